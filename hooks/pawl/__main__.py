@@ -1,0 +1,3 @@
+from pawl.cli.main import run
+
+run()

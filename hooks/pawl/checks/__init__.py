@@ -1,0 +1,30 @@
+"""The table of checks. The check `some-id` is `CHECK` in the module `pawl.checks.some_id`."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.checks.check import Check
+
+# When `pawl check`, `pawl status` and the agent guard include a check.
+ALWAYS = "always"
+WHEN_CONFIGURED = "when the settings have its table"
+ONLY_BY_NAME = "never, because it runs commands"
+
+CHECKS = {
+    "banned-phrases": (ALWAYS, "Refuse vague phrasings in task files"),
+    "go-test-context": (ALWAYS, "Refuse empty contexts in Go tests"),
+    "error-anchors": (ALWAYS, "Refuse troubleshooting rows that the source lacks"),
+    "coverage-ratchet": (ALWAYS, "Refuse a lowered coverage floor"),
+    "confine": (WHEN_CONFIGURED, "Refuse a shape outside its one package"),
+    "layout": (WHEN_CONFIGURED, "Refuse missing companions and forbidden paths"),
+    "generated-fresh": (ONLY_BY_NAME, "Refuse stale generated files"),
+    "doc-symbols": (WHEN_CONFIGURED, "Refuse docs that name symbols that do not exist"),
+}
+
+
+def load_check(check_id: str) -> Check:
+    check: Check = import_module(f"{__name__}.{check_id.replace('-', '_')}").CHECK
+    return check

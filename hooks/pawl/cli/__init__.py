@@ -1,0 +1,1 @@
+"""The commands. Only this package and the reports decide what is printed."""

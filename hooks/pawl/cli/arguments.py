@@ -1,0 +1,27 @@
+"""The argument parser that every command uses."""
+
+from __future__ import annotations
+
+import argparse
+
+from pawl.errors import CannotCheck
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+
+class _Formatter(argparse.HelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=88)  # Asking the terminal would import shutil on every run.
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a bad argument as any other reason for exit 2 is reported."""
+
+    def __init__(self, prog: str, description: str | None = None, **options: Any) -> None:
+        options |= {"formatter_class": _Formatter, "allow_abbrev": False}
+        super().__init__(prog, description=description, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise CannotCheck(f"{message}; see `{self.prog} --help`")

@@ -1,0 +1,81 @@
+"""`pawl check` and `pawl HOOK-ID`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from pawl.checks import CHECKS
+from pawl.cli.arguments import Parser
+from pawl.cli.output import complain, describe
+from pawl.engine.run import Outcome, run_checks, suite
+from pawl.report import FORMATS, render
+from pawl.scope.resolve import resolve_scope
+from pawl.settings.load import load_settings
+from pawl.snapshots.git import Repository
+from pawl.snapshots.trees import WorkingTree
+
+
+def _parse(arguments: Sequence[str], hook_id: str) -> Namespace:
+    if hook_id in CHECKS:
+        parser = Parser(f"pawl {hook_id}", f"{CHECKS[hook_id][1]}.")
+    else:
+        parser = Parser("pawl check", "Run the four main checks, and any others in the settings.")
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="report only on these")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--staged", action="store_true", help="judge what is staged")
+    scope.add_argument("--base", metavar="REF", help="judge what changed since leaving REF")
+    scope.add_argument("--all", action="store_true", help="audit the working tree")
+    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    parser.add_argument("--fix", action="store_true", help="rewrite files where that is safe")
+    if os.environ.get("PRE_COMMIT") == "1":
+        # A runner puts no `--` before file names, so one that starts with a dash must be told.
+        arguments = [
+            f"./{word}" if word.startswith("-") and os.path.lexists(word) else word
+            for word in arguments
+        ]
+    options, rest = parser.parse_known_args(arguments)
+    if rest:  # Paths on both sides of an option.
+        options = parser.parse_intermixed_args(arguments)
+    options.paths = [path.removeprefix("./") or "." for path in options.paths]
+    return options
+
+
+def _judge(repository: Repository, hook_id: str, options: Namespace) -> Outcome:
+    flags = {"staged": options.staged, "base": options.base, "audit": options.all}
+    scope = resolve_scope(repository, hook_id, options.paths, **flags)
+    settings = load_settings(scope.target)
+    return run_checks([hook_id] if hook_id in CHECKS else suite(settings), scope, settings)
+
+
+def _fix(repository: Repository, hook_id: str, options: Namespace, outcome: Outcome) -> Outcome:
+    from pawl.engine.fix import apply_fixes
+
+    rewritten = apply_fixes(outcome)
+    # The verdict is always about the target, and a fix does not reach the index.
+    is_judged = isinstance(outcome.jobs[0].target, WorkingTree)
+    if rewritten and is_judged and not outcome.errors:
+        outcome = _judge(repository, hook_id, options)
+    next_step = "" if is_judged else "; review it and stage it"
+    outcome.notes += [f"fixed {path}{next_step}" for path in rewritten]
+    return outcome
+
+
+def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
+    options = _parse(arguments, hook_id)
+    try:
+        repository = Repository()
+        outcome = _judge(repository, hook_id, options)
+        if options.fix and outcome.findings:
+            outcome = _fix(repository, hook_id, options, outcome)
+    except Exception as error:  # The report keeps its format, whatever went wrong.
+        outcome = Outcome()
+        outcome.errors.append(describe(error))
+    if outcome.findings or outcome.notes or options.format != "text":
+        sys.stdout.write(render(outcome, options.format))
+        sys.stdout.flush()
+    for line in (outcome.notes if options.format != "text" else []) + outcome.errors:
+        complain(line)
+    return outcome.exit_code

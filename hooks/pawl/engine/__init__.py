@@ -1,0 +1,1 @@
+"""Runs checks, then subtracts what was inherited and what is waived."""

@@ -1,0 +1,73 @@
+"""Which of the target's findings the change introduced."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+
+from pawl.checks.finding import Finding
+from pawl.engine.sources import Sources
+
+Side = tuple[Sequence[Finding], Sources]
+
+
+def introduced(
+    findings: Sequence[Finding],
+    sources: Sources,
+    bases: Sequence[Side],
+    is_waived: Callable[[Finding], bool],
+) -> list[Finding]:
+    """The target's findings less the bases', as multisets of identities.
+
+    Where equal findings outnumber the base's, those that stayed in place are paired off first,
+    so that the report points at the copy that is really new.
+    """
+    # Unwaived findings pair off first, so that the choice between equals never causes a refusal.
+    new = [(finding, sources) for finding in sorted(findings, key=is_waived)]
+    old = _union(bases)
+    for level in range(max((len(finding.identity) for finding in findings), default=0)):
+        for place in (_same_surroundings, _same_line, _same_file, _anywhere):
+            spare = defaultdict[Hashable, list[tuple[Finding, Sources]]](list)
+            for entry in old:
+                spare[entry[0].identity[level : level + 1], place(*entry)].append(entry)
+            unpaired = []
+            for entry in new:
+                identity = entry[0].identity[level : level + 1]
+                if identity and (equals := spare.get((identity, place(*entry)))):
+                    equals.pop()
+                else:
+                    unpaired.append(entry)
+            new, old = unpaired, [entry for entries in spare.values() for entry in entries]
+    return [finding for finding, _ in new]
+
+
+def _union(bases: Sequence[Side]) -> list[tuple[Finding, Sources]]:
+    """A merge inherits what any parent has, but what the parents share counts once."""
+    union = []
+    seen = Counter[Hashable]()
+    for findings, sources in bases:
+        here = Counter[Hashable]()
+        for finding in findings:
+            key = (finding.path, finding.identity[0])
+            here[key] += 1
+            if here[key] > seen[key]:
+                union.append((finding, sources))
+        seen |= here
+    return union
+
+
+def _same_surroundings(finding: Finding, sources: Sources) -> Hashable:
+    around = (sources.line(finding.path, finding.line + step) for step in (-2, -1, 0, 1))
+    return finding.path, finding.column, *around
+
+
+def _same_line(finding: Finding, sources: Sources) -> Hashable:
+    return finding.path, sources.line(finding.path, finding.line)
+
+
+def _same_file(finding: Finding, sources: Sources) -> Hashable:
+    return finding.path
+
+
+def _anywhere(finding: Finding, sources: Sources) -> Hashable:
+    return None

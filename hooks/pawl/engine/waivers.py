@@ -1,0 +1,103 @@
+"""Which waiver, if any, covers a finding."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from pawl.checks.finding import Finding
+from pawl.checks.job import Job
+from pawl.engine.sources import Sources
+from pawl.engine.waiver_comments import WaiverComment, waiver_comments
+from pawl.settings.load import Settings
+from pawl.snapshots.snapshot import Snapshot
+
+
+class Waiver(NamedTuple):
+    check: str
+    reason: str
+    #: The file that holds it, and its line. An [[allow]] entry has line 0 and a glob.
+    path: str
+    line: int = 0
+    glob: str = ""
+
+
+def settings_waivers(settings: Settings) -> list[Waiver]:
+    return [
+        Waiver(entry["check"], entry["reason"], settings.path or "", glob=entry["path"].globs[0])
+        for entry in settings.allow
+    ]
+
+
+def comment_waivers(snapshot: Snapshot, paths: Iterable[str]) -> list[Waiver]:
+    return [
+        Waiver(comment.check, comment.reason, path, comment.line)
+        for path in snapshot.existing(sorted(paths))
+        for comment in waiver_comments(path, Sources(snapshot).text(path))
+    ]
+
+
+class Waivers:
+    """The waivers of one check in the target."""
+
+    def __init__(self, job: Job, sources: Sources) -> None:
+        self._job = job
+        self._sources = sources
+        self._by_line: dict[str, dict[int, list[WaiverComment]]] = {}
+        self._entries = [
+            (waiver, entry["path"])
+            for waiver, entry in zip(
+                settings_waivers(job.settings), job.settings.allow, strict=True
+            )
+            if waiver.check == job.check_id
+        ]
+
+    def _candidates(self, finding: Finding) -> list[Waiver]:
+        path = finding.path
+        if path not in self._by_line:
+            self._by_line[path] = {}
+            for comment in waiver_comments(path, self._sources.text(path)):
+                if comment.check == self._job.check_id:
+                    self._by_line[path].setdefault(comment.covers, []).append(comment)
+        by_line = self._by_line[path]
+        last = max(finding.line, finding.end_line)
+        lines = by_line if finding.whole_file else range(finding.line, last + 1)
+        comments = [comment for line in lines for comment in by_line.get(line, ())]
+        return [Waiver(c.check, c.reason, path, c.line) for c in comments] + [
+            waiver for waiver, matches in self._entries if matches(path)
+        ]
+
+    def covering(self, finding: Finding) -> Waiver | None:
+        return next((w for w in self._candidates(finding) if w.reason and self._counts(w)), None)
+
+    def objection(self, finding: Finding) -> str:
+        """Why a waiver that stands at an unwaived finding does not cover it."""
+        candidates = self._candidates(finding)
+        if any(waiver.reason for waiver in candidates):
+            return "its waiver is from an earlier change and covers only that one"
+        return "its waiver gives no (reason), so it waives nothing" if candidates else ""
+
+    def _counts(self, waiver: Waiver) -> bool:
+        return not self._job.check.ratchet or _wording(waiver) in self._added
+
+    @cached_property
+    def _added(self) -> Counter[tuple[str, str]]:
+        """The waivers that this change adds or rewords. Moving one adds nothing."""
+        job = self._job
+        paths = [path for path in job.changed or () if job.covers(path)]
+
+        def wordings(snapshot: Snapshot, settings: Settings) -> Counter[tuple[str, str]]:
+            waivers = comment_waivers(snapshot, paths) + settings_waivers(settings)
+            return Counter(_wording(w) for w in waivers if w.check == job.check_id)
+
+        added = wordings(job.target, job.settings)
+        inherited = Counter[tuple[str, str]]()
+        for base, settings in zip(job.bases, job.base_settings, strict=True):
+            inherited |= wordings(base, settings)
+        return added - inherited
+
+
+def _wording(waiver: Waiver) -> tuple[str, str]:
+    return " ".join(waiver.reason.split()), waiver.glob

@@ -1,0 +1,74 @@
+"""Source code as tree-sitter trees. Nothing heavy is imported until a file is parsed."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node, Query
+
+# A language's grammar package, the function in it, and the endings of its files.
+_GRAMMARS = {
+    "bash": ("tree_sitter_bash", "language", "sh bash"),
+    "go": ("tree_sitter_go", "language", "go"),
+    "groovy": ("tree_sitter_groovy", "language", "groovy gradle"),
+    "java": ("tree_sitter_java", "language", "java"),
+    "javascript": ("tree_sitter_javascript", "language", "js jsx mjs cjs"),
+    "kotlin": ("tree_sitter_kotlin", "language", "kt kts"),
+    "php": ("tree_sitter_php", "language_php", "php"),
+    "python": ("tree_sitter_python", "language", "py pyi"),
+    "ruby": ("tree_sitter_ruby", "language", "rb"),
+    "rust": ("tree_sitter_rust", "language", "rs"),
+    "tsx": ("tree_sitter_typescript", "language_tsx", "tsx"),
+    "typescript": ("tree_sitter_typescript", "language_typescript", "ts mts cts"),
+}
+_BY_ENDING = {end: name for name, (*_, ends) in _GRAMMARS.items() for end in ends.split()}
+_COMMENT_KINDS = ("comment", "line_comment", "block_comment")
+
+
+def language_of(path: str) -> str | None:
+    _, dot, ending = path.rpartition(".")
+    return _BY_ENDING.get(ending.lower()) if dot else None
+
+
+@cache
+def grammar(language: str) -> Language:
+    from tree_sitter import Language
+
+    package, function, _ = _GRAMMARS[language]
+    return Language(getattr(import_module(package), function)())
+
+
+def parse(language: str, source: bytes) -> Node:
+    """The root of the tree for UTF-8 `source`. Syntax errors become ERROR nodes."""
+    from tree_sitter import Parser
+
+    return Parser(grammar(language)).parse(source).root_node
+
+
+@cache
+def _query(language: str, query: str) -> Query:
+    from tree_sitter import Query
+
+    return Query(grammar(language), query)
+
+
+def captures(language: str, query: str, node: Node) -> dict[str, list[Node]]:
+    """The nodes that a tree-sitter query captures under `node`, by capture name, in no order."""
+    from tree_sitter import QueryCursor
+
+    return QueryCursor(_query(language, query)).captures(node)
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def comment_at(root: Node, offset: int) -> Node | None:
+    """The comment that holds the byte at `offset`, if one does."""
+    node = root.named_descendant_for_byte_range(offset, offset + 1)
+    if node and node.type.endswith("doc_comment"):
+        node = node.parent
+    return node if node and node.type in _COMMENT_KINDS else None

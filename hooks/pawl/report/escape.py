@@ -1,0 +1,43 @@
+"""Keeps text from a repository from acting on whatever displays it."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+# Controls, line and direction marks, and the bytes of file names that are not UTF-8.
+_UNSAFE = (
+    *range(0x20),
+    *range(0x7F, 0xA0),
+    *range(0x2028, 0x202F),
+    *range(0x2066, 0x206A),
+    *range(0xDC80, 0xDD00),
+)
+_ESCAPES = {
+    code: f"\\u{code:04x}" if 0xFF < code < 0xDC80 else f"\\x{code & 0xFF:02x}" for code in _UNSAFE
+} | {0x09: "\\t", 0x0A: "\\n", 0x0D: "\\r"}
+
+
+def printable(text: str) -> str:
+    """One line, with every control character spelled out."""
+    if not text.isprintable():
+        text = text.translate(_ESCAPES)
+    # CI runners obey these marks in a log: the first anywhere, the second at a line's start.
+    if "##" in text:
+        text = text.replace("##[", "#\\x23[").replace("##vso[", "#\\x23vso[")
+    return text.replace("::", "\\x3a:", 1) if text.lstrip().startswith("::") else text
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 3]}..."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def coloured(text: str, style: str) -> str:
+    """`text` in an ANSI style such as "1;31", when standard output is a colour terminal."""
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
+        return text
+    return f"\x1b[{style}m{text}\x1b[0m"

@@ -1,0 +1,1 @@
+"""What a run compares, and which files its caller asked about."""

@@ -1,0 +1,92 @@
+"""Decides the base and the target from how pawl was called."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from pawl.errors import CannotCheck
+from pawl.scope.scope import Scope
+from pawl.snapshots.git import Repository
+from pawl.snapshots.trees import Commit, Index, WorkingTree
+
+
+def resolve_scope(
+    repository: Repository,
+    hook_id: str,
+    arguments: Sequence[str] = (),
+    *,
+    staged: bool = False,
+    base: str | None = None,
+    audit: bool = False,
+) -> Scope:
+    """`hook_id` is a check's id, or "pawl" for all of them. `arguments` are paths as given."""
+    environment = os.environ
+    under_runner = environment.get("PRE_COMMIT") == "1"
+    if under_runner:
+        paths = [repository.prefix + path.replace(os.sep, "/") for path in arguments]
+    else:
+        paths = [_named_path(repository, argument) for argument in arguments]
+    named = paths if hook_id != "pawl" and not under_runner else []
+    from_ref, to_ref = (environment.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
+    undecided = not (staged or audit or base is not None)
+
+    scope = None
+    if undecided and from_ref and to_ref:
+        tip = _commit_id(repository, to_ref)
+        scope = Scope(Commit(repository, tip), [_fork_point(repository, from_ref, tip)])
+    elif staged or (undecided and environment.get("GIT_INDEX_FILE")):
+        scope = _staged(repository)
+    elif base is not None or (undecided and (base := environment.get("PAWL_BASE") or None)):
+        fork_point = _fork_point(repository, base, _commit_id(repository, "HEAD"))
+        scope = Scope(WorkingTree(repository, named), [fork_point])
+    elif undecided and under_runner:
+        # Nothing tells a hook about --all-files, except that it is given unchanged files.
+        scope = _staged(repository)
+        if not (scope.changed or frozenset()).issuperset(paths):
+            scope = None
+    scope = scope or Scope(WorkingTree(repository, named))
+
+    if under_runner:
+        from pawl.scope.runner import RunnerBatch
+
+        scope.selection = RunnerBatch(scope, hook_id, paths)
+    elif paths:
+        from pawl.scope.named import NamedPaths
+
+        scope.selection = NamedPaths(scope, paths, widen=bool(named))
+    return scope
+
+
+def _named_path(repository: Repository, argument: str) -> str:
+    path = repository.relative(argument)
+    if path is None:
+        raise CannotCheck(f"{argument} is outside the repository at {repository.root}")
+    return path
+
+
+def _staged(repository: Repository) -> Scope:
+    # During pre-merge-commit, git names the other parents only in the environment.
+    others = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    others = [other for other in others if repository.commit_id(other)]
+    merge_head = os.path.join(repository.git_dir, "MERGE_HEAD")
+    if os.path.exists(merge_head):
+        with open(merge_head, encoding="ascii") as file:
+            others = file.read().split()
+    parents = [Commit(repository, parent) for parent in (repository.head, *others)]
+    return Scope(Index(repository), parents)
+
+
+def _commit_id(repository: Repository, ref: str) -> str:
+    commit_id = repository.commit_id(ref)
+    if commit_id is None:
+        raise CannotCheck(f"there is no commit '{ref}' here; fetch it, or correct the name")
+    return commit_id
+
+
+def _fork_point(repository: Repository, ref: str, tip: str) -> Commit:
+    merge_base = repository.merge_base(_commit_id(repository, ref), tip)
+    if merge_base is None:
+        remedy = "run git fetch --unshallow" if repository.is_shallow else "name another base"
+        raise CannotCheck(f"'{ref}' shares no history with the change; {remedy}")
+    return Commit(repository, merge_base)

@@ -1,0 +1,106 @@
+"""What a hook runner asked about, by its configuration and by the paths it passed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from pawl.scope.runner_config import HookEntry, has_filters, hook_entries, read_config
+from pawl.scope.scope import Scope, Selection
+from pawl.snapshots.trees import WorkingTree
+
+# No runner starts a second batch before the first holds this many characters.
+_SMALLEST_FULL_BATCH = 16_000
+
+
+class ConfiguredHooks(Selection):
+    """Gives each check the files that the runner's configuration would give it."""
+
+    def __init__(self, entries: Sequence[HookEntry]) -> None:
+        self._all = entries
+
+    def _entries(self, check_id: str) -> Sequence[HookEntry]:
+        return [entry for entry in self._all if entry.hook_id in (check_id, "pawl")]
+
+    def files(self, check_id: str) -> Callable[[str], bool] | None:
+        entries = self._entries(check_id)
+        # On the hook that runs every check, `files:` can only narrow: they read different files.
+        if not entries or any(e.files is None or e.hook_id == "pawl" for e in entries):
+            return None
+        return lambda path: any(entry.files and entry.files(path) for entry in entries)
+
+    def silences(self, check_id: str, path: str) -> bool:
+        entries = self._entries(check_id)
+        return bool(entries) and not any(entry.accepts(path) for entry in entries)
+
+
+class RunnerBatch(ConfiguredHooks):
+    """One call from a runner, which may be one of several that share a long list of files.
+
+    A finding belongs to the batch that was given its file. One in a file that no batch gets,
+    such as a deleted or an unchanged one, belongs to the first batch.
+    """
+
+    def __init__(self, scope: Scope, hook_id: str, paths: Sequence[str]) -> None:
+        self._scope = scope
+        self._hook_id = hook_id
+        self._given = set(paths)
+
+    def _entries(self, check_id: str) -> Sequence[HookEntry]:
+        return self._callers
+
+    @cached_property
+    def _callers(self) -> list[HookEntry]:
+        """The entries that can have made this call. A hook may be listed more than once."""
+        repository = self._scope.target.repository
+        name, text = read_config(repository, repository.prefix)
+        if not has_filters(text):
+            return []
+        listed = hook_entries(repository, repository.prefix, name, text)
+        listed = [entry for entry in listed if entry.hook_id == self._hook_id]
+        if len(listed) > 1 and not self._given:
+            return [e for e in listed if not any(map(e.is_passed, self._candidates))] or listed
+        return [entry for entry in listed if all(map(entry.accepts, self._given))]
+
+    @cached_property
+    def _candidates(self) -> list[str]:
+        target, changed = self._scope.target, self._scope.changed
+        if isinstance(target, WorkingTree):
+            return [path for path in target.paths() if path not in target.untracked]
+        return target.existing(changed or ())
+
+    @cached_property
+    def _offered(self) -> set[str]:
+        """The files of all batches together."""
+        repository = self._scope.target.repository
+        entries = self._callers or [HookEntry({"id": ""}, repository, repository.prefix)]
+        return {
+            path
+            for path in self._candidates
+            if path in self._given or any(entry.is_passed(path) for entry in entries)
+        }
+
+    @cached_property
+    def _is_full(self) -> bool:
+        return sum(len(path) + 1 for path in self._given) >= _SMALLEST_FULL_BATCH
+
+    @cached_property
+    def _is_first(self) -> bool:
+        if sum(len(path) + 1 for path in self._offered) < _SMALLEST_FULL_BATCH:
+            return True
+        return min(self._offered, key=os.fsencode) in self._given
+
+    @cached_property
+    def _is_first_of_all_files(self) -> bool:
+        return self._is_first and (self._is_full or self._offered <= self._given)
+
+    def reports(self, check_id: str, path: str) -> bool:
+        if not self._given or path in self._given:
+            return True
+        if path in self._offered:
+            return False
+        target = self._scope.target
+        if isinstance(target, WorkingTree) and path in target:
+            return self._is_first_of_all_files  # With --files, nobody asked about the others.
+        return self._is_first

@@ -1,0 +1,134 @@
+"""The `files:` and `exclude:` that pre-commit or prek applies to pawl's hooks."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+from pawl.checks import CHECKS
+from pawl.errors import CannotCheck
+from pawl.formats.globs import Globs
+from pawl.formats.text import decode
+from pawl.snapshots.git import Repository
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+CONFIG_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+_FILTER_KEYS = ("files", "exclude", "types", "types_or", "exclude_types")
+
+
+class HookEntry:
+    """One of pawl's hooks in the runner's configuration. Its patterns start at `prefix`."""
+
+    def __init__(self, hook: dict[str, Any], repository: Repository, prefix: str) -> None:
+        self.hook_id: str = hook["id"]
+        self._hook = hook
+        self._root = repository.root
+        self._prefix = prefix
+        self.files = self._matcher("files")
+        self._exclude = self._matcher("exclude")
+        self._all_files = self._matcher("all files")
+        self._all_exclude = self._matcher("all exclude")
+
+    def _matcher(self, key: str) -> Callable[[str], bool] | None:
+        written = self._hook.get(key)
+        if not written:
+            return None
+        matches: Callable[[str], object]
+        try:
+            if isinstance(written, dict):
+                globs = written["glob"]
+                matches = Globs([globs] if isinstance(globs, str) else globs)
+            else:
+                # The runner has just used this pattern on the same paths, so it is safe to run.
+                matches = re.compile(written).search
+        except (re.error, KeyError, TypeError) as error:
+            raise CannotCheck(
+                f"cannot use the hook runner's pattern '{written}' ({error}); simplify it"
+            ) from error
+        return lambda path: bool(matches(path.removeprefix(self._prefix)))
+
+    def silences(self, path: str) -> bool:
+        """Whether anything but the hook's own `files:` keeps the path from it."""
+        return (
+            not path.startswith(self._prefix)
+            or any(exclude and exclude(path) for exclude in (self._exclude, self._all_exclude))
+            or (self._all_files is not None and not self._all_files(path))
+        )
+
+    def accepts(self, path: str) -> bool:
+        return (self.files is None or self.files(path)) and not self.silences(path)
+
+    def is_passed(self, path: str) -> bool:
+        """Whether the runner puts the path on the hook's command line."""
+        on_disk = os.path.join(self._root, path)
+        if not (self.accepts(path) and os.path.isfile(on_disk)):
+            return False
+        every, some, none = (set(self._hook.get(key) or ()) for key in _FILTER_KEYS[2:])
+        if not (every or some or none):
+            return True
+        from identify.identify import tags_from_path
+
+        tags = tags_from_path(on_disk)
+        return every <= tags and bool(not some or some & tags) and not none & tags
+
+
+def read_config(repository: Repository, prefix: str) -> tuple[str, str]:
+    """The name and text of the runner's configuration, which it reads from disk."""
+    by_prek = any(name.startswith("PREK") for name in os.environ)
+    for name in CONFIG_FILES if by_prek else (*CONFIG_FILES[1:], CONFIG_FILES[0]):
+        path = os.path.join(repository.root, prefix, name)
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return name, decode(file.read())
+    return CONFIG_FILES[1], ""
+
+
+def has_filters(text: str) -> bool:
+    """False when the configuration certainly narrows no hook, so it need not be parsed."""
+    return any(key in text for key in ("files", "exclude", "types"))
+
+
+def hook_entries(repository: Repository, prefix: str, name: str, text: str) -> list[HookEntry]:
+    """pawl's hooks in a configuration. Parsing YAML is slow, so the answer is cached."""
+    from pawl.support.cache import Cache
+
+    cache = Cache(repository.state_dir, f"runner {name}")
+    hooks = cache.get([text]).get(text)
+    if hooks is None:
+        hooks = _parse(name, text)
+        cache.put({text: hooks})
+    return [HookEntry(hook, repository, prefix) for hook in hooks]
+
+
+def _parse(name: str, text: str) -> list[dict[str, Any]]:
+    import json
+
+    import tomli
+    import yaml
+
+    try:
+        config = (tomli.loads(text) if name.endswith(".toml") else yaml.safe_load(text)) or {}
+        shared = {f"all {key}": config.get(key) for key in ("files", "exclude")}
+        hooks = [
+            {"id": hook_id, **shared, **{key: hook.get(key) for key in _FILTER_KEYS}}
+            for source in config.get("repos") or ()
+            for hook in source.get("hooks") or ()
+            if (hook_id := _hook_id(hook))
+        ]
+        return list(json.loads(json.dumps(hooks, default=str)))
+    except (yaml.YAMLError, ValueError, AttributeError, TypeError, RecursionError) as error:
+        cause = " ".join(str(error).split())
+        raise CannotCheck(f"cannot read {name}: {cause}; correct it") from error
+
+
+def _hook_id(hook: dict[str, Any]) -> str | None:
+    """A hook is pawl's by its `entry:` when it has one, as a local hook does, or by its id."""
+    called = re.search(r"\bpawl(?:\.exe)?['\"]?\s+([a-z-]+)", str(hook.get("entry", "")))
+    name = str(called[1] if called else hook.get("id"))
+    if called and name == "check":
+        return "pawl"
+    return name if name in CHECKS or (name == "pawl" and not called) else None

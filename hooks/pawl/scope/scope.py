@@ -1,0 +1,42 @@
+"""The two sides of a comparison, and the files that the caller asked about."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from pawl.snapshots.snapshot import Snapshot, changed_paths
+
+
+class Selection:
+    """How a caller narrows or widens the checks. This one asks about everything."""
+
+    def names(self, path: str) -> bool:
+        """Whether a person named the file to one hook, which puts it in scope wherever it is."""
+        return False
+
+    def files(self, check_id: str) -> Callable[[str], bool] | None:
+        """What the hook runner gives in place of the check's default paths, if anything."""
+        return None
+
+    def silences(self, check_id: str, path: str) -> bool:
+        """Whether the hook runner's configuration keeps the file from the check."""
+        return False
+
+    def reports(self, check_id: str, path: str) -> bool:
+        """Whether findings in the file belong to this call."""
+        return True
+
+
+class Scope:
+    """With no bases it is an audit, in which every finding counts."""
+
+    def __init__(
+        self, target: Snapshot, bases: Sequence[Snapshot] = (), selection: Selection | None = None
+    ) -> None:
+        self.target = target
+        self.bases = bases
+        self.selection = selection or Selection()
+        #: The paths that differ from any base, deleted ones included. None in an audit.
+        self.changed: frozenset[str] | None = None
+        if bases:
+            self.changed = frozenset().union(*(changed_paths(base, target) for base in bases))

@@ -1,0 +1,1 @@
+"""Finding, validating and describing the settings."""

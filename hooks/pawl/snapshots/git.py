@@ -1,0 +1,124 @@
+"""The one place that starts git."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Mapping
+from functools import cached_property
+
+from pawl.errors import CannotCheck
+
+# These would change what pawl's own pathspecs mean.
+_PATHSPEC_SWITCHES = tuple(f"GIT_{n}_PATHSPECS" for n in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))
+
+
+def _spawn(folder: str, args: tuple[str, ...], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    environment = {k: v for k, v in os.environ.items() if k not in _PATHSPEC_SWITCHES}
+    for name in ("GIT_DIR", "GIT_WORK_TREE"):
+        if environment.get(name):
+            environment[name] = os.path.abspath(environment[name])
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_FLUSH": "1", **env}
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(
+            ("git", *args), cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
+        )
+    except OSError as error:
+        raise CannotCheck(f"cannot start git ({error}); install it and put it on PATH") from error
+
+
+class Command:
+    """A running git command. Start several before reading any, and they overlap."""
+
+    def __init__(self, folder: str, *args: str, env: Mapping[str, str] | None = None) -> None:
+        self._name = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
+        self._process = _spawn(folder, args, {"GIT_FLUSH": "0", **(env or {})})
+
+    def output(self, *, accept: tuple[int, ...] = (0,), stdin: bytes = b"") -> str:
+        """What git printed, decoded as file names are, so that any name survives."""
+        printed, complaint = self._process.communicate(stdin)
+        if self._process.returncode not in accept:
+            cause = " ".join(os.fsdecode(complaint).split()).removeprefix("fatal: ")
+            raise CannotCheck(f"git {self._name} failed: {cause or self._process.returncode}")
+        return os.fsdecode(printed)
+
+    def records(self, *, accept: tuple[int, ...] = (0,)) -> list[str]:
+        """The output of a command that was given -z."""
+        return self.output(accept=accept).split("\0")[:-1]
+
+
+class NoRepository(CannotCheck):
+    """The folder is not inside a git working tree."""
+
+
+class Repository:
+    """The git working tree that holds `folder`."""
+
+    def __init__(self, folder: str = ".") -> None:
+        questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
+        command = Command(folder, "rev-parse", *questions, "--verify", "--quiet", "HEAD")
+        try:
+            answers = command.output(accept=(0, 1)).split("\n")
+        except CannotCheck as error:
+            raise NoRepository(f"{error}; run pawl inside a git working tree") from error
+        self.root = os.path.normpath(answers[0])
+        self.git_dir = os.path.normpath(answers[1])
+        self._common_dir = os.path.realpath(os.path.join(folder, answers[2]))
+        #: The path from the root to `folder`: empty, or ending in a slash.
+        self.prefix = answers[3]
+        #: None before the first commit.
+        self.head = answers[4] or None
+        self._readers: dict[int, subprocess.Popen[bytes]] = {}
+
+    @property
+    def state_dir(self) -> str:
+        """Where caches and logs live. Linked worktrees share it. It may not exist yet."""
+        return os.path.join(self._common_dir, "pawl")
+
+    def start(self, *args: str, env: Mapping[str, str] | None = None) -> Command:
+        return Command(self.root, *args, env=env)
+
+    def commit_id(self, ref: str) -> str | None:
+        asked = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        return self.start("rev-parse", *asked).output(accept=(0, 1, 128)).strip() or None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.start("merge-base", one, other).output(accept=(0, 1)).strip() or None
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return self.start("hash-object", "-t", "tree", "--stdin").output().strip()
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return os.path.exists(os.path.join(self._common_dir, "shallow"))
+
+    def relative(self, path: str) -> str | None:
+        """A path on disk as the repository names it: "" for the root, None when outside."""
+        folder, name = os.path.split(os.path.abspath(path))
+        # The last part stays as it is, because a symbolic link in the tree is not followed.
+        real, root = os.path.join(os.path.realpath(folder), name), os.path.realpath(self.root)
+        if os.path.normcase(real).startswith(os.path.normcase(os.path.join(root, ""))):
+            return real[len(os.path.join(root, "")) :].replace(os.sep, "/")
+        return "" if os.path.realpath(real) == root else None
+
+    def blob(self, blob_id: str, limit: int) -> bytes | None:
+        """A blob's bytes, or None when it is larger than `limit`."""
+        process_id = os.getpid()  # A forked worker must not share its parent's pipes.
+        if process_id not in self._readers:
+            self._readers[process_id] = _spawn(self.root, ("cat-file", "--batch"), {})
+        reader = self._readers[process_id]
+        assert reader.stdin and reader.stdout
+        reader.stdin.write(f"{blob_id}\n".encode())
+        reader.stdin.flush()
+        header = reader.stdout.readline().split()
+        if len(header) == 3 and int(header[2]) <= limit:
+            data = reader.stdout.read(int(header[2]))
+            if reader.stdout.read(1) == b"\n":
+                return data
+        self._readers.pop(process_id).kill()
+        reader.communicate()
+        if len(header) == 3 and int(header[2]) > limit:
+            return None
+        raise CannotCheck(f"git cannot read object {blob_id}; fetch it, or run git fsck")

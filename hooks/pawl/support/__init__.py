@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of checks: caching, workers and file edits."""
