@@ -1,0 +1,182 @@
+"""Adds the guard to a project's settings for one agent."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sysconfig
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from pawl.errors import CannotCheck
+from pawl.settings.schema import nearest
+from pawl.snapshots.git import Repository
+
+COMMAND = "pawl agent"
+INSTRUCTION = "Run tests and builds through `pawl compact`, as in `pawl compact -- make test`."
+_CALLS_PAWL = re.compile(r"\bpawl(?:\.exe)?\\?['\"]?\s+agent\b")
+_SECONDS = (60, 30, 60)  # For the start, a write and the finish.
+
+Entry = dict[str, Any]
+
+
+def _nested(matcher: Entry, seconds: int) -> Entry:
+    return {**matcher, "hooks": [{"type": "command", "command": COMMAND, "timeout": seconds}]}
+
+
+def _gemini(matcher: Entry, seconds: int) -> Entry:
+    hook = {"name": "pawl", "type": "command", "command": COMMAND, "timeout": seconds * 1000}
+    return {**matcher, "hooks": [hook]}
+
+
+def _cursor(matcher: Entry, seconds: int) -> Entry:
+    return {"command": COMMAND, **matcher, "timeout": seconds}
+
+
+def _copilot(matcher: Entry, seconds: int) -> Entry:
+    return {"type": "command", "command": COMMAND, **matcher, "timeoutSec": seconds}
+
+
+class Agent(NamedTuple):
+    title: str
+    settings: str
+    instructions: str
+    #: Its names for the start, a write and the finish.
+    events: tuple[str, str, str]
+    write_tools: str
+    entry: Callable[[Entry, int], Entry]
+    #: What the person has to do before the agent runs the hooks.
+    trust: str
+    is_versioned: bool = False
+    allows_comments: bool = False
+
+
+AGENTS = {
+    "claude": Agent(
+        "Claude Code",
+        ".claude/settings.json",
+        "CLAUDE.md",
+        ("SessionStart", "PreToolUse", "Stop"),
+        "Write|Edit|MultiEdit",
+        _nested,
+        "Claude Code runs the hooks once you trust this folder.",
+    ),
+    "codex": Agent(
+        "Codex",
+        ".codex/hooks.json",
+        "AGENTS.md",
+        ("SessionStart", "PreToolUse", "Stop"),
+        "apply_patch",
+        _nested,
+        "Codex skips new hooks silently: trust this project, then approve them in /hooks.",
+    ),
+    "gemini": Agent(
+        "Gemini CLI",
+        ".gemini/settings.json",
+        "GEMINI.md",
+        ("SessionStart", "BeforeTool", "AfterAgent"),
+        "^(write_file|replace)$",
+        _gemini,
+        "Gemini CLI runs the hooks once you trust this folder.",
+        allows_comments=True,
+    ),
+    "cursor": Agent(
+        "Cursor",
+        ".cursor/hooks.json",
+        "AGENTS.md",
+        ("sessionStart", "preToolUse", "stop"),
+        "Write|StrReplace|ApplyPatch",
+        _cursor,
+        "Cursor runs the hooks once you trust this workspace.",
+        is_versioned=True,
+    ),
+    "copilot": Agent(
+        "Copilot CLI",
+        ".github/hooks/pawl.json",
+        ".github/copilot-instructions.md",
+        ("sessionStart", "preToolUse", "agentStop"),
+        "create|edit|str_replace_editor|apply_patch",
+        _copilot,
+        "Copilot CLI runs the hooks once you trust this folder.",
+        is_versioned=True,
+    ),
+}
+AGENT_NAMES = tuple(AGENTS)
+
+
+def install(repository: Repository, name: str) -> list[str]:
+    """Returns the lines to show the person."""
+    from pawl.support import files
+
+    agent = _named(name)
+    path = files.inside(repository.root, agent.settings)
+    before = files.read_if_present(path)
+    after = files.edited(before, lambda text: _merged(text, agent))
+    if after != before:
+        files.replace(path, after)
+    state = "already guards" if after == before else "now guards"
+    return [
+        f"{agent.settings} {state} {agent.title}'s writes and its finish.",
+        agent.trust,
+        *_path_advice(agent),
+        f"Add this line to {agent.instructions}:",
+        f"    {INSTRUCTION}",
+    ]
+
+
+def _named(name: str) -> Agent:
+    key = re.sub(r"^(github|openai)[-_ ]?|[-_ ]?(code|cli)$", "", name.strip().lower())
+    if key not in AGENTS:
+        raise CannotCheck(f"there is no agent '{name}'; {nearest(name, AGENT_NAMES)}")
+    return AGENTS[key]
+
+
+def _merged(text: str, agent: Agent) -> str:
+    from pawl.agent import json_edit
+
+    text = text if text.strip() else "{}\n"
+    try:
+        settings = json_edit.loads(text, allow_comments=agent.allows_comments)
+        _require_shape(settings, agent)
+    except (ValueError, RecursionError) as error:
+        raise CannotCheck(
+            f"{agent.settings} is malformed ({error}), so it was left untouched;"
+            " correct it and run this again"
+        ) from error
+    if agent.is_versioned and "version" not in settings:
+        text = json_edit.added(text, {"version": 1})
+    matchers = ({}, {"matcher": agent.write_tools}, {})
+    for event, matcher, seconds in zip(agent.events, matchers, _SECONDS, strict=True):
+        if not _CALLS_PAWL.search(str(settings.get("hooks", {}).get(event))):
+            text = json_edit.added(text, {"hooks": {event: [agent.entry(matcher, seconds)]}})
+    return text
+
+
+def _require_shape(settings: object, agent: Agent) -> None:
+    if not isinstance(settings, dict):
+        raise ValueError("it must hold a JSON object")
+    hooks = settings.get("hooks", {})
+    if not isinstance(hooks, dict):
+        raise ValueError("`hooks` must be an object")
+    for event in agent.events:
+        if not isinstance(hooks.get(event, []), list):
+            raise ValueError(f"`hooks.{event}` must be a list")
+
+
+def _path_advice(agent: Agent) -> list[str]:
+    """The settings are shared with the team, so they name no path of this machine."""
+    found = shutil.which("pawl")
+    if found is None:
+        folder = sysconfig.get_path("scripts")
+        return [
+            f"The hooks run `{COMMAND}`, but pawl is not on your PATH. Add {folder} to the PATH"
+            f" before you start {agent.title}, or install pawl with pipx."
+        ]
+    active = os.environ.get("VIRTUAL_ENV")
+    if active and found.startswith(active):
+        return [
+            f"pawl is on the PATH only while {active} is active. Start {agent.title} from such"
+            " a shell, or install pawl with pipx."
+        ]
+    return []

@@ -1,0 +1,1 @@
+"""The local log of refusals, and what can be learned from it."""

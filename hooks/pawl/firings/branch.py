@@ -1,0 +1,45 @@
+"""The current branch and the task files changed on it, which a firing is traced back to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from pawl.checks.banned_phrases import TASK_GLOBS, is_task_file
+from pawl.settings.load import Settings
+from pawl.snapshots.git import Repository
+
+_TRUNKS = (
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
+    *(f"refs/heads/{name}" for name in ("main", "master")),
+)
+
+
+class Branch:
+    def __init__(self, repository: Repository, settings: Settings) -> None:
+        self._repository = repository
+        own_paths = settings.options("banned-phrases")["paths"]
+        self._is_task = own_paths or is_task_file
+        # Walking the whole tree for uncommitted tasks would double the time of a refusal.
+        starts = {re.split(r"[*?{\[]", glob)[0] for glob in (own_paths or TASK_GLOBS).globs}
+        folders = [f"{start}*" for start in sorted(starts) if start.strip("./")] or ["tasks"]
+        self._uncommitted = repository.start(
+            "ls-files", "-z", "--modified", "--others", "--exclude-standard", "--", *folders
+        )
+        self._trunks = repository.start("for-each-ref", "--format=%(refname)", *_TRUNKS)
+        #: Empty when HEAD is detached.
+        self.name = repository.start("branch", "--show-current").output().strip()
+
+    def task_files(self, changed: Iterable[str]) -> list[str]:
+        paths = {*changed, *self._committed(), *self._uncommitted.records(accept=(0, 128))}
+        return sorted(filter(self._is_task, paths))
+
+    def _committed(self) -> list[str]:
+        present = self._trunks.output().split()
+        trunk = next((ref for ref in _TRUNKS if ref in present), None)
+        if trunk in (None, f"refs/heads/{self.name}"):
+            return []
+        options = ("--name-only", "-z", "--no-renames", "--no-relative")
+        return self._repository.start("diff", *options, f"{trunk}...HEAD", "--").records(
+            accept=(0, 128)  # A branch may share no history with the trunk.
+        )
