@@ -19,13 +19,17 @@ if TYPE_CHECKING:
     Fix = Callable[[str], str] | bytes
 
 
+def every_path(path: str) -> bool:
+    return True
+
+
 class Check:
     def __init__(
         self,
         *,
         options: Option,
         find: Callable[[Job, Snapshot], Iterable[Finding]],
-        paths: Callable[[str], bool] = lambda path: True,
+        paths: Callable[[str], bool] = every_path,
         paths_option: str | None = None,
         fix: Callable[[Job, Sequence[Finding]], Mapping[str, Fix]] | None = None,
         status: Callable[[Job, Sequence[Finding]], Iterable[Fact]] | None = None,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pawl.formats import markdown, syntax
 from pawl.formats.text import Lines
 
+SPELLINGS = ("pawl", "Pawl", "PAWL")
 _SPACE = rb"(?:[ \t]|\xc2\xa0)"
 _WAIVER = re.compile(rb"pawl%b*:%b*allow%b+([\w-]+)%b*" % ((_SPACE,) * 4), re.IGNORECASE)
 _REASON = re.compile(rb"\(((?:[^()\n]|\([^()\n]*\))*)\)")
@@ -29,7 +30,7 @@ class WaiverComment(NamedTuple):
 
 
 def waiver_comments(path: str, text: str) -> list[WaiverComment]:
-    if "pawl" not in text and "Pawl" not in text and "PAWL" not in text:
+    if not any(name in text for name in SPELLINGS):
         return []
     source = text.encode()
     matches = list(_WAIVER.finditer(source))

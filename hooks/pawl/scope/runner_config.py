@@ -99,12 +99,12 @@ def hook_entries(repository: Repository, prefix: str, name: str, text: str) -> l
     cache = Cache(repository.state_dir, f"runner {name}")
     hooks = cache.get([text]).get(text)
     if hooks is None:
-        hooks = _parse(name, text)
+        hooks = parse_hooks(name, text)
         cache.put({text: hooks})
     return [HookEntry(hook, repository, prefix) for hook in hooks]
 
 
-def _parse(name: str, text: str) -> list[dict[str, Any]]:
+def parse_hooks(name: str, text: str) -> list[dict[str, Any]]:
     import json
 
     import tomli
@@ -117,7 +117,7 @@ def _parse(name: str, text: str) -> list[dict[str, Any]]:
             {"id": hook_id, **shared, **{key: hook.get(key) for key in _FILTER_KEYS}}
             for source in config.get("repos") or ()
             for hook in source.get("hooks") or ()
-            if (hook_id := _hook_id(hook))
+            if (hook_id := pawl_hook_id(hook))
         ]
         return list(json.loads(json.dumps(hooks, default=str)))
     except (yaml.YAMLError, ValueError, AttributeError, TypeError, RecursionError) as error:
@@ -125,7 +125,7 @@ def _parse(name: str, text: str) -> list[dict[str, Any]]:
         raise CannotCheck(f"cannot read {name}: {cause}; correct it") from error
 
 
-def _hook_id(hook: dict[str, Any]) -> str | None:
+def pawl_hook_id(hook: dict[str, Any]) -> str | None:
     """A hook is pawl's by its `entry:` when it has one, as a local hook does, or by its id."""
     called = re.search(r"\bpawl(?:\.exe)?['\"]?\s+([a-z-]+)", str(hook.get("entry", "")))
     name = str(called[1] if called else hook.get("id"))

@@ -1,0 +1,1 @@
+"""Adds pawl's hooks to a repository's pre-commit configuration."""
