@@ -9,7 +9,7 @@ demo: $(READY)
 	$(BIN)/python scripts/demo.py
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto --cov --cov-report=term:skip-covered --cov-report=json
+	$(BIN)/pytest -q -n auto --dist loadfile --cov --cov-report=term:skip-covered --cov-report=json
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -15,7 +15,7 @@ from pawl.report import FORMATS, render
 from pawl.scope.resolve import resolve_scope
 from pawl.settings.load import load_settings
 from pawl.snapshots.git import Repository
-from pawl.snapshots.trees import WorkingTree
+from pawl.snapshots.trees import Index, WorkingTree
 
 
 def _parse(arguments: Sequence[str], hook_id: str) -> Namespace:
@@ -70,6 +70,10 @@ def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
         outcome = _judge(repository, hook_id, options)
         if options.fix and outcome.findings:
             outcome = _fix(repository, hook_id, options, outcome)
+        if outcome.exit_code and any(isinstance(job.target, Index) for job in outcome.jobs):
+            from pawl.firings.log import record_commit
+
+            record_commit(repository, outcome)
     except Exception as error:  # The report keeps its format, whatever went wrong.
         outcome = Outcome()
         outcome.errors.append(describe(error))

@@ -109,21 +109,22 @@ def blocks(source: bytes, start: int | None = None, end: int | None = None) -> I
 
 def blocks_between(source: bytes, first: int, last: int) -> Iterator[Block]:
     """At least the blocks from one offset to another. Few others are built, which is the cost."""
+    if b"]:" in source:  # What is a link depends on definitions, which may stand anywhere.
+        return blocks(source)
     head = front_matter(source)
     top = head.end() if head else 0
     end = source.find(b"\n\n", max(last, top)) + 1 or len(source)
     start = first
     for _ in range(_CUTS_TRIED):
         start = source.rfind(b"\n\n", top, start)
-        # A reference link needs its definition, which may stand anywhere.
-        if start < 0 or b"][" in source[start:end]:
+        if start < 0:
             break
         # An unindented line after a blank one starts afresh, unless a fence or a comment is open.
         if not source[start + 2 : start + 3].isspace():
             before = pyromark.html(f"{source[top:start].decode()}\n\nx", options=_OPTIONS)
             if before.endswith("<p>x</p>\n"):
                 return blocks(source, start + 2, end)
-    return blocks(source, top, None if b"][" in source else end)
+    return blocks(source, top, end)
 
 
 def in_sections(document: Iterator[Block]) -> Iterator[tuple[Block, tuple[str, ...]]]:

@@ -16,6 +16,7 @@ _GRAMMARS = {
     "groovy": ("tree_sitter_groovy", "language", "groovy gradle"),
     "java": ("tree_sitter_java", "language", "java"),
     "javascript": ("tree_sitter_javascript", "language", "js jsx mjs cjs"),
+    "json": ("tree_sitter_json", "language", ""),
     "kotlin": ("tree_sitter_kotlin", "language", "kt kts"),
     "php": ("tree_sitter_php", "language_php", "php"),
     "python": ("tree_sitter_python", "language", "py pyi"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from textwrap import indent
 from typing import Any
 
@@ -29,23 +30,20 @@ def with_hooks(name: str, text: str, hook_ids: Sequence[str], source: Item) -> s
     hooks = [{"id": hook_id} for hook_id in hook_ids]
     wanted = yaml.safe_load(text) or {}
     wanted["repos"] = repos = wanted.get("repos") or []
-    text += "\n" * (text[-1:] not in ("", "\n"))
-    if _value(yaml.compose(text, yaml.SafeLoader), "repos") is None:
-        text += "repos:\n"
-    node: Any = _value(yaml.compose(text, yaml.SafeLoader), "repos")
     urls = [entry.get("repo") for entry in repos]
-    if source["repo"] in urls:
-        number = urls.index(source["repo"])
-        repos[number]["hooks"] = (repos[number].get("hooks") or []) + hooks
-        new_text = _appended(text, _value(node.value[number], "hooks"), hooks)
-    else:
-        repos.append(source | {"hooks": hooks})
-        new_text = _appended(text, node, repos[-1:])
-    try:
-        if yaml.safe_load(new_text) == wanted:
-            return new_text
-    except yaml.YAMLError:
-        pass
+    text += "\n" * (text[-1:] not in ("", "\n"))
+    with suppress(yaml.YAMLError):
+        if _repos(text) is None:
+            text += "repos:\n"
+        if source["repo"] in urls:
+            number = urls.index(source["repo"])
+            repos[number]["hooks"] = (repos[number].get("hooks") or []) + hooks
+            text = _appended(text, _value(_repos(text).value[number], "hooks"), hooks)
+        else:
+            repos.append(source | {"hooks": hooks})
+            text = _appended(text, _repos(text), repos[-1:])
+        if yaml.safe_load(text) == wanted:
+            return text
     raise CannotCheck(f"cannot edit {name} safely; add these hooks by hand: {', '.join(hook_ids)}")
 
 
@@ -55,6 +53,10 @@ def existing_source(text: str) -> Item | None:
         if entry.get("rev") and any(map(pawl_hook_id, entry.get("hooks") or ())):
             return {"repo": entry.get("repo"), "rev": entry["rev"]}
     return None
+
+
+def _repos(text: str) -> Any:
+    return _value(yaml.compose(text, yaml.SafeLoader), "repos")
 
 
 def _value(mapping: yaml.Node | None, key: str) -> yaml.Node | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pawl.report.escape import coloured, counted, printable
 
@@ -35,9 +35,22 @@ def render(outcome: Outcome) -> str:
         aside = " and ".join(f"{number:,} {kind}" for kind, number in passed.items() if number)
         summary = f"pawl refused {counted(len(outcome.findings), 'finding')}"
         lines.append(coloured(summary, "1;31") + (f" ({aside} not shown)." if aside else "."))
+        lines += _waiver_hint(outcome.findings)
         lines += [_AUDIT_HINT] * outcome.audited
     lines += (f"pawl: {printable(note)}" for note in outcome.notes)
     return "".join(f"{line}\n" for line in lines)
+
+
+def _waiver_hint(findings: Sequence[Finding]) -> Iterator[str]:
+    """For the checks whose own advice does not show a waiver."""
+    check_ids = {found.check for found in findings if "pawl: allow" not in found.help}
+    check_ids -= {found.check for found in findings if "[[allow]]" in found.help}
+    if check_ids:
+        check_id = check_ids.pop() if len(check_ids) == 1 else "HOOK-ID"
+        yield (
+            "If one is right as it stands, put this in a comment on its line:"
+            f" pawl: allow {check_id} (the reason)"
+        )
 
 
 def _excerpt(finding: Finding) -> Iterator[str]:

@@ -1,0 +1,31 @@
+def test_status_shows_what_is_enforced_and_what_is_not(repo):
+    tasks = (
+        "Owner: TBD\n\nGrows as needed. <!-- pawl: allow banned-phrases (behaviour) -->\n\n"
+        "Fine. <!-- pawl: allow banned-phrases (was vague) -->\n\n"
+        "Fine. <!-- pawl: allow baned-phrases (typo) -->\n\n"
+        "Fine. <!-- pawl: allow banned-phrases -->\n"
+    )
+    allow = "[[allow]]\ncheck = 'go-test-context'\npath = 'old/**'\nreason = 'legacy'\n"
+    repo.commit({"tasks/a.md": tasks, "tasks/b.md": "Fine.\n", "pawl.toml": allow})
+    result = repo.pawl("status")
+    assert result.code == 0
+    assert {
+        "! .pre-commit-config.yaml lists none of pawl's hooks; run `pawl init`",
+        "banned-phrases: 2 files in scope, 1 inherited finding",
+        "! no file is in its scope",
+        "! [[allow]] old/**: go-test-context (legacy) no longer waives anything",
+        "  tasks/a.md:3: banned-phrases (behaviour)",
+        "! tasks/a.md:5: banned-phrases (was vague) no longer waives anything",
+        "! tasks/a.md:7: baned-phrases is not a hook id; did you mean 'banned-phrases'?",
+        "! tasks/a.md:9: banned-phrases gives no (reason), so it waives nothing",
+    } <= set(result.out.splitlines())
+
+
+def test_status_follows_the_runners_configuration(repo):
+    config = "repos:\n- repo: x\n  rev: y\n  hooks:\n  - {id: banned-phrases, files: ^work/}\n"
+    repo.commit({".pre-commit-config.yaml": config, "work/a.md": "TBD TBD", "tasks/a.md": "TBD"})
+    report = repo.pawl("status", "--format", "json").json
+    phrases, go = report["checks"][:2]
+    assert (phrases["files"], phrases["findings"]) == (1, 2)
+    assert {"text": ".pre-commit-config.yaml does not list it", "idle": True} in go["facts"]
+    assert "pre-commit install" in report["setup"][1]["text"]
