@@ -1,0 +1,40 @@
+"""Refuses Markdown that names a symbol the repository lacks, or calls a real one wrongly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from pawl.checks.check import Check
+from pawl.checks.doc_symbols.places import documents, is_document
+from pawl.checks.job import Job
+from pawl.settings.schema import GlobList, Table
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.checks.finding import Fact, Finding
+
+
+def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
+    paths = documents(job, snapshot)
+    if not paths:
+        return []
+    from pawl.checks.doc_symbols.judge import findings
+
+    return findings(job, snapshot, paths)
+
+
+def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
+    from pawl.checks.doc_symbols.judge import tally
+
+    yield tally(job, documents(job, job.target))
+
+
+CHECK = Check(
+    options=Table({"paths": GlobList("The documents, in place of every Markdown file.")}),
+    paths=is_document,
+    paths_option="paths",
+    find=find,
+    status=status,
+    before_write=False,
+)

@@ -1,0 +1,35 @@
+"""What a document says about code, before anything is known of the repository."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+
+class Use(NamedTuple):
+    """A dotted name in a snippet. Offsets count the snippet's bytes."""
+
+    name: str
+    start: int
+    end: int
+    #: The fields of Call, when it is called.
+    call: tuple[Any, ...] | None = None
+    #: The path from which the snippet imports its Go package.
+    origin: str = ""
+
+
+class Snippet(NamedTuple):
+    uses: list[Use]
+    #: The names that it defines.
+    defines: list[str]
+    #: The Go packages that it imports: a path for each name.
+    imports: dict[str, str]
+
+
+class Claim(NamedTuple):
+    language: str
+    name: str
+    call: tuple[Any, ...] | None
+    origin: str
+    in_fence: bool
+    #: Line, column, end line and end column.
+    span: tuple[int, int, int, int]

@@ -1,0 +1,99 @@
+"""Reads the claims and the declarations in one Markdown file."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+from pawl.checks.doc_symbols import go_snippet, python_snippet
+from pawl.checks.doc_symbols.claims import Claim, Snippet, Use
+from pawl.checks.doc_symbols.places import is_about_the_past
+from pawl.formats import markdown
+from pawl.formats.markdown import Block
+from pawl.formats.text import Lines, decode
+
+_FENCE = re.compile(r"(?i)[{. ]*(?:code-(?:block|cell)\} *)?(?:(go|golang)|py(?:con|thon3?|3)?)\b")
+_CREATES = re.compile(r"(?im)^\W*creates[ \t]*:(.*)")
+# Words beside a span which say themselves that the name is gone, or never was.
+_GONE_BEFORE = re.compile(r"(?i)\b(?:formerly|previously|renamed from|there is no|the old)\W*\Z")
+_GONE_AFTER = re.compile(
+    r"(?i)\s*(?:\w+ )?(?:(?:was|were|is|are|has been|have been) (?:removed|renamed|replaced)"
+    r"|no longer exists?|do(?:es)? ?n[o'’]t exist)\b"
+)
+
+
+def read_document(path: str, data: bytes) -> tuple[list[tuple[Any, ...]], list[str]]:
+    """The fields of each Claim, and the names that the file would declare as a task."""
+    source = decode(data).encode()
+    lines = Lines(source)
+    claims: list[Claim] = []
+    declared: list[str] = []
+    imports: dict[str, str] = {}
+
+    def claim(language: str, use: Use, start: int, in_fence: bool) -> Claim:
+        span = (*lines.position(start), *lines.position(start + use.end - use.start))
+        return Claim(language, use.name, use.call, use.origin, in_fence, span)
+
+    for block in _current_blocks(source):
+        if block.kind != "code":
+            declared += _created(block)
+            claims += (claim(*found, False) for found in _in_spans(block, source))
+        elif fence := _FENCE.match(block.info):
+            language, reader = ("go", go_snippet) if fence[1] else ("python", python_snippet)
+            snippet: Snippet = reader.read_fence(_code(block.text))
+            claims += (claim(language, *found, True) for found in _placed(snippet.uses, block))
+            declared += snippet.defines
+            imports |= snippet.imports
+    # An import that a document shows once holds for the Go snippets that leave it out.
+    return [
+        tuple(one._replace(origin=imports.get(one.name.partition(".")[0], "")))
+        if one.language == "go" and not one.origin
+        else tuple(one)
+        for one in claims
+    ], declared
+
+
+def _current_blocks(source: bytes) -> Iterator[Block]:
+    """The blocks outside sections such as a README's changelog."""
+    last, is_past = None, False
+    for block, titles in markdown.in_sections(markdown.blocks(source)):
+        if titles != last:
+            last, is_past = titles, any(map(is_about_the_past, titles))
+        if not is_past:
+            yield block
+
+
+def _code(text: str) -> bytes:
+    return text.replace("…", "...").encode()  # Both take three bytes, so offsets hold.
+
+
+def _placed(uses: list[Use], fence: Block) -> Iterator[tuple[Use, int]]:
+    """Each use with its offset in the file. In a list or a quote, each line is its own piece."""
+    starts = [0, *accumulate(len(piece.text.encode()) for piece in fence.pieces)]
+    for use in uses:
+        number = bisect_right(starts, use.start) - 1
+        yield use, fence.pieces[number].start + use.start - starts[number]
+
+
+def _in_spans(block: Block, source: bytes) -> Iterator[tuple[str, Use, int]]:
+    for piece in block.pieces:
+        if piece.kind != "code" or "." not in piece.text:
+            continue
+        before = source[max(block.start, piece.start - 40) : piece.start].decode(errors="ignore")
+        after = source[piece.end : min(block.end, piece.end + 60)].decode(errors="ignore")
+        if _GONE_BEFORE.search(before) or _GONE_AFTER.match(after):
+            continue
+        code = _code(piece.text.strip())
+        start = piece.end - len(source[piece.start : piece.end].lstrip(b"` \n"))
+        for language, reader in (("python", python_snippet), ("go", go_snippet)):
+            yield from ((language, use, start + use.start) for use in reader.read_span(code))
+
+
+def _created(block: Block) -> Iterator[str]:
+    """The names on `Creates:` lines. A file's path stands for its module."""
+    for line in _CREATES.findall(block.text):
+        for word in re.findall(r"\w[\w./]*", re.sub(r"\([^()]*\)", "", line)):
+            yield re.sub(r"(?:/__init__)?\.py$", "", word.rstrip("./")).replace("/", ".")

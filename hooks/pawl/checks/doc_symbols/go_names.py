@@ -1,0 +1,137 @@
+"""Finds a name in the repository's Go packages, reading only the packages of that name."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from posixpath import dirname
+
+from pawl.checks.doc_symbols.go_file import read_go_file, read_imports, read_package_name
+from pawl.checks.doc_symbols.go_standard import STANDARD_PACKAGES
+from pawl.checks.doc_symbols.places import is_fixture, is_product
+from pawl.checks.doc_symbols.symbols import (
+    Answer,
+    Exists,
+    Missing,
+    Symbol,
+    Unknown,
+    unparsed,
+    worst,
+)
+from pawl.checks.job import Job
+from pawl.snapshots.snapshot import Snapshot
+
+
+class _Package:
+    """The declarations in some files, by scope and name."""
+
+    def __init__(self, job: Job, snapshot: Snapshot, paths: Sequence[str]) -> None:
+        self.scopes = defaultdict[str, dict[str, list[Symbol]]](dict)
+        self.members: set[str] = set()
+        allowed = [path for path in paths if not job.excluded(path)]
+        read = job.scan(snapshot, allowed, read_go_file, cache_as="go")
+        self.doubts = [Unknown(f"{path} is not read") for path in paths if path not in read]
+        for path, (scopes, fault) in read.items():
+            if fault and not path.endswith("_test.go"):
+                self.doubts.append(unparsed(path, fault))
+            for scope, names in scopes.items():
+                self.members.update(names if scope else ())
+                for name, entries in names.items():
+                    symbols = self.scopes[scope].setdefault(name, [])
+                    symbols += (Symbol(path, name, *entry) for entry in entries)
+
+
+class GoNames:
+    def __init__(self, job: Job, snapshot: Snapshot) -> None:
+        self._job = job
+        self._snapshot = snapshot
+        self._files = defaultdict[str, list[str]](list)
+        for path in snapshot.paths():
+            if path.endswith(".go"):
+                self._files[path.rpartition("/")[0]].append(path)
+        self._packages: dict[tuple[str, ...], _Package] = {}
+
+    def _clauses(self, paths: Sequence[str]) -> dict[str, str]:
+        allowed = [path for path in paths if not self._job.excluded(path)]
+        return self._job.scan(self._snapshot, allowed, read_package_name, cache_as="go package")
+
+    @cached_property
+    def _folders(self) -> dict[str, list[str]]:
+        """The folders of each package name. One file speaks for a folder, unless it is a script."""
+        sources = {
+            folder: [path for path in files if not path.endswith("_test.go")]
+            for folder, files in self._files.items()
+            if not is_fixture(f"{folder}/")
+        }
+        names = self._clauses([files[0] for files in sources.values() if files])
+        vague = [fs for fs in sources.values() if fs and names.get(fs[0], "") in ("", "main")]
+        names |= self._clauses([path for files in vague for path in files[1:]])
+        folders = defaultdict[str, dict[str, None]](dict)
+        for path, name in names.items():
+            folders[name or dirname(path).rpartition("/")[2]][dirname(path)] = None
+        return {name: list(found) for name, found in folders.items() if name != "main"}
+
+    @cached_property
+    def _modules(self) -> dict[str, str]:
+        paths = [path for path in self._snapshot.paths() if path.endswith("go.mod")]
+        return {dirname(path): module for path, module in self._clauses(paths).items()}
+
+    def _is_imported_as(self, folder: str, origin: str) -> bool:
+        root = folder
+        while root and root not in self._modules:
+            root = dirname(root)
+        if root not in self._modules:
+            return origin.endswith(f"/{folder}".rstrip("/"))
+        return origin == f"{self._modules[root]}/{folder[len(root) :].lstrip('/')}".rstrip("/")
+
+    def folders(self, package: str, origin: str = "") -> list[str]:
+        """Where the package is. `origin` is the path that a document imports it from."""
+        folders = self._folders.get(package, [])
+        if origin:
+            return [folder for folder in folders if self._is_imported_as(folder, origin)]
+        return folders if any(is_product(f"{folder}/") for folder in folders) else []
+
+    def resolve(self, name: str, origin: str = "") -> Answer:
+        first, *parts = name.split(".")
+        folders = tuple(self.folders(first, origin))
+        if not folders:
+            return None
+        paths = [path for folder in folders for path in self._files[folder]]
+        if not parts:
+            return Exists([Symbol(paths[0], "", "module", 1, f"package {first}")])
+        if folders not in self._packages:
+            self._packages[folders] = _Package(self._job, self._snapshot, paths)
+        return _find(self._packages[folders], first, *parts)
+
+    def namesakes(self, packages: set[str]) -> dict[str, str]:
+        """Those of the names that also mean someone else's package, each with the reason."""
+        found = dict.fromkeys(packages & STANDARD_PACKAGES, "a standard package")
+        forms = ('/{}"', '-{}"', "/{}/v", "-{}/v", "/{}.", "/{}-go", '{} "', '"{}"')
+        words = [form.format(name) for name in packages - found.keys() for form in forms]
+        files = [path for path in self._snapshot.search(words, ["*.go"]) if not is_fixture(path)]
+        files = sorted(
+            path for path in files if path.endswith(".go") and not self._job.excluded(path)
+        )
+        read = self._job.scan(self._snapshot, files, read_imports, cache_as="go imports")
+        for name, origin in sorted({one for imports in read.values() for one in imports}):
+            if name in packages and not self.folders(name, origin):
+                found.setdefault(name, origin)
+        return found
+
+
+def _find(package: _Package, first: str, name: str, *inner: str) -> Answer:
+    symbols = package.scopes[""].get(name)
+    if not symbols:
+        if name in package.members:
+            return Unknown(f"{name} is a method or a field, and {first} may be a variable")
+        exported = [one for one in package.scopes[""] if one[0].isupper() or name[0].islower()]
+        return worst(package.doubts) if package.doubts else Missing(f"{first}.{name}", exported)
+    if not inner:
+        return Exists(symbols, symbols[0] if len(symbols) == 1 and symbols[0].parameters else None)
+    members = package.scopes[name]
+    if inner[0] in members and len(inner) == 1:
+        return Exists(members[inner[0]])
+    if inner[0] in members or package.doubts or any(one.kind != "class" for one in symbols):
+        return Unknown(f"the members of {first}.{name} are not all known")
+    return Missing(f"{first}.{name}.{inner[0]}", members)

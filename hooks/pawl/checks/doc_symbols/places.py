@@ -1,0 +1,92 @@
+"""What a path says about a file: which documents speak of today's code, and which code is ours."""
+
+from __future__ import annotations
+
+import re
+
+from pawl.checks.banned_phrases import is_task_file
+from pawl.checks.job import Job
+from pawl.snapshots.snapshot import Snapshot
+
+# Importing these from formats.markdown would load its parser on every commit.
+MARKDOWN = (".md", ".mdx", ".markdown", ".mdc")
+PYTHON = (".py", ".pyi")
+GO = (".go", "go.mod")
+
+_FIXTURES = (
+    r"(?i)(?:^|/)_*(?:test[-_]?(?:data|files|cases)|(?:[^/]*[-_])?fixtures?|__snapshots__|goldens?"
+    r"|_?vendor(?:ed)?|third[-_]?party|node_modules|site-packages)_*/"
+)
+_TESTS = r"(?i)(?:^|/)_*tests?_*/"
+_SAMPLES = r"(?i)(?:^|/)(?:\.[^/]*|_*(?:examples?|samples?|demos?|docs?|docs_src|templates?))/"
+_VERSION = r"v?\d[\dx]*"
+# These match a name's lower-case words: the first all of them, the second any run of them.
+_PAST_NAME = (
+    rf"(?:{_VERSION} )*(?:changes|history|news|releases?|(?:version|release|revision) history"
+    r"|posts|decisions?|rfcs?|proposals?|archived?|versioned docs|newsfragments|changesets?"
+    rf"|upgrades?|migrate|migrations|announcements?)(?: (?:{_VERSION}|d|old|zh|cn|ja|en))*"
+)
+_PAST_WORDS = (
+    r"\b(?:change ?logs?|release ?notes?|relnotes|what ?s ?new|breaking changes|blogs?|adrs?"
+    r"|decision (?:records?|log)|(?:architecture|design) decisions|deprecations"
+    r"|(?:migration|upgrade) ?(?:guides?|notes)|(?:migrat|upgrad)(?:e|ing|ion) (?:from|to)"
+    rf"|(?:migrat|upgrad)(?:e|ing|ion) {_VERSION}|{_VERSION} (?:migration|upgrade|announcement))\b"
+    r"|^(?:migration|migrating|upgrading)$"
+)
+
+
+def is_document(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN) or is_task_file(path)
+
+
+def is_fixture(path: str) -> bool:
+    """Whether the file is test data, or a copy of someone else's."""
+    return bool(re.search(_FIXTURES, path))
+
+
+def is_product(path: str) -> bool:
+    """Whether a reader would take the code at this path for the repository's own."""
+    return not any(re.search(pattern, path) for pattern in (_FIXTURES, _TESTS, _SAMPLES))
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def is_about_the_past(title: str) -> bool:
+    return bool(re.search(_PAST_WORDS, _words(title)))
+
+
+def _is_historical(path: str) -> bool:
+    names = map(_words, path.rpartition(".")[0].split("/"))
+    return any(re.search(f"^(?:{_PAST_NAME})$|{_PAST_WORDS}|^migrat|^upgrad", n) for n in names)
+
+
+def is_task(job: Job, path: str) -> bool:
+    return bool((job.settings.options("banned-phrases")["paths"] or is_task_file)(path))
+
+
+def documents(job: Job, snapshot: Snapshot) -> list[str]:
+    """The documents whose claims the change can have made or broken."""
+    changed = job.changed
+    if changed is None or any(path.endswith(PYTHON + GO) for path in changed):
+        paths = snapshot.paths()
+    else:
+        paths = sorted(changed)
+    endings = (*MARKDOWN, ".txt")
+    return snapshot.existing(p for p in paths if p.lower().endswith(endings) and _is_read(job, p))
+
+
+def _is_read(job: Job, path: str) -> bool:
+    if job.chosen(path) is False or job.silenced(path):
+        return False
+    if job.changed is None and not job.reports(path):
+        return False
+    if job.scope.selection.names(path):
+        return True
+    if is_task(job, path):
+        return path in (job.changed or ()) and not is_fixture(path)
+    is_test_input = re.search(_TESTS, path) and not re.search(
+        r"(?i)/(readme|agents|claude)\.", path
+    )
+    return is_document(path) and not (_is_historical(path) or is_fixture(path) or is_test_input)

@@ -1,0 +1,204 @@
+"""What one Python file binds, read without running it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pawl.checks.doc_symbols.calls import Parameters
+from pawl.checks.doc_symbols.python_syntax import parse
+from pawl.checks.doc_symbols.symbols import Scopes
+from pawl.formats.text import decode
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+_HOOKS = ("__getattr__", "__getattribute__", "__path__")
+# Decorators that add only special methods to a class.
+_PLAIN_DECORATORS = ("dataclass", "final", "total_ordering", "define", "frozen", "deprecated")
+_DYNAMIC_MODULE = (
+    r"\b(?:globals\(\)(?!\.get\(|\[.*\](?!\s*=))|modules\[__name__\]|modules\.get\(__name__"
+    r"|global_enum|declare_namespace|_convert_\()"
+)
+_DYNAMIC_INSTANCE = r"(?:setattr|__setattr__|vars)\(\s*(?:self|cls)\s*[,)]|(?:self|cls)\.__dict__"
+_DYNAMIC_CALLS = ("exec", "locals", "vars", "setattr")
+
+
+class Module(NamedTuple):
+    scopes: Scopes
+    #: Why a scope may have more names than it shows.
+    doubts: dict[str, str]
+    #: The modules that it imports everything from.
+    stars: list[str]
+    #: Its `__all__`, when that is a plain list.
+    exported: list[str] | None
+    #: What keeps it from parsing, if anything does.
+    fault: str = ""
+
+
+def read_module(path: str, data: bytes) -> tuple[Any, ...]:
+    """The fields of a Module."""
+    text = decode(data)
+    try:
+        return tuple(_Reader(text).read(parse(text)))
+    except SyntaxError as error:
+        fault = f"{error.msg} on line {error.lineno or 1}"
+    except (RecursionError, MemoryError, ValueError):
+        fault = "it is nested too deeply, or is not text"
+    return tuple(Module({}, {}, [], None, fault))
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._module = Module({"": {}}, {}, [], None)
+        self._lines = text.split("\n")
+
+    def read(self, tree: ast.Module) -> Module:
+        pending: list[tuple[str, ast.ClassDef | ast.Module]] = [("", tree)]
+        for scope, holder in pending:
+            for node in _own_nodes(holder.body):
+                self._visit(scope, node)
+                if isinstance(node, ast.ClassDef):
+                    pending.append((f"{scope}.{node.name}".lstrip("."), node))
+        if re.search(r"\bglobal ", self._text):
+            for statement in (node for node in ast.walk(tree) if isinstance(node, ast.Global)):
+                for name in statement.names:
+                    self._bind_value("", name, statement)
+        if re.search(_DYNAMIC_MODULE, self._text):
+            self._module.doubts[""] = "binds names as it runs"
+        return self._module._replace(exported=self._exported(tree))
+
+    def _bind(self, scope: str, name: str, *entry: object) -> None:
+        self._module.scopes.setdefault(scope, {}).setdefault(name, []).append(entry)
+        if name in _HOOKS:
+            self._module.doubts[scope] = f"defines {name}"
+
+    def _bind_value(self, scope: str, name: str, node: Any, *refers: str) -> None:
+        shown = self._lines[node.lineno - 1].strip()[:200]
+        self._bind(scope, name, "import" if refers else "value", node.lineno, shown, None, refers)
+
+    def _visit(self, scope: str, node: ast.AST) -> None:
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self._function(scope, node)
+            case ast.ClassDef():
+                self._class(scope, node)
+            case ast.Import():
+                for alias in node.names:
+                    module = alias.name if alias.asname else alias.name.partition(".")[0]
+                    self._bind_value(scope, alias.asname or module, node, module, "")
+            case ast.ImportFrom():
+                self._import_from(scope, node)
+            case ast.Name(name, ast.Store()) | ast.MatchAs(name=str(name)):
+                self._bind_value(scope, name, node)
+            case ast.Attribute(ast.Name(owner), name, ast.Store()):
+                self._bind_value(owner, name, node)
+            case ast.Call(ast.Name("setattr"), [ast.Name(owner), *_]) if self._is_class(owner):
+                self._module.doubts[owner] = "is given attributes as the module runs"
+            case ast.Call(ast.Name(name)) if name in _DYNAMIC_CALLS:
+                self._module.doubts[scope] = "binds names as it runs"
+            case ast.Assign([ast.Name("__slots__")], value):
+                for name in _strings(value):
+                    self._bind_value(scope, name, node)
+
+    def _is_class(self, name: str) -> bool:
+        return any(entry[0] == "class" for entry in self._module.scopes[""].get(name, ()))
+
+    def _import_from(self, scope: str, node: ast.ImportFrom) -> None:
+        module = "." * node.level + (node.module or "")
+        for alias in node.names:
+            if alias.name != "*":
+                self._bind_value(scope, alias.asname or alias.name, alias, module, alias.name)
+                continue
+            self._module.stars.append(module)
+            for entries in self._module.scopes[""].values():  # It may replace any of them.
+                entries[:] = [(*entry[:3], None, *entry[4:]) for entry in entries]
+
+    def _function(self, scope: str, node: Function) -> None:
+        keyword = "async def" if isinstance(node, ast.AsyncFunctionDef) else "def"
+        returns = f" -> {ast.unparse(node.returns)}" if node.returns else ""
+        signature = f"{keyword} {node.name}({ast.unparse(node.args)}){returns}"
+        parameters = None if node.decorator_list else tuple(_parameters(scope, node))
+        self._bind(scope, node.name, "function", node.lineno, signature, parameters)
+        if scope:
+            self._instance_attributes(scope, node)
+
+    def _instance_attributes(self, scope: str, method: Function) -> None:
+        first = [argument.arg for argument in (*method.args.posonlyargs, *method.args.args)][:1]
+        owners = {"self", "cls", scope, *first}
+        for node in ast.walk(method):
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                owner = _dotted(node.value).removesuffix(".__class__")
+                if owner in owners or method.name == "__new__":
+                    self._bind_value(scope, node.attr, node)
+        body = "\n".join(self._lines[method.lineno - 1 : method.end_lineno])
+        if re.search(_DYNAMIC_INSTANCE, body):
+            self._module.doubts[scope] = "sets attributes as it runs"
+
+    def _class(self, scope: str, node: ast.ClassDef) -> None:
+        own = f"{scope}.{node.name}".lstrip(".")
+        listed = ", ".join(map(ast.unparse, (*node.bases, *node.keywords)))
+        signature = f"class {node.name}({listed})".removesuffix("()")
+        bases = tuple(_dotted(b.value if isinstance(b, ast.Subscript) else b) for b in node.bases)
+        # A class has no parameters of its own: () only says that its `__init__` decides.
+        parameters = None if node.decorator_list else ()
+        self._bind(scope, node.name, "class", node.lineno, signature, parameters, bases)
+        for decorator in node.decorator_list:
+            name = _dotted(decorator.func if isinstance(decorator, ast.Call) else decorator)
+            if name.rpartition(".")[2] not in _PLAIN_DECORATORS:
+                self._module.doubts[own] = "has a decorator that may add names"
+        if any(keyword.arg in ("metaclass", None) for keyword in node.keywords):
+            self._module.doubts[own] = "has a metaclass"
+
+    def _exported(self, tree: ast.Module) -> list[str] | None:
+        if self._text.count("__all__") == 1:
+            for node in tree.body:
+                match node:
+                    case ast.Assign([ast.Name("__all__")], ast.List(items) | ast.Tuple(items)):
+                        if all(isinstance(item, ast.Constant) for item in items):
+                            return _strings(node.value)
+        return None
+
+
+def _own_nodes(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes of a scope in order, without the insides of the scopes that it holds."""
+    pending = list(reversed(body))
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, ast.comprehension):
+            pending.append(node.iter)
+        elif not isinstance(node, Function | ast.ClassDef | ast.Lambda):
+            pending += reversed(list(ast.iter_child_nodes(node)))
+
+
+def _dotted(node: ast.AST) -> str:
+    """The dotted name that the expression is, or "" for any other expression."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join((node.id, *reversed(parts))) if isinstance(node, ast.Name) else ""
+
+
+def _strings(node: ast.AST) -> list[str]:
+    constants = (inner.value for inner in ast.walk(node) if isinstance(inner, ast.Constant))
+    return [value for value in constants if isinstance(value, str) and value]
+
+
+def _parameters(scope: str, function: Function) -> Parameters:
+    arguments = function.args
+    is_constructor = bool(scope) and function.name == "__init__"
+    positional = [one.arg for one in (*arguments.posonlyargs, *arguments.args)][is_constructor:]
+    with_defaults = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+    return Parameters(
+        tuple(positional),
+        max(0, len(positional) - len(arguments.defaults)),
+        arguments.vararg is not None,
+        tuple(one.arg for one in (*arguments.args, *arguments.kwonlyargs)),
+        tuple(one.arg for one, default in with_defaults if default is None),
+        arguments.kwarg is not None,
+        countable=is_constructor or not scope,
+    )
