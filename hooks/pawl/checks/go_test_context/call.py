@@ -1,0 +1,28 @@
+"""What is known of one empty context from its file alone. This is what the cache holds."""
+
+from typing import NamedTuple
+
+
+class Call(NamedTuple):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    #: As written, such as `stdctx.TODO()`, and as the package names it.
+    written: str
+    name: str
+    #: The enclosing function or package-level variable, and a digest of the code around the call.
+    owner: str
+    surroundings: int
+    #: Whether any handle is in scope, and how to write the one to use, if one can be written.
+    has_handle: bool
+    handle: str
+    in_ginkgo_file: bool
+    #: It is the direct parent of a context that can be cancelled.
+    is_bounded: bool
+    #: Its place makes it acceptable, so only `strict` refuses it.
+    is_excused: bool
+    #: The package-level names by which a cleanup in another declaration could reach it.
+    carriers: list[tuple[str, str]]
+    #: The lowest Go that the file's `//go:build` line admits.
+    constraint: int

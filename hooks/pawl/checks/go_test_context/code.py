@@ -1,0 +1,200 @@
+"""Parsed Go, and what the names in it refer to."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from pawl.checks.go_test_context.scopes import BLOCKS, FUNCTIONS, declared_in, field, items
+from pawl.errors import CannotCheck
+from pawl.formats import syntax
+from pawl.formats.syntax import text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    #: The identifier that declares a local, a package-level name, or `.name` for any member.
+    Variable = Node | str
+
+MAX_DEPTH = 500
+_PACKAGES = {
+    "context": "context",
+    "golang.org/x/net/context": "context",
+    "testing": "testing",
+    "github.com/stretchr/testify/suite": "suite",
+}
+_GINKGO = "github.com/onsi/ginkgo"
+
+
+class TooDeep(CannotCheck):
+    def __init__(self, path: str = "a Go file") -> None:
+        super().__init__(
+            f"{path} nests code more than {MAX_DEPTH} levels deep;"
+            " flatten it, or add it to `exclude` in pawl's settings"
+        )
+
+
+class Code:
+    """A file, or whole declarations that start at the offset `start` of one.
+
+    With `cut`, an offset between two statements of a function, only the text before it is parsed.
+    """
+
+    def __init__(self, source: bytes, header: Code | None = None, start: int = 0, cut: int = 0):
+        self.source = source
+        self.start = start
+        self._cut = cut or len(source)
+        self.root = syntax.parse("go", source[:cut] + b"\n}\n" if cut else source + b"\n")
+        #: The import specs of the packages that matter here, by package and then by local name.
+        self.imports: dict[str, dict[str, Node]] = header.imports if header else self._imports()
+        self._ancestors: dict[Node, list[Node]] = {}
+        self._scopes: dict[Node, dict[str, tuple[Node, int]]] = {}
+        self._references: dict[str, dict[Variable | None, list[Node]]] = {}
+
+    def _imports(self) -> dict[str, dict[str, Node]]:
+        imports: dict[str, dict[str, Node]] = {}
+        for node in self.root.named_children:
+            for entry in items(node) if node.type == "import_declaration" else ():
+                for spec in items(entry) if entry.type == "import_spec_list" else [entry]:
+                    path = text_of(field(spec, "path"))[1:-1]
+                    if package := "ginkgo" if path.startswith(_GINKGO) else _PACKAGES.get(path):
+                        name = text_of(field(spec, "name")) or package
+                        imports.setdefault(package, {})[name] = spec
+        return imports
+
+    @cached_property
+    def types(self) -> dict[str, Node | None]:
+        """The definition of each top-level type."""
+        groups = (node for node in self.root.named_children if node.type == "type_declaration")
+        specs = (spec for group in groups for spec in items(group))
+        return {text_of(field(spec, "name")): field(spec, "type") for spec in specs}
+
+    def at(self, offset: int) -> Node:
+        return self.root.named_descendant_for_byte_range(offset, offset + 1) or self.root
+
+    def end_of(self, declaration: Node) -> int:
+        """Where a top-level declaration ends in the source, even if it was cut short."""
+        if declaration.end_byte <= self._cut:
+            return declaration.end_byte
+        brace = self.source.find(b"\n}", self._cut)
+        return brace + 2 if brace >= 0 else len(self.source)
+
+    def ancestors(self, node: Node) -> list[Node]:
+        """From the parent up to the root."""
+        if node not in self._ancestors:
+            # `Node.parent` searches from the root each time, so one descent is much cheaper.
+            chain: list[Node] = []
+            step: Node | None = self.root
+            while step and step != node:
+                chain.append(step)
+                if len(chain) > MAX_DEPTH:
+                    raise TooDeep
+                step = step.child_with_descendant(node)
+            self._ancestors[node] = chain[::-1]
+        return self._ancestors[node]
+
+    def local(self, name: str, place: Node) -> Node | None:
+        """The identifier that declares `name` as it is seen from `place`, inside a function."""
+        for scope in self.ancestors(place):
+            if scope.type in BLOCKS or scope.type in FUNCTIONS:
+                if scope not in self._scopes:
+                    self._scopes[scope] = declared_in(scope)
+                found = self._scopes[scope].get(name)
+                if found and (found[1] <= place.start_byte or found[0] == place):
+                    return found[0]
+        return None
+
+    def variable(self, node: Node) -> Variable | None:
+        """What a name or a selector refers to."""
+        if node.type == "selector_expression":
+            return f".{text_of(field(node, 'field'))}"
+        if node.type != "identifier" or (name := text_of(node)) == "_":
+            return None
+        return self.local(name, node) or name
+
+    @cached_property
+    def _words(self) -> dict[bytes, list[int]]:
+        offsets = defaultdict(list)
+        for word in re.finditer(rb"[\w\x80-\xff]+", self.source):
+            offsets[word[0]].append(word.start())
+        return offsets
+
+    def mentions(self, name: str) -> Iterator[Node]:
+        """The nodes that spell a name, less comments and strings."""
+        nodes = map(self.at, self._words.get(name.encode(), ()))
+        return (node for node in nodes if node.type.endswith("identifier"))
+
+    def references(self, variable: Variable) -> list[Node]:
+        """The expressions that read or assign a variable, less a local's declaration."""
+        name = variable.lstrip(".") if isinstance(variable, str) else text_of(variable)
+        if name not in self._references:
+            self._references[name] = defaultdict(list)
+            for node in self.mentions(name):
+                used = self.ancestors(node)[0] if node.type == "field_identifier" else node
+                self._references[name][self.variable(used)].append(used)
+        return [node for node in self._references[name][variable] if node != variable]
+
+    def member(self, node: Node | None, package: str, place: Node | None = None) -> str:
+        """The name in `package` that a type or an expression spells, or "".
+
+        With `place`, a local that hides the package there is taken into account.
+        """
+        names = self.imports.get(package)
+        if not (node and names):
+            return ""
+        if node.type in ("selector_expression", "qualified_type"):
+            parts = items(node)
+            qualifier, name = text_of(parts[0]), text_of(parts[-1])
+        elif node.type in ("identifier", "type_identifier"):
+            qualifier, name = ".", text_of(node)
+        else:
+            return ""
+        first_word = name if qualifier == "." else qualifier
+        return name if qualifier in names and not (place and self.local(first_word, place)) else ""
+
+    def called(self, call: Node, package: str) -> str:
+        """The function of `package` that a call names, or ""."""
+        function = field(call, "function")
+        while function and function.type == "parenthesized_expression":
+            function = items(function)[0]
+        return self.member(function, package, call)
+
+    def user(self, value: Node) -> tuple[Node, int]:
+        """The construct that takes a value, and its place in the list, or -1 if it is in none."""
+        chain = iter(self.ancestors(value))
+        parent = next(chain, self.root)
+        while parent.type == "parenthesized_expression":
+            value, parent = parent, next(chain, self.root)
+        if parent.type in ("argument_list", "expression_list"):
+            return next(chain, self.root), items(parent).index(value)
+        return parent, -1
+
+    def assigned_to(self, value: Node) -> list[Node]:
+        """The target that takes a value, or all of them for a call that has several results."""
+        user, place = self.user(value)
+        if user.type == "var_spec":
+            targets, values = user.children_by_field_name("name"), field(user, "value")
+        elif user.type in ("short_var_declaration", "assignment_statement"):
+            targets, values = items(field(user, "left")), field(user, "right")
+        else:
+            return []
+        if not values or value.start_byte < values.start_byte:
+            return []
+        targets = [target for target in targets if target.is_named]
+        return targets if len(items(values)) == 1 else targets[place : place + 1]
+
+
+def callee_name(call: Node) -> str:
+    """The last word of what a call names: `Run` for `t.Run(...)`."""
+    function = field(call, "function")
+    if function and function.type == "selector_expression":
+        function = field(function, "field")
+    return text_of(function) if function and function.type.endswith("identifier") else ""
+
+
+def receiver_of(call: Node) -> Node | None:
+    function = field(call, "function")
+    return function and field(function, "operand")

@@ -1,0 +1,118 @@
+"""Finds the empty contexts in one Go file, and notes what surrounds each."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from pawl.checks.go_test_context import identity
+from pawl.checks.go_test_context.call import Call
+from pawl.checks.go_test_context.cleanups import Cleanups
+from pawl.checks.go_test_context.code import Code
+from pawl.checks.go_test_context.handles import SUITE, handles, testing_type, type_name, usable
+from pawl.checks.go_test_context.outline import parts_holding
+from pawl.checks.go_test_context.scopes import FUNCTIONS, field, items
+from pawl.checks.go_test_context.values import empty_context_call, is_bounded, is_only_compared
+from pawl.formats.syntax import text_of
+from pawl.formats.text import Lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_NOLINT = rb"//[ \t]*nolint:[ \t]*(?:[\w-]+[ \t]*,[ \t]*)*usetesting(?![\w-])"
+
+
+def read_calls(
+    source: bytes, offsets: Sequence[int], is_test_file: bool, constraint: int
+) -> Iterator[Call]:
+    """The calls in scope, of those that may stand at the sorted `offsets`."""
+    lines = Lines(source)
+    for code in parts_holding(source, offsets):
+        cleanups, silenced = Cleanups(code), _nolint_lines(code, lines)
+        first, last = (bisect_left(offsets, code.start + end) for end in (0, len(code.source)))
+        for offset in offsets[first:last]:
+            call = empty_context_call(code, offset - code.start)
+            if not call or lines.line(offset) in silenced:
+                continue
+            in_scope = handles(code, call)
+            if not is_test_file and all(handle.kind == SUITE for handle in in_scope):
+                continue
+            handle = usable(in_scope)
+            declaration = _declaration(code, call)
+            in_cleanup, carriers = cleanups.trace(call)
+            is_entry_point = not in_scope and _is_entry_point(code, declaration)
+            owner, body = _name_and_body(code, declaration)
+            yield Call(
+                *lines.position(code.start + call.start_byte),
+                *lines.position(code.start + call.end_byte),
+                written="".join(text_of(field(call, "function")).split()).strip("()") + "()",
+                name=code.called(call, "context"),
+                owner=owner,
+                surroundings=identity.surroundings(
+                    code.source, body, call.byte_range, code.end_of(declaration), owner
+                ),
+                # A syntax error can hide the signature, and must not hide the call with it.
+                has_handle=bool(in_scope) or declaration.is_error,
+                handle=handle.spelling if handle else "",
+                in_ginkgo_file="ginkgo" in code.imports,
+                is_bounded=is_bounded(code, call),
+                is_excused=in_cleanup or is_entry_point or is_only_compared(code, call),
+                carriers=carriers,
+                constraint=constraint,
+            )
+
+
+def _declaration(code: Code, call: Node) -> Node:
+    """The top-level function, or the one variable of a `var` group, that holds the call."""
+    downwards = code.ancestors(call)[::-1]
+    named = (node for node in downwards if node.type in FUNCTIONS or node.type == "var_spec")
+    return next(named, call) if downwards[1:2] and not downwards[1].is_error else downwards[:2][-1]
+
+
+def _name_and_body(code: Code, declaration: Node) -> tuple[str, int]:
+    """What a declaration is called, and where the part starts that a rename leaves alone."""
+    name = text_of(field(declaration, "name"))
+    body = field(declaration, "body") or field(declaration, "value")
+    if not (name and body):
+        return identity.first_declared(code.source), declaration.start_byte
+    if name == "_":  # Ginkgo's `var _ = Describe("orders", ...)` goes by its title.
+        end = code.source.find(b"\n", body.start_byte, body.start_byte + 200)
+        title = re.search(rb'"[^"\n]*"', code.source[body.start_byte : max(end, 0)])
+        if title:
+            return title[0].decode(errors="replace"), body.start_byte + title.end()
+    receivers = items(field(declaration, "receiver"))
+    return ".".join([*map(type_name, receivers), name]), body.start_byte
+
+
+def _is_entry_point(code: Code, function: Node) -> bool:
+    """TestMain, init and examples, none of which is given a handle."""
+    if function.type != "function_declaration":
+        return False
+    name, parameters = text_of(field(function, "name")), items(field(function, "parameters"))
+    if parameters:
+        return any(testing_type(code, parameter) == "M" for parameter in parameters)
+    return not field(function, "result") and (name == "init" or has_prefix(name, "Example"))
+
+
+def has_prefix(name: str, prefix: str) -> bool:
+    """As `go test` reads it: TestOrder is a test, and Testify is not."""
+    return name.startswith(prefix) and not name[len(prefix) :][:1].islower()
+
+
+def _nolint_lines(code: Code, lines: Lines) -> set[int]:
+    """A directive covers its line or, standing alone, the statement or function below it."""
+    covered: set[int] = set()
+    for match in re.finditer(_NOLINT, code.source) if b"usetesting" in code.source else ():
+        node: Node | None = code.at(match.start())
+        if not node or node.type != "comment":
+            continue
+        first = lines.line(code.start + node.start_byte)
+        if not code.source[lines.offset(first) - code.start : node.start_byte].strip():
+            while node and node.type == "comment":
+                node = node.next_named_sibling
+            if node and node.type == "statement_list":
+                node = node.named_child(0)
+        covered.update(range(first, lines.line(code.start + node.end_byte) + 1 if node else 0))
+    return covered

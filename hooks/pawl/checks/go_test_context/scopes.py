@@ -1,0 +1,75 @@
+"""The names that each kind of Go scope declares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pawl.formats.syntax import text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+FUNCTIONS = frozenset(("function_declaration", "method_declaration", "func_literal"))
+#: Besides functions. Their direct children declare names that the later children see.
+BLOCKS = frozenset(
+    (
+        "statement_list",
+        "if_statement",
+        "for_statement",
+        "for_clause",
+        "expression_switch_statement",
+        "type_switch_statement",
+        "communication_case",
+    )
+)
+_SHORT_FORMS = ("short_var_declaration", "range_clause", "receive_statement")
+_SPECS = ("var_spec", "const_spec", "type_spec", "type_alias")
+_WRAPPERS = (
+    "var_declaration",
+    "var_spec_list",
+    "const_declaration",
+    "type_declaration",
+    "labeled_statement",
+    "for_clause",
+)
+
+
+def items(node: Node | None) -> list[Node]:
+    """The members of a list of arguments, expressions or parameters."""
+    return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def field(node: Node, name: str) -> Node | None:
+    return node.child_by_field_name(name)
+
+
+def declared_in(scope: Node) -> dict[str, tuple[Node, int]]:
+    """For each name, the identifier that declares it and the offset from which it is seen."""
+    declared: dict[str, tuple[Node, int]] = {}
+    for name, seen_from in _parameters(scope) if scope.type in FUNCTIONS else _locals(scope):
+        declared.setdefault(text_of(name), (name, seen_from))  # A second `:=` reuses the first.
+    return declared
+
+
+def _parameters(function: Node) -> Iterator[tuple[Node, int]]:
+    body = field(function, "body")
+    for part in ("receiver", "parameters", "result"):
+        for parameter in items(field(function, part)):
+            if parameter.type.endswith("parameter_declaration"):
+                for name in parameter.children_by_field_name("name"):
+                    yield name, body.start_byte if body else function.end_byte
+
+
+def _locals(block: Node) -> Iterator[tuple[Node, int]]:
+    if (alias := field(block, "alias")) and (value := field(block, "value")):
+        yield from ((name, value.end_byte) for name in items(alias))
+    pending = block.named_children[::-1]
+    while pending:
+        node = pending.pop()
+        if node.type in _WRAPPERS:
+            pending += node.named_children[::-1]
+        elif node.type in _SPECS:
+            yield from ((name, node.end_byte) for name in node.children_by_field_name("name"))
+        elif node.type in _SHORT_FORMS and any(child.type == ":=" for child in node.children):
+            yield from ((name, node.end_byte) for name in items(field(node, "left")))

@@ -1,0 +1,138 @@
+"""Reads the Go files, and judges each call by what only the rest of the repository can tell."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from pawl.checks.finding import Finding
+from pawl.checks.go_test_context import sieve
+from pawl.checks.go_test_context.advice import advice
+from pawl.checks.go_test_context.call import Call
+from pawl.checks.go_test_context.identity import declared_names, identities
+from pawl.checks.go_test_context.versions import (
+    WITH_TEST_CONTEXT,
+    constraint_version,
+    folder_of,
+    module_versions,
+)
+from pawl.checks.job import Job
+from pawl.formats.text import decode
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Calls = dict[str, list[Call]]
+Carriers = set[tuple[str, str]]
+
+
+def search(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Iterator[Finding]:
+    strict = job.options["strict"]
+    calls = _read(job, snapshot, files)
+    if not strict:
+        calls = _keep(calls, lambda path, call: not call.is_excused)
+        calls = _keep(calls, lambda path, call: call.has_handle or not call.is_bounded)
+        used = _used_by_cleanups(job, snapshot, calls)
+        calls = _keep(calls, lambda path, call: used[folder_of(path)].isdisjoint(call.carriers))
+    # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
+    versions = module_versions(job.target, job.target.existing(calls))
+    staying = set() if snapshot is job.target else _still_declared(job, calls)
+    for path, found in calls.items():
+        for call in found:
+            version = max(versions.get(path, WITH_TEST_CONTEXT), call.constraint)
+            if strict or version >= WITH_TEST_CONTEXT or not call.is_bounded:
+                identity = identities(path, call, (folder_of(path), call.owner) not in staying)
+                message, help = advice(call, version, strict)
+                span = call.line, call.column, call.end_line, call.end_column
+                yield Finding(
+                    "ERR_EMPTY_CONTEXT",
+                    path,
+                    message,
+                    help,
+                    identity,
+                    *span,
+                    f"context.{call.name}",
+                )
+
+
+def _keep(calls: Calls, wanted: Callable[[str, Call], bool]) -> Calls:
+    kept = {path: [call for call in found if wanted(path, call)] for path, found in calls.items()}
+    return {path: found for path, found in kept.items() if found}
+
+
+def _read(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Calls:
+    def is_test_file(path: str) -> bool:
+        return path.endswith("_test.go") or job.options["scaffolding"](path)
+
+    def read(path: str, data: bytes) -> list[tuple[Any, ...]]:
+        text = decode(data)
+        if not (is_test_file(path) or "testing" in text) or sieve.is_generated(text):
+            return []
+        source = text.encode()
+        if not (offsets := sieve.possible_calls(source)):
+            return []
+        from pawl.checks.go_test_context.code import TooDeep
+        from pawl.checks.go_test_context.reader import read_calls
+
+        constraint = constraint_version(sieve.preamble(text))
+        try:
+            return list(map(tuple, read_calls(source, offsets, is_test_file(path), constraint)))
+        except TooDeep:
+            raise TooDeep(path) from None
+
+    found = job.scan(
+        snapshot, files, read, cache_as="calls", variant=lambda path: "test" * is_test_file(path)
+    )
+    return {path: list(map(Call._make, rows)) for path, rows in found.items() if rows}
+
+
+def _used_by_cleanups(job: Job, snapshot: Snapshot, calls: Calls) -> dict[str, Carriers]:
+    """For each package, those of its calls' carriers that a cleanup in any of its files uses."""
+    asked, used = defaultdict[str, Carriers](set), defaultdict[str, Carriers](set)
+    for path, found in calls.items():
+        for call in found:
+            if call.carriers:
+                asked[folder_of(path)].update(call.carriers)
+    if not asked:
+        return used
+
+    def read(path: str, data: bytes) -> list[tuple[str, str]]:
+        text = decode(data)
+        named = [carrier for carrier in asked[folder_of(path)] if carrier[0] in text]
+        if not named or not ("Cleanup(" in text or "onsi/ginkgo" in text):
+            return []
+        from pawl.checks.go_test_context.cleanups import Cleanups
+        from pawl.checks.go_test_context.code import Code
+
+        cleanups = Cleanups(Code(text.encode()))
+        return [carrier for carrier in named if cleanups.follow([carrier])[0]]
+
+    questions = {folder: repr(sorted(carriers)) for folder, carriers in asked.items()}
+    package_files = [
+        path
+        for path in snapshot.paths()
+        if (path.endswith("_test.go") or path in calls) and folder_of(path) in asked
+    ]
+    answers = job.scan(
+        snapshot,
+        package_files,
+        read,
+        cache_as="cleanups",
+        variant=lambda p: questions[folder_of(p)],
+    )
+    for path, carriers in answers.items():
+        used[folder_of(path)].update(carriers)
+    return used
+
+
+def _still_declared(job: Job, base_calls: Calls) -> set[tuple[str, str]]:
+    """The folder and name of what the target declares near the base's calls.
+
+    Such a function was not renamed, so a copy of its old body elsewhere is a new finding.
+    """
+    folders = set(map(folder_of, base_calls))
+    nearby = [p for p in job.files(job.target) if p.endswith(".go") and folder_of(p) in folders]
+    names = job.scan(job.target, nearby, lambda path, data: declared_names(decode(data)))
+    return {(folder_of(path), name) for path, declared in names.items() for name in declared}
