@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from pawl.checks.job import Job
 from pawl.engine.run import Outcome
 from pawl.errors import CannotCheck
@@ -42,7 +44,7 @@ def _rewrite(job: Job, path: str, fix: Fix) -> bool:
             f"{path} was not fixed, as it has edits that were not checked; stage them and run again"
         )
     new = fixed(current or judged)
-    if new == current:
+    if new == current and os.path.exists(on_disk):
         return False
     files.replace(on_disk, new)
     return True

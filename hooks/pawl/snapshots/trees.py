@@ -16,6 +16,7 @@ _REGULAR_MODE = "100"
 _RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=all")
 # Each option after the first three cancels a git setting that would change the output.
 _GREP = ("grep", "-lzF", "--text", "--full-name", "--no-color", "--no-recurse-submodules")
+_MAX_PATHSPECS = 100
 _CLOCK_SLACK_NS = 50_000_000  # File times lag the clock by up to a scheduler tick.
 
 
@@ -96,7 +97,16 @@ class Index(Snapshot):
         return _learn_from_diff(_staged_diff(base), base, self)
 
     def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
-        return set(_grep(self.repository, words, "--cached", "--", *pathspecs))
+        # Files on disk need no inflating, so they are searched three times as fast as blobs.
+        listing = self.repository.start("ls-files", "-zv", "--cached", "-m", "--", *pathspecs)
+        found = set(_grep(self.repository, words, "--", *pathspecs))
+        differing = sorted({record[2:] for record in listing.records() if record[0] != "H"})
+        if not differing:
+            return found
+        if len(differing) <= _MAX_PATHSPECS:
+            pathspecs = [f":(literal){path}" for path in differing]
+        staged = _grep(self.repository, words, "--cached", "--", *pathspecs)
+        return found.difference(differing).union(staged)
 
 
 class WorkingTree(Snapshot):
