@@ -146,7 +146,7 @@ def _merged(text: str, agent: Agent) -> str:
         ) from error
     if agent.is_versioned and "version" not in settings:
         text = json_edit.added(text, {"version": 1})
-    matchers = ({}, {"matcher": agent.write_tools}, {})
+    matchers: tuple[Entry, ...] = ({}, {"matcher": agent.write_tools}, {})
     for event, matcher, seconds in zip(agent.events, matchers, _SECONDS, strict=True):
         if not _CALLS_PAWL.search(str(settings.get("hooks", {}).get(event))):
             text = json_edit.added(text, {"hooks": {event: [agent.entry(matcher, seconds)]}})

@@ -1,0 +1,75 @@
+"""Denies a write that is wrong on its own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from pawl.agent.dialects import Verdict
+from pawl.agent.rules import Judge
+from pawl.agent.session import Session
+from pawl.checks import load_check
+from pawl.checks.finding import Finding
+from pawl.engine.run import suite
+from pawl.errors import CannotCheck
+from pawl.scope.scope import Scope
+from pawl.snapshots.git import Repository
+from pawl.snapshots.snapshot import Overlay
+from pawl.snapshots.trees import Commit, WorkingTree
+
+
+def judge_write(session: Session, files: Mapping[str, bytes | None]) -> Verdict:
+    repository = session.repository
+    working = WorkingTree(repository)
+    scope = Scope(Overlay(working, files), [working], session.rules.selection(repository))
+    judge = Judge(session.rules, scope.target)
+    check_ids = [one for one in suite(judge.settings) if load_check(one).before_write]
+    findings = [
+        finding
+        for finding in judge.findings(check_ids, scope)
+        if finding.path in files and not finding.curable_elsewhere
+    ]
+    if findings:
+        ignored = _ignored(repository, {finding.path for finding in findings})
+        findings = [finding for finding in findings if finding.path not in ignored]
+    if findings:
+        findings = _new_since_start(session, judge, scope, findings)
+    return _deny(session, judge, scope, findings) if findings else Verdict()
+
+
+def _ignored(repository: Repository, paths: set[str]) -> set[str]:
+    """No commit and no finish will see these files."""
+    asked = b"".join(os.fsencode(f"./{path}\0") for path in paths)
+    answer = repository.start("check-ignore", "-z", "--stdin").output(accept=(0, 1), stdin=asked)
+    return {path.removeprefix("./") for path in answer.split("\0")}
+
+
+def _new_since_start(
+    session: Session, judge: Judge, write: Scope, findings: list[Finding]
+) -> list[Finding]:
+    """A write may finish a move, undo the agent's own edit, or use a waiver that it just added."""
+    repository = session.repository
+    try:
+        since_start = session.start.scope(write.target, write.selection)
+    except CannotCheck:
+        return findings
+    check_ids = {finding.check for finding in findings}
+    standing = judge.findings(check_ids, since_start)
+    # A floor that was raised and committed during the session has to hold too.
+    if ratchets := [one for one in check_ids if load_check(one).ratchet]:
+        since_head = Scope(write.target, [Commit(repository, repository.head)], write.selection)
+        standing += judge.findings(ratchets, since_head)
+    places = {(finding.check, finding.path) for finding in standing}
+    return [finding for finding in findings if (finding.check, finding.path) in places]
+
+
+def _deny(session: Session, judge: Judge, scope: Scope, findings: list[Finding]) -> Verdict:
+    from pawl.agent import feedback
+    from pawl.firings.log import Moment, record
+
+    keys = sorted({f"{found.code} {found.rule} {found.path}" for found in findings})
+    is_repeat = any(not set(earlier).isdisjoint(keys) for earlier in session.recall("denied"))
+    session.remember("denied", keys)
+    moment = Moment(session.repository, "write", judge.settings, scope.changed, session.key)
+    record(moment, findings, "refused")
+    return Verdict(feedback.denial(findings, is_repeat=is_repeat))
