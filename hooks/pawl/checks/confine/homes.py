@@ -1,0 +1,92 @@
+"""Which directory a shape lives in, for the rules that do not say."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from functools import cached_property
+from posixpath import dirname
+
+from pawl.checks.confine.shapes import copies_in
+from pawl.checks.finding import Finding
+from pawl.checks.job import Job
+from pawl.engine.sources import Sources
+from pawl.engine.waivers import Waivers
+from pawl.errors import CannotCheck
+from pawl.snapshots.snapshot import Snapshot, changed_paths
+from pawl.snapshots.trees import Commit
+
+#: For each file that holds a shape: the rule's number and the line's words, of each copy.
+Census = dict[str, list[tuple[int, str]]]
+
+
+class Homes:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def of(self, rule: int, snapshot: Snapshot) -> str | None:
+        """The home of a rule's shape in the target or in a base. None when it has none."""
+        now = self._by_folder(rule, self._target)
+        before = self._by_folder(rule, *self._bases)
+        most = max((lines.total() for lines in before.values()), default=0)
+        leaders = sorted(folder for folder, lines in before.items() if lines.total() == most)
+        candidates = [folder for folder in leaders if folder in now] or sorted(now)
+        home = max(candidates, key=lambda folder: now[folder].total(), default=None)
+        if snapshot is self._job.target or home is None or home in before:
+            return home
+        # The home has moved. Of the directories that tied, it came from the one most like it.
+        return max(leaders, key=lambda folder: (before[folder] & now[home]).total(), default=None)
+
+    def _by_folder(self, rule: int, *sides: Census) -> dict[str, Counter[str]]:
+        """What the parents of a merge share counts once."""
+        folders = defaultdict[str, Counter[str]](Counter)
+        files = {path: copies for census in sides for path, copies in census.items()}
+        for path, copies in files.items():
+            lines = [words for number, words in copies if number == rule]
+            if lines and self._job.covers(path):
+                folders[dirname(path)].update(lines)
+        return folders
+
+    @cached_property
+    def _bases(self) -> list[Census]:
+        return [self._census(base) for base in self._job.bases]
+
+    @cached_property
+    def _target(self) -> Census:
+        job = self._job
+        if job.changed is None:
+            return self._census(job.target)
+        return self._recount(self._bases[0], job.target, job.changed)
+
+    def _census(self, snapshot: Snapshot) -> Census:
+        """The last commit's census is kept, so a run reads only what has changed since."""
+        repository = snapshot.repository
+        if not isinstance(snapshot, Commit):
+            head = Commit(repository, repository.head)
+            return self._recount(self._census(head), snapshot, changed_paths(head, snapshot))
+        cache = self._job.cache(f"census {self._job.settings.written!r}")
+        commit_id, census = cache.get(["last"]).get("last", (None, {}))
+        if commit_id == snapshot.id:
+            return dict(census)
+        try:
+            changed: Collection[str] = changed_paths(Commit(repository, commit_id), snapshot)
+        except CannotCheck:  # Git has since pruned that commit.
+            census, changed = {}, snapshot.paths()
+        census = self._recount(census, snapshot, changed)
+        cache.put({"last": (snapshot.id, census)})
+        return dict(census)
+
+    def _recount(self, census: Census, snapshot: Snapshot, changed: Collection[str]) -> Census:
+        job = self._job
+        homeless = [rule["paths"] for rule in job.options if rule["only-in"] is None]
+        paths = [p for p in changed if any(m(p) for m in homeless) and not job.excluded(p)]
+        census = {path: copies for path, copies in census.items() if path not in changed}
+        # A waived copy is an exception. If it counted, it could take the home away.
+        waivers = Waivers(job, Sources(snapshot))
+        for path, copies in copies_in(job, snapshot, paths).items():
+            census[path] = [
+                (number, marks[0])
+                for number, marks, *span in copies
+                if not waivers.covering(Finding("", path, "", "", (), span[0], end_line=span[2]))
+            ]
+        return census

@@ -1,0 +1,94 @@
+"""Refuses a generated file that is not what its generator makes. No other check runs anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from pawl.checks.check import Check
+from pawl.checks.job import Job
+from pawl.checks.rules import Rules, matches_no_file
+from pawl.settings.schema import FilePath, GlobList, ListOf, PositiveNumber, Text
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.checks.check import Fix
+    from pawl.checks.finding import Fact, Finding
+    from pawl.settings.schema import Options
+
+
+class _Word(Text):
+    """One argument of a command, which may be empty."""
+
+    def convert(self, value: str, where: str) -> str:
+        return value
+
+    def shape(self) -> dict[str, object]:
+        return {"type": "string"}
+
+
+def _fault(rule: Options) -> str | None:
+    if not rule["command"] or not rule["command"][0].strip() or "\0" in "".join(rule["command"]):
+        return "`command` must be a program and then its arguments, one string each"
+    return None
+
+
+def _is_due(job: Job, rule: Options) -> bool:
+    changed, output = job.changed, rule["output"]
+    if job.silenced(output) or not job.reports(output):
+        return False
+    if changed is None or output in changed or any(map(rule["inputs"], changed)):
+        return True
+    return job.settings.path in changed and any(
+        rule not in settings.options(job.check_id) for settings in job.base_settings
+    )
+
+
+def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
+    due = [number for number, rule in enumerate(job.options) if _is_due(job, rule)]
+    if not due:
+        return []
+    from pawl.checks.generated_fresh.stale import stale_outputs
+
+    return stale_outputs(job, snapshot, due)
+
+
+def fix(job: Job, findings: Sequence[Finding]) -> Mapping[str, Fix]:
+    from pawl.checks.generated_fresh.stale import fresh_outputs
+
+    return fresh_outputs(job, {finding.path for finding in findings})
+
+
+def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
+    from pawl.checks.finding import Fact
+
+    for rule in job.options:
+        name, output = rule["name"], rule["output"]
+        if job.silenced(output):
+            yield Fact(f'"{name}": its output is excluded, so it is never compared', idle=True)
+        elif not any(map(rule["inputs"], job.target.paths())):
+            yield matches_no_file(rule, "inputs")
+        else:
+            state = "was not compared" if output in job.target else "is missing"
+            yield Fact(f"{output} {state}; `pawl generated-fresh --all` runs its command")
+
+
+CHECK = Check(
+    options=Rules(
+        {
+            "output": FilePath("The generated file.", required=True),
+            "command": ListOf(
+                _Word(), "The generator. It prints, or writes to {output}.", required=True
+            ),
+            "inputs": GlobList("The files that the output is made from.", default=["**"]),
+            "timeout": PositiveNumber("Seconds that the command may take.", default=120),
+        },
+        "Files that a command generates.",
+        verify=_fault,
+        default_name=lambda rule: rule["output"],
+    ),
+    find=find,
+    fix=fix,
+    status=status,
+    before_write=False,
+)

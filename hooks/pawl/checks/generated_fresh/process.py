@@ -1,0 +1,161 @@
+"""Runs a generator within limits, and ends everything that it started."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from pawl.errors import CannotCheck
+from pawl.formats.text import decode
+from pawl.snapshots.snapshot import MAX_FILE_BYTES
+
+_LIMIT = f"the limit of {MAX_FILE_BYTES >> 20} MiB"
+_POLL_SECONDS = 0.02
+_SHOWN_CHARACTERS = 600
+_MARK = "PAWL_GENERATOR_RUN"  # Descendants inherit it, even those that leave the process group.
+
+
+class _Reader(threading.Thread):
+    """Collects a pipe's bytes, and stops once they are past the limit."""
+
+    def __init__(self, pipe: IO[bytes] | None) -> None:
+        super().__init__(daemon=True)
+        assert pipe
+        self._pipe = pipe
+        self.data = bytearray()
+        self.start()
+
+    def run(self) -> None:
+        with self._pipe:
+            while len(self.data) <= MAX_FILE_BYTES and (chunk := self._pipe.read(1 << 16)):
+                self.data += chunk
+
+
+def run(
+    command: Sequence[str],
+    shown: str,
+    folder: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    output: Path,
+) -> bytes:
+    """What the command printed. `shown` names it in errors, and it may also write `output`."""
+    mark, deadline = os.urandom(8).hex(), time.monotonic() + timeout
+    process = _start(command, folder, {**env, _MARK: mark})
+    try:
+        out, err = _Reader(process.stdout), _Reader(process.stderr)
+        while process.poll() is None and time.monotonic() < deadline:
+            if _flooded(out, err, output):
+                break
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+        code = process.poll()
+    finally:
+        _end(process, mark)
+    for reader in (out, err):
+        reader.join(2)
+    if flooded := _flooded(out, err, output):
+        raise CannotCheck(f"{shown} wrote more than {_LIMIT} to {flooded}; make it write less")
+    if code is None:
+        raise CannotCheck(f"{shown} timed out after {timeout:g} s; mend it, or raise `timeout`")
+    if code:
+        ending = f"was killed by signal {-code}" if code < 0 else f"failed with exit code {code}"
+        said = " ".join(decode(bytes(err.data or out.data)).split())
+        said = _abridged(said.replace(f"{folder}{os.sep}", ""))
+        raise CannotCheck(f"{shown} {ending}{f' ({said})' if said else ''}; mend the generator")
+    return bytes(out.data)
+
+
+def read_output(path: Path) -> bytes | None:
+    if not path.is_file():
+        return None
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise CannotCheck(f"it is larger than {_LIMIT}; split it")
+    return path.read_bytes()
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Being told to stop unwinds as Ctrl-C does, so that nothing is left behind."""
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    stops = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_DFL]
+    try:
+        for stop in stops:
+            signal.signal(stop, signal.default_int_handler)
+        yield
+    finally:
+        for stop in stops:
+            signal.signal(stop, signal.SIG_DFL)
+
+
+def _start(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    name = command[0]
+    program = str(folder / name) if os.path.dirname(name) else name
+    if sys.platform == "win32":  # Its own search knows neither `env` nor npx.cmd.
+        command = [shutil.which(program, path=env.get("PATH")) or program, *command[1:]]
+    try:
+        return subprocess.Popen(
+            command,
+            cwd=folder,
+            env=env,
+            bufsize=0,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+    except OSError as error:
+        if " " in name:
+            remedy = "there is no shell, so give each word of `command` as its own string"
+        elif os.path.dirname(name):
+            remedy = "stage it as an executable with a #! line, or put its interpreter first"
+        else:
+            remedy = "install it, or correct `command`"
+        raise CannotCheck(f"cannot start {name} ({error.strerror}); {remedy}") from error
+
+
+def _flooded(out: _Reader, err: _Reader, output: Path) -> str | None:
+    sizes = {"standard output": len(out.data), "standard error": len(err.data)}
+    with suppress(OSError):
+        sizes["{output}"] = output.stat().st_size
+    return next((name for name, size in sizes.items() if size > MAX_FILE_BYTES), None)
+
+
+def _abridged(text: str) -> str:
+    """Compilers put the cause first, and tracebacks put it last."""
+    half = _SHOWN_CHARACTERS // 2
+    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:half]} ... {text[-half:]}"
+
+
+def _end(process: subprocess.Popen[bytes], mark: str) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+    deadline = time.monotonic() + 2
+    while _kill_marked(mark) and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+
+
+def _kill_marked(mark: str) -> bool:
+    """Whether any descendant was still running."""
+    started, found = psutil.Process().create_time(), False
+    for process_id in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            other = psutil.Process(process_id)
+            if other.create_time() >= started and other.environ().get(_MARK) == mark:
+                other.kill()
+                found = True
+    return found

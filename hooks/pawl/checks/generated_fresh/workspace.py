@@ -1,0 +1,95 @@
+"""A scratch copy of a snapshot, with the ignored things that generators need beside it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+
+from pawl.snapshots.export import export, left_out
+from pawl.snapshots.snapshot import Snapshot
+
+# An ignored file or folder within both is copied. A larger one, such as .venv, is linked.
+_MAX_COPIED_ENTRIES = 200
+_MAX_COPIED_BYTES = 8 * 1024 * 1024
+
+
+@contextmanager
+def workspace(snapshot: Snapshot) -> Iterator[Path]:
+    """The copy's root. Its parent is scratch space too."""
+    root = Path(snapshot.repository.root)
+    scratch = _scratch_folder(root)
+    try:
+        folder = scratch / "tree" / root.name  # Some generators print the project's name.
+        folder.mkdir(parents=True)
+        export(snapshot, folder)
+        for path in left_out(snapshot.repository):
+            _lend(root / path, folder / path)
+        yield folder
+    finally:
+        _remove(scratch)
+
+
+def _scratch_folder(root: Path) -> Path:
+    """The same one each time when it is free, because build caches such as Go's key on paths."""
+    usual = Path(tempfile.gettempdir(), f"pawl-{sha256(os.fsencode(root)).hexdigest()[:12]}")
+    try:
+        usual.mkdir(mode=0o700)
+    except FileExistsError:
+        return Path(tempfile.mkdtemp(prefix="pawl-")).resolve()
+    return usual.resolve()
+
+
+def _lend(real: Path, copy: Path) -> None:
+    # Compiled Python may stem from unstaged edits, and a link must not lead a write elsewhere.
+    if real.name == "__pycache__" or copy.parent.resolve() != copy.parent:
+        return
+    with suppress(OSError):  # A submodule is exported as an empty folder.
+        copy.rmdir()
+    if os.path.lexists(copy) or not copy.parent.is_dir():
+        return
+    with suppress(OSError):  # If the generator needs it, its own error will say so.
+        if not _is_small(real):
+            _link(real, copy)
+        elif real.is_dir():
+            shutil.copytree(real, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        elif real.is_file():
+            shutil.copy2(real, copy)
+
+
+def _is_small(path: Path) -> bool:
+    entries, size, unvisited = 0, 0, [path]
+    while unvisited and entries <= _MAX_COPIED_ENTRIES and size <= _MAX_COPIED_BYTES:
+        entry = unvisited.pop()
+        size += entry.lstat().st_size
+        if entry.is_dir() and (entry is path or not entry.is_symlink()):
+            children = list(entry.iterdir())
+            entries += len(children)
+            unvisited += children
+    return entries <= _MAX_COPIED_ENTRIES and size <= _MAX_COPIED_BYTES
+
+
+def _link(real: Path, copy: Path) -> None:
+    if sys.platform == "win32" and real.is_dir():  # A symbolic link needs a privilege there.
+        import _winapi
+
+        _winapi.CreateJunction(str(real), str(copy))
+    else:
+        copy.symlink_to(real)
+
+
+def _remove(folder: Path) -> None:
+    """Links are not followed. Read-only things, as in Go's module cache, are removed too."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for parent, folders, files in os.walk(folder):
+        for path in (Path(parent, name) for name in (*folders, *files)):
+            with suppress(OSError):
+                if path.resolve() == path:
+                    path.chmod(stat.S_IRWXU)
+    shutil.rmtree(folder, ignore_errors=True)

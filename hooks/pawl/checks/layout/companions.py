@@ -1,0 +1,99 @@
+"""Which files and folders lack the companions that a rule requires."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from pawl.checks.job import Job
+from pawl.checks.layout.templates import GLOB_MARKS, Template
+from pawl.formats.globs import Globs
+from pawl.snapshots.links import links
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.settings.schema import Options
+
+
+class Need(NamedTuple):
+    #: What `each` named, and the file that stands for it: itself, or a folder's first.
+    owner: str
+    path: str
+    template: Template
+    values: Mapping[str, str]
+
+    @property
+    def companion(self) -> str:
+        return self.template.fill(self.values)
+
+
+def unmet_needs(job: Job, snapshot: Snapshot, rule: Options) -> list[Need]:
+    needs = list(_needs(rule, _candidates(job, snapshot, rule)))
+    present = set(snapshot.existing(need.companion for need in needs if need.template.is_literal))
+    tree = _Tree(snapshot)
+    return [need for need in needs if need.companion not in present and not tree.meets(need)]
+
+
+def _candidates(job: Job, snapshot: Snapshot, rule: Options) -> list[str]:
+    """The changed files, unless the change can bear on files that it left alone."""
+    each, changed = rule["each"], job.changed
+    if changed is not None:
+        companions = [path for path in changed if any(t.match(path) for t in rule["requires"])]
+        lost_one = len(job.target.existing(companions)) < len(companions)
+        in_folder = any((found := each.match(path)) and found[0] != path for path in changed)
+        if not (lost_one or in_folder):
+            return job.files(snapshot)
+    return [path for path in snapshot.paths() if each.match(path) and job.covers(path)]
+
+
+def _needs(rule: Options, paths: Sequence[str]) -> Iterator[Need]:
+    each, seen = rule["each"], set()
+    for path in paths:
+        found = each.match(path)
+        if not found or found[0] in seen or rule["except"](path):
+            continue
+        owner, values = found
+        seen.add(owner)
+        needs = [Need(owner, path, template, values) for template in rule["requires"]]
+        if owner != path or not any(_is_exempt(each, need) for need in needs):
+            yield from needs
+
+
+def _is_exempt(each: Template, need: Need) -> bool:
+    """A file cannot hold its companion, and `a_test.go` needs no `a_test_test.go`."""
+    if need.companion.startswith(f"{need.path}/"):
+        return True
+    return bool(need.template.match(need.path) and each.match(need.companion))
+
+
+class _Tree:
+    """Everything that can be a companion: a file, a folder or a link."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._indexes: dict[Template, dict[str, list[str]]] = {}
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return [*self._snapshot.paths(), *links(self._snapshot)]
+
+    def _index(self, template: Template) -> dict[str, list[str]]:
+        """The paths that fit the template, under each of their parts and, all of them, under ""."""
+        if template not in self._indexes:
+            index = self._indexes[template] = defaultdict(list)
+            for path in filter(template.match, self._paths):
+                for part in {"", *path.split("/")}:
+                    index[part].append(path)
+        return self._indexes[template]
+
+    def meets(self, need: Need) -> bool:
+        glob = need.template.fill(need.values, as_glob=True)
+        outside_braces = re.sub(r"\{.*\}", "*", glob).split("/")
+        parts = [part for part in outside_braces if not re.search(GLOB_MARKS, part)]
+        index = self._index(need.template)
+        candidates = min((index.get(part, ()) for part in ("", *parts)), key=len)
+        return any(map(Globs([glob]), candidates))

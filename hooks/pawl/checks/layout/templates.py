@@ -1,0 +1,80 @@
+"""Globs that capture: `{name}` is part of one name, and `{name...}` is any run of folders."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+from pawl.errors import CannotCheck
+from pawl.formats.globs import translate
+from pawl.settings.schema import Glob
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PLACEHOLDER = r"(?<!\\)\{ *([^\W\d][\w-]*)(?:(\.\.\.) *\}(/?)| *\})"
+_HOLE = "\0"  # It stands for a placeholder in a glob, since no path holds it.
+GLOB_MARKS = r"[][*?{}\\]"
+
+
+class Template:
+    """Like any glob, it may name a folder. One that ends in a slash names only folders."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text.removeprefix("./").lstrip("/")
+        self._placeholders = list(re.finditer(_PLACEHOLDER, self.text))
+        self.names = {placeholder[1] for placeholder in self._placeholders}
+
+    @cached_property
+    def _groups(self) -> dict[str, str]:
+        return {name: f"g{number}" for number, name in enumerate(sorted(self.names))}
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        pattern, seen = translate(re.sub(_PLACEHOLDER, _HOLE, self.text)), set()
+        for name, is_deep, slash in (found.groups() for found in self._placeholders):
+            group = self._groups[name]
+            part = (
+                f"(?P={group})" if name in seen else f"(?P<{group}>{'.' if is_deep else '[^/]'}+)"
+            )
+            pattern = pattern.replace(_HOLE, f"(?:{part}/)?" if slash else part, 1)
+            seen.add(name)
+        inside = "(?P<inside>/.*)" if self.text.endswith("/") else "(?P<inside>/.*)??"
+        is_open = pattern.endswith("(?:/.*)?") or self.text.endswith("/")
+        whole = pattern.removesuffix("(?:/.*)?")
+        return re.compile(whole + (inside if is_open else "(?P<inside>)"), re.DOTALL)
+
+    def match(self, path: str) -> tuple[str, dict[str, str]] | None:
+        """What it names, which is the file or a folder above it, and each placeholder's value."""
+        found = self._pattern.fullmatch(path)
+        if not found:
+            return None
+        values = {name: found[group] or "" for name, group in self._groups.items()}
+        return path.removesuffix(found["inside"] or ""), values
+
+    def fill(self, values: Mapping[str, str], *, as_glob: bool = False) -> str:
+        """`as_glob` keeps a value such as `[id]` from being read as a pattern."""
+
+        def value(placeholder: re.Match[str]) -> str:
+            text = values[placeholder[1]]
+            text = re.sub(rf"{GLOB_MARKS}|,", r"\\\g<0>", text) if as_glob else text
+            return text and text + (placeholder[3] or "")
+
+        return re.sub(_PLACEHOLDER, value, self.text).replace("//", "/").lstrip("/")
+
+    @cached_property
+    def is_literal(self) -> bool:
+        """Whether filling it in gives one path."""
+        return not re.search(GLOB_MARKS, re.sub(_PLACEHOLDER, "", self.text))
+
+
+class TemplateOption(Glob):
+    def convert(self, value: str, where: str) -> Any:
+        super().convert(value, where)
+        if ".." in value.split("/"):
+            raise CannotCheck(
+                f"{where}: '{value}' must start at the repository's root; drop the .."
+            )
+        return Template(value)
