@@ -50,7 +50,7 @@ def _new_since_start(
     """A write may finish a move, undo the agent's own edit, or use a waiver that it just added."""
     repository = session.repository
     try:
-        since_start = session.start.scope(write.target, write.selection)
+        since_start = session.start.scope_with(write)
     except CannotCheck:
         return findings
     check_ids = {finding.check for finding in findings}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -11,6 +12,10 @@ from pawl.snapshots.git import Repository
 _MAKES_A_COMMIT = re.compile(
     r"commit|cherry-pick|revert|am:|.*: Merge made|[^:]*\((?:pick|reword|squash|fixup|continue)\):"
 )
+
+
+def is_merging(repository: Repository) -> bool:
+    return os.path.exists(os.path.join(repository.git_dir, "MERGE_HEAD"))
 
 
 def known_commits(repository: Repository) -> list[str]:

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from pawl.agent.history import known_commits, others_commits
+from pawl.agent.history import is_merging, known_commits, others_commits
 from pawl.agent.rules import Rules
 from pawl.errors import CannotCheck
 from pawl.scope.scope import Scope, Selection
+from pawl.snapshots.git import Repository
 from pawl.snapshots.snapshot import Overlay, Snapshot
 from pawl.snapshots.trees import Commit, WorkingTree
 
@@ -31,20 +32,35 @@ class Start(NamedTuple):
     #: Those that there was no room for. Nothing can be held against them.
     unsaved: list[str]
 
-    def scope(self, target: Snapshot, selection: Selection) -> Scope:
+    def scope(self, working: WorkingTree, selection: Selection) -> Scope:
         """What has changed since, less what arrived in other people's commits."""
-        repository = target.repository
-        commit = next(filter(repository.commit_id, self.lineage), None)
-        if self.lineage and commit is None:
-            raise CannotCheck("the commit that the agent started from is gone; start a new session")
-        others: set[str] = set()
-        if repository.head != commit or os.path.exists(f"{repository.git_dir}/MERGE_HEAD"):
-            others = others_commits(repository, [*self.tips, *self.lineage[:1]]) - {commit}
-        start = Overlay(Commit(repository, commit), dict.fromkeys(self.unsaved, b"") | self.saved)
-        bases = [start, *(Commit(repository, other) for other in sorted(others))]
-        scope = Scope(target, bases, selection)
-        scope.changed = (scope.changed or frozenset()).difference(self.unsaved, self._same(target))
+        scope = Scope(working, self._bases(self._commits(working.repository)), selection)
+        scope.changed = frozenset(scope.changed or ()).difference(self.unsaved, self._same(working))
         return scope
+
+    def scope_with(self, write: Scope) -> Scope:
+        """The same, after a write. Finding new untracked files is slow, so they are left out."""
+        repository = write.target.repository
+        commits = self._commits(repository)
+        diff = ("diff-index", "--name-only", "-z", "--ignore-submodules")
+        diffs = [repository.start(*diff, commit.id, "--").records() for commit in commits]
+        scope = Scope(write.target, selection=write.selection)
+        scope.bases = self._bases(commits)
+        scope.changed = frozenset(self.saved).union(write.changed or (), *diffs)
+        return scope
+
+    def _commits(self, repository: Repository) -> list[Commit]:
+        """The commit that the agent started on, then those of others that it has taken in."""
+        if repository.head == next(iter(self.lineage), None) and not is_merging(repository):
+            return [Commit(repository, repository.head)]
+        first = next(filter(repository.commit_id, self.lineage), None)
+        if self.lineage and first is None:
+            raise CannotCheck("the commit that the agent started from is gone; start a new session")
+        others = others_commits(repository, [*self.tips, *self.lineage]) - {first}
+        return [Commit(repository, commit) for commit in (first, *sorted(others))]
+
+    def _bases(self, commits: list[Commit]) -> list[Snapshot]:
+        return [Overlay(commits[0], dict.fromkeys(self.unsaved, b"") | self.saved), *commits[1:]]
 
     def _same(self, target: Snapshot) -> Iterable[str]:
         for path, data in self.saved.items():
@@ -82,4 +98,4 @@ def _status(root: str, path: str) -> os.stat_result:
     try:
         return os.stat(os.path.join(root, path))
     except OSError:
-        return os.stat_result((0,) * 10, {"st_mtime": 0.0})
+        return os.stat_result((0,) * 10)  # Gone, so empty and old.
