@@ -1,0 +1,48 @@
+"""What every reader yields."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+#: A path as the tool printed it, and a line number.
+Frame = tuple[str, str]
+
+
+class Kind(Enum):
+    TEST = auto()  # A test runner says that a test failed.
+    STATIC = auto()  # A compiler or a linter refuses a line.
+    CRASH = auto()  # The program died of it.
+    PRINTED = auto()  # A trace that may have been caught and logged.
+
+
+class Failure(NamedTuple):
+    kind: Kind
+    language: str
+    #: The root cause's own words, on any number of lines.
+    message: str
+    #: Deepest first: the root cause's frames, then those of each wrapper from the nearest out.
+    frames: Sequence[Frame]
+
+
+class Trace(NamedTuple):
+    """One exception."""
+
+    message: str
+    frames: Sequence[Frame]
+
+
+def root_cause(chain: Sequence[Trace]) -> Trace:
+    """An exception and its wrappers, innermost first, as one."""
+    return Trace(chain[0].message, [frame for trace in chain for frame in trace.frames])
+
+
+def last_match(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    matches = list(pattern.finditer(text))
+    return matches[-1] if matches else None
+
+
+def margin_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))

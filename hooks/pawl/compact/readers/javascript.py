@@ -1,0 +1,90 @@
+"""JavaScript errors, as Node prints them and as test runners restyle them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pawl.compact.failure import Failure, Kind, Trace, last_match, margin_of, root_cause
+from pawl.compact.log import Log
+
+_PATH = r"(?:file://)?/?(?:[A-Za-z]:)?[^:\n]++"
+# `at name (place)`, `at place`, or Vitest's `❯ name place`.
+_FRAME = re.compile(
+    rf"^ *+(?:at (?:async )?(?:[^(\n]*? \()?|❯ (?:[^/\\\n]* )?)({_PATH}):(\d++):\d", re.MULTILINE
+)
+# The stack of a syntax error is the parser's. The place is above the message, or inside it.
+_BANNER = re.compile(rf"^ *+({_PATH}):(\d++)\n.*+\n[ \t]*+\^*+$", re.MULTILINE)
+_PLACES_IN_MESSAGE = (
+    re.compile(rf"SyntaxError: ({_PATH}): .*\((\d++):\d++\)$", re.MULTILINE),  # Babel
+    re.compile(rf"^ *+({_PATH}):(\d++):\d++(?:: ERROR:| - error)", re.MULTILINE),  # esbuild, tsc
+)
+_MESSAGE_END = re.compile(
+    r"^ *+(?:at .*(?:\d|\))(?: \{|,)?$|❯ |>? *+\d++ ?\||Require stack:|\(Use `node)", re.MULTILINE
+)
+_CAUSE = re.compile(r"^ *+(?:\[cause\]:|cause:(?= \w*Error)|Caused by:|Cause:$)", re.MULTILINE)
+_MEMBERS = re.compile(r"^( *+)\[errors\]: \[$", re.MULTILINE)
+_HEAD = re.compile(
+    r"^ *+(?:Uncaught )?\[?[\w.$]*(?:Error|Exception)\b(?: \[.*?\])?(?::|$)", re.MULTILINE
+)
+_NO_ERROR = re.compile(r"\s*+(?:Trace\b|\(node:\d++\)|\w*Warning\b)")
+_MOCHA_TITLE = re.compile(r"^  \d++\) .*(?:\n {5}.*)*:\s*\Z", re.MULTILINE)
+_CRASH_END = r"Node\.js v\d"
+
+
+def _exception(text: str) -> Trace:
+    end = _MESSAGE_END.search(text)
+    message = text[: end.start()] if end else text
+    frames = _FRAME.findall(text)
+    if banner := _BANNER.search(message):
+        message = message[banner.end() :]
+        frames.insert(0 if "SyntaxError" in message else len(frames), banner.groups())
+    named = [place for pattern in _PLACES_IN_MESSAGE for place in pattern.findall(message)]
+    return Trace(message, named + frames)
+
+
+def _chain(text: str) -> Trace:
+    return root_cause([_exception(link) for link in reversed(_CAUSE.split(text))])
+
+
+def failures(text: str, kind: Kind) -> Iterator[Failure]:
+    """One error with its causes: the root cause, or each member of an AggregateError."""
+    members = _MEMBERS.search(text)
+    outer = _chain(text[: members.start()] if members else text)
+    member_start = rf"\n {{{len(members[1]) + 2}}}(?=[\w\[])" if members else ""
+    leaves = re.split(member_start, text[members.end() :])[1:] if members else []
+    for trace in [root_cause([_chain(leaf), outer]) for leaf in leaves] or [outer]:
+        yield Failure(kind, "javascript", *trace)
+
+
+def read_stack(log: Log) -> Iterator[Failure]:
+    """Starts at the first frame, and looks back for the message."""
+    before = log.before.rstrip()
+    head = last_match(_HEAD, before)
+    if head and before.count("\n", head.start()) > 60:
+        head = None
+    start = head.start() if head else before.rfind("\n") + 1
+    earlier, message = before[:start], before[start:]
+    margin = margin_of(message)
+    stack = log.until(rf"(?! {{{margin + 1}}}| *+(?:at |\}}|Caused by: ))")
+    if not message or _NO_ERROR.match(before.rpartition("\n")[2]):
+        return
+    banner = last_match(_BANNER, earlier[-5000:])
+    if banner and not banner.string[banner.end() :].strip():
+        message = f"{banner[0]}\n{message}"
+    is_test = _MOCHA_TITLE.search(earlier[-500:])
+    is_crash = log.take(rf"\n?{_CRASH_END}")
+    kind = Kind.TEST if is_test else Kind.CRASH if is_crash else Kind.PRINTED
+    yield from failures(message + stack, kind)
+
+
+def read_crash(log: Log) -> Iterator[Failure]:
+    """What was thrown has no stack: a string, or an error from the module loader."""
+    if banner := last_match(_BANNER, log.before):
+        yield from failures(log.before[banner.start() :], Kind.CRASH)
+
+
+READERS = {
+    r"  ++at (?:.*:\d++:\d++\)?(?: \{|,)?|.*\(<anonymous>\))$": read_stack,
+    _CRASH_END: read_crash,
+}

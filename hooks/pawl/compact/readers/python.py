@@ -1,0 +1,124 @@
+"""Python's tracebacks, with their chains and groups, and unittest's report of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from pawl.compact.failure import Failure, Frame, Kind, Trace, root_cause
+from pawl.compact.log import Log
+
+_CAUSE = "The above exception was the direct cause of the following exception:"
+_CONTEXT = "During handling of the above exception, another exception occurred:"
+_FILE = r'File "([^"\n]++)", line (\d++)'
+_FRAME = re.compile(rf"^ *+{_FILE}", re.MULTILINE)
+_HEADING = r"Traceback \(most recent call last\):"
+_EXCEPTION = re.compile(rf"^(?!{_HEADING}|Exception Group T)\S", re.MULTILINE)
+_GROUP_RULE = re.compile(r"^ ++(\+-)?\+-{16}.*", re.MULTILINE)
+_GROUP_MARGIN = re.compile(r"^( ++)[|+] ?", re.MULTILINE)
+
+
+def frames_in(text: str) -> list[Frame]:
+    return _FRAME.findall(text)[::-1]
+
+
+def traceback(text: str) -> Trace:
+    """One traceback. Its message is all that follows the frames."""
+    first_frame = _FRAME.search(text)
+    exception = _EXCEPTION.search(text, first_frame.end() if first_frame else 0)
+    end = exception.start() if exception else len(text)
+    return Trace(text[end:], frames_in(text[:end]))
+
+
+def _chain(text: str) -> list[str]:
+    """The exceptions that matter, root cause first: what was merely being handled does not."""
+    return text.rpartition(f"\n{_CONTEXT}")[2].split(f"\n{_CAUSE}")
+
+
+def _leaves(group: str) -> Iterator[Trace]:
+    parts = _GROUP_RULE.split(group)
+    enclosing: list[tuple[int, Trace]] = []
+    for part, opens_group in zip(parts[::2], [*parts[1::2], None], strict=True):
+        margin = _GROUP_MARGIN.search(part)
+        text = _GROUP_MARGIN.sub("", part)
+        if not margin or text.lstrip().startswith(_CAUSE):  # The latter wraps an inner group.
+            continue
+        enclosing = [outer for outer in enclosing if outer[0] < len(margin[1])]
+        trace = root_cause([traceback(link) for link in _chain(text)])
+        if opens_group:
+            enclosing.insert(0, (len(margin[1]), trace))
+        else:
+            yield root_cause([trace, *(outer for _, outer in enclosing)])
+
+
+def failures(text: str, kind: Kind, parse: Callable[[str], Trace] = traceback) -> Iterator[Failure]:
+    """A chain of exceptions: its root cause, or each leaf when that is a group."""
+    root, *rest = _chain(text)
+    wrappers = [parse(link) for link in rest]
+    for trace in _leaves(root) if _GROUP_RULE.search(root) else [parse(root)]:
+        yield Failure(kind, "python", *root_cause([trace, *wrappers]))
+
+
+def _take_exception(log: Log, margin: int) -> str:
+    """Nothing marks the end of a message, so it goes on only where it visibly does."""
+    frames = log.until(rf"(?! {{{margin + 1}}})")
+    first = log.line()
+    announces_more = first.rstrip().endswith(":") or "validation error" in first
+    goes_on = rf"(?!.*{_HEADING})." if announces_more else rf" {{{margin + 1}}}(?! *+[+|F])"
+    return f"{frames}\n{first}{log.until(f'(?!{goes_on})')}"
+
+
+def _take_chain(log: Log, margin: int) -> str:
+    text = ""
+    link = (
+        rf"(?:(?!.*{_HEADING}).*+\n){{0,40}}? *+(?:{_CAUSE}|{_CONTEXT})\n *+(?:\n *+{_HEADING})?$"
+    )
+    for _ in range(100):
+        is_group = log.peek(r" ++[+|] ")
+        text += log.until(r"(?! ++[+|])") if is_group else _take_exception(log, margin)
+        linked = log.take(link)
+        if not linked:
+            break
+        text = text[-100_000:] + linked[0]
+    return re.sub(rf"\n {{{margin}}}", "\n", text) if margin else text
+
+
+def read_traceback(log: Log) -> Iterator[Failure]:
+    first = log.peek(rf"( *+)(?:{_FILE}(,)?|.*)")
+    assert first
+    earlier, _, heading = log.before.rpartition("\n")
+    is_group = not first[2]
+    has_heading = is_group or re.search(_HEADING, heading)
+    margin = 0 if is_group else max(len(first[1]) - 2, 0)
+    # A cause that was never raised has no frames, so the reader starts after it.
+    cause = re.search(rf"\n.+\n\n{_CAUSE}\n$", earlier[-1000:])
+    text = (cause[0] if cause else "") + _take_chain(log, margin)
+    is_ignored = earlier.rpartition("\n")[2].startswith("Exception ignored")
+    # With no heading, it is a syntax error in the script itself or a stack that is only shown.
+    if (has_heading or not first[4]) and not is_ignored:
+        yield from failures(text, Kind.PRINTED)
+
+
+def read_fatal_error(log: Log) -> Iterator[Failure]:
+    """What `faulthandler` prints, deepest frame first."""
+    message = log.line().partition("Fatal Python error: ")[2]
+    threads = log.until(r"(?!$|  |Thread 0x|Current thread|Stack \(|Python runtime)")
+    frames = _FRAME.findall(threads.rpartition("Current thread")[2])
+    yield Failure(Kind.CRASH, "python", f"Fatal Python error: {message}", frames)
+
+
+def read_unittest(log: Log) -> Iterator[Failure]:
+    log.line()
+    title = log.line()
+    report = log.until(r"={70}$|-{70}\nRan \d").partition("-" * 70)[2]
+    report = re.split(r"\n\nStd(?:out|err):\n", report, maxsplit=1)[0]
+    # For a module that does not import, the report wraps the real traceback in a message.
+    report = re.sub(r"\A\nImportError: Failed to import test module.*", "", report)
+    yield from failures(report or title, Kind.TEST)
+
+
+READERS = {
+    r'  ++(?:File "[^"\n]++", line \d++(?:,|$)|\+ Exception Group Traceback)': read_traceback,
+    r"[.EFsx]*Fatal Python error: ": read_fatal_error,
+    r"={70}\n(?:ERROR|FAIL|UNEXPECTED SUCCESS): ": read_unittest,
+}

@@ -1,0 +1,30 @@
+"""A message of many lines as one line that keeps what tells."""
+
+from __future__ import annotations
+
+import re
+
+from pawl.report.escape import shortened
+
+MAX_SUMMARY = 400
+_MAX_LINES = 12
+
+_NOISE = re.compile(
+    r"[-+]++ (?:[Ee]xpected|[Aa]ctual|Received)\b|@@ |\? |\+ ++(?:where|and) |[\W_]++$"
+    r"|For further information|Use -v|Omitting \d|Full diff:|\(Background on this error"
+    r"|Add a timeout value|If this is a long-running"
+)
+_CHANGED = ("- ", "+ ", "-\t", "+\t")
+_COMMENT = re.compile(r" // (?:Object\.is|deep) equality$")
+
+
+def summarise(message: str) -> str:
+    first, _, rest = message.strip().partition("\n")
+    summary = _COMMENT.sub("", first.rstrip())
+    lines = [line for line in map(str.strip, rest.split("\n", 500)[:500]) if line]
+    lines = [line for line in lines if not _NOISE.match(line)]
+    # Of a diff, the lines that differ.
+    changed = [f"{line[0]} {line[1:].lstrip()}" for line in lines if line.startswith(_CHANGED)]
+    for line in (changed or lines)[:_MAX_LINES]:
+        summary += f" {line}" if summary.endswith((":", ".", ",", ";", "{")) else f"; {line}"
+    return shortened(summary, MAX_SUMMARY)
