@@ -10,8 +10,8 @@ from posixpath import dirname
 from pawl.checks.confine.shapes import copies_in
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
-from pawl.engine.sources import Sources
-from pawl.engine.waivers import Waivers
+from pawl.engine.sources import Sources  # pawl: allow confine (Waivers reads through it)
+from pawl.engine.waivers import Waivers  # pawl: allow confine (a waived copy must not vote)
 from pawl.errors import CannotCheck
 from pawl.snapshots.snapshot import Snapshot, changed_paths
 from pawl.snapshots.trees import Commit

@@ -11,8 +11,6 @@ from pawl.checks.finding import Finding
 from pawl.checks.job import Job
 from pawl.snapshots.snapshot import Snapshot
 
-_WAIVE = "For a real exception, add the comment `pawl: allow confine (reason)`."
-
 
 def strays(job: Job, snapshot: Snapshot, copies: Mapping[str, Sequence[Copy]]) -> Iterator[Finding]:
     numbers = sorted({copy[0] for found in copies.values() for copy in found})
@@ -40,7 +38,7 @@ def strays(job: Job, snapshot: Snapshot, copies: Mapping[str, Sequence[Copy]]) -
                 "ERR_CONFINED_SHAPE",
                 path,
                 f'"{name}" {verdict}' + (f"; use {rule['use']}" if rule["use"] else ""),
-                rule["help"] or f"{remedy} {_WAIVE}",
+                rule["help"] or remedy,
                 (f"{name}\n{on_line}", f"{name}\n{around}", f"{name}\n{path}\n{above}"),
                 line,
                 column,

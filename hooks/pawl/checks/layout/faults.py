@@ -13,8 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.settings.schema import Options
 
-_WAIVE = "For a real exception, add the comment `pawl: allow layout (reason)` to the file."
-
 
 def faults(job: Job, snapshot: Snapshot, rules: Sequence[Options]) -> list[Finding]:
     found = list(_faults(job, snapshot, rules))
@@ -51,7 +49,7 @@ def _faults(job: Job, snapshot: Snapshot, rules: Sequence[Options]) -> Iterator[
                     "ERR_FORBIDDEN_PATH",
                     path,
                     f'"{name}" forbids this path',
-                    rule["help"] or f"Move the file or delete it. {_WAIVE}",
+                    rule["help"] or "Move the file or delete it.",
                     (f"{name}\0{path}",),
                     rule=name,
                     whole_file=True,
@@ -61,7 +59,7 @@ def _faults(job: Job, snapshot: Snapshot, rules: Sequence[Options]) -> Iterator[
                 "ERR_MISSING_COMPANION",
                 need.path,
                 f'"{name}" requires {need.companion}, which is missing',
-                rule["help"] or f"Add the missing file in the same change. {_WAIVE}",
+                rule["help"] or "Add the missing file in the same change.",
                 (f"{name}\n{need.template.text}\0{need.owner}",),
                 rule=name,
                 whole_file=True,

@@ -14,8 +14,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_PLACEHOLDER = r"(?<!\\)\{ *([^\W\d][\w-]*)(?:(\.\.\.) *\}(/?)| *\})"
+_PLACEHOLDER = r"\{ *([^\W\d][\w-]*)(?:(\.\.\.) *\}(/?)| *\})"
 _HOLE = "\0"  # It stands for a placeholder in a glob, since no path holds it.
+_ANYTHING_INSIDE = "(?:/.*)?"  # How `translate` lets a glob name a folder.
 GLOB_MARKS = r"[][*?{}\\]"
 
 
@@ -33,18 +34,20 @@ class Template:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        pattern, seen = translate(re.sub(_PLACEHOLDER, _HOLE, self.text)), set()
+        pattern = translate(re.sub(_PLACEHOLDER, rf"{_HOLE}\3", self.text))
         for name, is_deep, slash in (found.groups() for found in self._placeholders):
             group = self._groups[name]
-            part = (
-                f"(?P={group})" if name in seen else f"(?P<{group}>{'.' if is_deep else '[^/]'}+)"
-            )
-            pattern = pattern.replace(_HOLE, f"(?:{part}/)?" if slash else part, 1)
-            seen.add(name)
-        inside = "(?P<inside>/.*)" if self.text.endswith("/") else "(?P<inside>/.*)??"
-        is_open = pattern.endswith("(?:/.*)?") or self.text.endswith("/")
-        whole = pattern.removesuffix("(?:/.*)?")
-        return re.compile(whole + (inside if is_open else "(?P<inside>)"), re.DOTALL)
+            part = f"(?P<{group}>{'.' if is_deep else '[^/]'}+)"
+            part = f"(?P={group})" if f"(?P<{group}>" in pattern else part
+            before, _, after = pattern.partition(_HOLE)
+            if slash and after.startswith("/"):  # There may be no folder at all.
+                part, after = f"(?:{part}/)?", after[1:]
+            pattern = before + part + after
+        if self.text.endswith("/"):
+            inside = "(?P<inside>/.*)"
+        else:
+            inside = "(?P<inside>/.*)??" if pattern.endswith(_ANYTHING_INSIDE) else "(?P<inside>)"
+        return re.compile(pattern.removesuffix(_ANYTHING_INSIDE) + inside, re.DOTALL)
 
     def match(self, path: str) -> tuple[str, dict[str, str]] | None:
         """What it names, which is the file or a folder above it, and each placeholder's value."""
@@ -72,9 +75,12 @@ class Template:
 
 class TemplateOption(Glob):
     def convert(self, value: str, where: str) -> Any:
-        super().convert(value, where)
         if ".." in value.split("/"):
+            raise CannotCheck(f"{where}: '{value}' must start at the repository's root")
+        if re.search(r"(?<!\\)\[[!^]?\]?[^]]*\{|\\[{\\]", value):
             raise CannotCheck(
-                f"{where}: '{value}' must start at the repository's root; drop the .."
+                f"{where}: '{value}' has a brace inside [ ] or after a backslash;"
+                " write \\[ for a plain bracket, and / between folders"
             )
+        super().convert(value, where)
         return Template(value)

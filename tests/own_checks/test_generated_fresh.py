@@ -1,0 +1,264 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from support import PAWL, Repo
+
+CHECK = "generated-fresh"
+FRESH = {"in/a": "b\na\n", "out": "a\nb\n"}
+STALE = {"in/a": "c\nb\na\n"}
+
+
+def rule(command="sort in/*", **keys):
+    command = ["sh", "-c", command] if isinstance(command, str) else command
+    keys = {"output": "out", "command": command, "inputs": ["in/**"], **keys}
+    written = "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+    return {"pawl.toml": f"[[generated-fresh]]\n{written}"}
+
+
+def is_refused(repo, *args, **options):
+    return bool(repo.refused(CHECK, *args, **options))
+
+
+def files_of(repo):
+    paths = [p for p in repo.root.rglob("*") if p.is_file() and ".git/pawl" not in p.as_posix()]
+    return {path: path.read_bytes() for path in paths}
+
+
+def is_running(pid_file):
+    try:
+        return psutil.Process(int(pid_file.read_text())).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """Every run must clear its scratch copy away."""
+    folder = tmp_path / "scratch"
+    folder.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(folder))
+    monkeypatch.setenv("TMPDIR", str(folder))
+    yield
+    assert list(folder.iterdir()) == []
+
+
+CHANGES = {
+    "input edited": ({}, STALE, True),
+    "input deleted": ({"in/b": "c\n", "out": "a\nb\nc\n"}, {"in/b": None}, True),
+    "regenerated": ({}, STALE | {"out": "a\nb\nc\n"}, False),
+    "output edited": ({}, {"out": "a\nb"}, True),
+    "output deleted": ({}, {"out": None}, True),
+    "rule edited": ({}, rule("sort -r in/*"), True),
+    "rule added": (STALE | {"pawl.toml": ""}, rule(), True),
+    "stale as before": (STALE, {"in/a": "a\nb\nc\n"}, False),
+    "staler": (STALE, {"in/a": "a\nb\nc\nd\n"}, True),
+    "broken base": (rule("sort in/a in/b"), {"in/b": ""}, False),
+    "crlf and a mark": ({}, {"out": "\ufeffa\r\nb\r\n"}, False),
+    "utf-16": ({}, {"out": "a\nb\n".encode("utf-16")}, False),
+    "bad bytes": (rule("cat in/a"), {"in/a": b"\xe9\n", "out": b"\xe8\n"}, True),
+    "binary": (rule("cat in/a"), {"in/a": b"\0\r\n", "out": b"\0\n"}, True),
+    "scratch output": (rule(["sort", "--output={output}", "in/a"]), {"in/a": "a\nb\n"}, False),
+    "no shell": ({}, rule(["echo", "$HOME", "*", ""]) | {"out": "$HOME * \n"}, False),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_changes(repo, name):
+    base, change, expected = CHANGES[name]
+    repo.commit(rule() | FRESH | base)
+    repo.write(change)
+    assert is_refused(repo, "--base", "HEAD") == expected
+    repo.stage({})
+    assert is_refused(repo) == expected
+
+
+def test_the_refusal_shows_a_short_diff(repo):
+    repo.commit(rule(["sort", "in/a"], help="Run make.") | FRESH)
+    repo.stage({"in/a": "a\nc\n"})
+    assert repo.pawl(CHECK, "--staged").out.startswith(
+        "out:2:1: the file differs from the output of `sort in/a` [generated-fresh]\n"
+        "      |  a\n      | -b\n      | +c\n"
+        "  help: Run make.\n\n"
+        "pawl refused 1 finding.\n"
+    )
+    repo.stage({"in/a": "x\n" * 50_000})
+    assert len(repo.pawl(CHECK, "--staged").out.splitlines()) < 20
+
+
+@pytest.mark.parametrize("command", ["sort in/*", "git ls-files in | xargs sort", "./gen"])
+@pytest.mark.parametrize("unstaged", [{"in/a": "x\n"}, {"in/new": "x\n"}, {"in/a": None}])
+def test_only_the_target_counts(repo, command, unstaged):
+    repo.write({"gen": "#!/bin/sh\ncd $(git rev-parse --show-toplevel) && sort link/*\n"})
+    (repo.root / "gen").chmod(0o755)
+    (repo.root / "link").symlink_to("in")
+    repo.stage(rule(command) | FRESH)
+    repo.write(unstaged)
+    assert not is_refused(repo, env={"GIT_INDEX_FILE": ".git/index", "GIT_DIR": ".git"})
+
+
+def test_a_range_is_judged_at_its_tip_with_history(repo):
+    repo.commit(rule("git describe --tags --abbrev=0; git log -1 --format=%s") | FRESH)
+    repo.git("tag", "v1")
+    repo.commit({"out": "v1\ntip\n"}, "tip")
+    repo.commit({"out": "wrong\n"})
+    ends = {"PRE_COMMIT_FROM_REF": "v1", "PRE_COMMIT_TO_REF": "HEAD^"}
+    assert repo.pawl(CHECK, env=ends).code == 0
+
+
+@pytest.mark.parametrize("kind", ["worktree", "sparse", "shallow", "sha256", "split index"])
+def test_kinds_of_checkout(repo, tmp_path, kind):
+    repo.commit(rule("git log >/dev/null && sort in/*") | FRESH)
+    repo.commit({})
+    other = Repo(tmp_path / "other", init=False)
+    if kind == "worktree":
+        repo.git("worktree", "add", "-q", other.root)
+    elif kind == "sha256":
+        repo.git("init", "-q", "--object-format=sha256", other.root)
+        other.commit(rule("git log >/dev/null && sort in/*") | FRESH)
+    else:
+        option = {"sparse": "--sparse", "shallow": "--depth=1"}.get(kind, "-ccore.splitIndex=true")
+        repo.git("clone", "-q", option, repo.root.as_uri(), other.root)
+    before = files_of(other)
+    assert not is_refused(other, "--all")
+    assert files_of(other) == before
+    other.stage({"out": "x\n"})
+    assert is_refused(other)
+
+
+def test_ignored_tools_are_at_hand_and_an_editable_install_reads_the_target(repo):
+    repo.run(sys.executable, "-m", "venv", "--without-pip", ".venv")
+    (site,) = repo.root.glob(".venv/lib/*/site-packages")
+    (site / "project.pth").write_text(f"{repo.root / 'src'}\n")
+    repo.write({site / f"dependency{n}.py": "" for n in range(250)})
+    command = [".venv/bin/python", "-Bc", "import dependency7, project"]
+    repo.stage(rule(command) | {".gitignore": ".venv/", "src/project.py": "print(1)", "out": "1\n"})
+    repo.write({"src/project.py": "print(2)"})
+    assert not is_refused(repo)
+    assert (site / "dependency7.py").exists()
+
+
+def test_a_submodule_is_at_hand(repo, tmp_path):
+    protos = Repo(tmp_path / "protos")
+    protos.commit({"a": "1\n"})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", protos.root, "protos")
+    repo.stage(rule("cat protos/a") | {"out": "1\n"})
+    assert not is_refused(repo)
+
+
+def test_a_careless_generator_changes_nothing(repo):
+    careless = "sort in/*; rm in/a build/x; echo x | tee .env out new >&2; git add -A; git tag t"
+    repo.commit(rule(careless) | FRESH | {".gitignore": "build\n.env", ".env": "", "build/x": ""})
+    repo.write({"untracked": "new"})
+    before = files_of(repo)
+    assert not is_refused(repo, "--all", env={"GIT_INDEX_FILE": str(repo.root / ".git/index")})
+    assert files_of(repo) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "says"),
+    [
+        ("echo half; echo no such table >&2; exit 3", "exit code 3 (no such table)"),
+        ("kill -9 $$", "killed by signal 9"),
+        ("sleep 60", "timed out after 0.5 s"),
+        ("yes", "16 MiB to standard output"),
+        ("yes >&2", "16 MiB to standard error"),
+        ("yes > {output}", "16 MiB to {output}"),
+        ("true {output}", "wrote no file at {output}"),
+        ("rm out; sleep 0.02; sort in/a > out", "writes it in place"),
+        (["sort in/a"], "there is no shell"),
+        (["./in/a"], "stage it as an executable"),
+        (["no-such-generator"], "install it"),
+        ([], "must be a program"),
+    ],
+)
+def test_a_failing_generator(repo, command, says):
+    repo.stage(rule(command, timeout=0.5 if "timed" in says else 60) | FRESH)
+    before = files_of(repo)
+    result = repo.pawl(CHECK, "--staged", "--fix")
+    assert (result.code, result.err.count("\n")) == (2, 1)
+    assert says in result.err
+    assert files_of(repo) == before
+
+
+def test_descendants_are_ended(repo, tmp_path):
+    child, daemon = tmp_path / "child", tmp_path / "daemon"
+    detach = "import subprocess as s; print(s.Popen(['sleep', '60'], start_new_session=True).pid)"
+    script = f'env -i sleep 60 & echo $! >{child}; {sys.executable} -c "{detach}" >{daemon}'
+    repo.stage(rule(f"{script}; sort in/a") | FRESH)
+    assert not is_refused(repo)
+    assert not is_running(child) and not is_running(daemon)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_pawl_ends_its_generator(repo, tmp_path, stop):
+    child = tmp_path / "child"
+    repo.stage(rule(f"sleep 60 & echo $! >{child}.new; mv {child}.new {child}; wait") | FRESH)
+    with subprocess.Popen(
+        [PAWL, CHECK, "--staged"],
+        cwd=repo.root,
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
+    ) as pawl:
+        while not child.exists() and pawl.poll() is None:
+            time.sleep(0.01)
+        pawl.send_signal(stop)
+    assert pawl.returncode == 130
+    assert not is_running(child)
+
+
+def test_it_runs_only_by_name_and_only_when_due(repo, tmp_path):
+    runs = tmp_path / "runs"
+    settings = rule(f"echo >>{runs}; sort in/*")
+    repo.stage(settings | FRESH)
+    assert repo.pawl("check", "--staged").code == repo.pawl("check", "--all").code == 0
+    assert "out was not compared" in repo.pawl("status").out
+    repo.commit({})
+    repo.stage({"other": "", "pawl.toml": "exclude = ['x']\n" + settings["pawl.toml"]})
+    assert not is_refused(repo)
+    assert not runs.exists()
+    assert not is_refused(repo, "--all")
+    assert runs.read_text() == "\n"
+
+
+def test_a_runner_does_not_lend_its_python(repo, tmp_path, monkeypatch):
+    Repo(tmp_path, init=False).write({"hook/.install_state_v2": ""})
+    for name in ("hook", "project"):
+        Repo(tmp_path, init=False).write({f"{name}/bin/python": f"#!/bin/sh\necho {name}\n"})
+        (tmp_path / name / "bin/python").chmod(0o755)
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "hook"))
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "hook/bin/python"))
+    repo.stage(rule(["python"]) | {"out": "project\n"})
+    path = f"{tmp_path}/hook/bin:{tmp_path}/project/bin:{os.environ['PATH']}"
+    assert not is_refused(repo, env={"PATH": path})
+
+
+@pytest.mark.parametrize(
+    ("kept", "fixed"), [("a\nb\n", "a\nb\nc\n"), ("a\r\nb\r\n", "a\r\nb\r\nc\r\n")]
+)
+def test_fix(repo, kept, fixed):
+    repo.git("config", "core.autocrlf", "true")
+    repo.commit(rule() | FRESH | {"out": kept})
+    assert not is_refused(repo, "--all")
+    repo.stage(STALE)
+    assert "fixed out" in repo.pawl(CHECK, "--staged", "--fix").out
+    assert repo.read("out") == fixed
+    repo.stage({})
+    assert not is_refused(repo)
+
+
+def test_fix_creates_the_file_from_a_subfolder(repo):
+    repo.commit(rule(output="docs/new") | FRESH)
+    assert repo.pawl(CHECK, "--all", "--fix", cwd="in").code == 0
+    assert repo.read("docs/new") == "a\nb\n"
+    assert repo.pawl(CHECK, "--all", "--fix").out == ""
+
+
+def test_status_calls_out_a_rule_with_no_inputs(repo):
+    repo.commit(rule() | {"out": ""})
+    assert '"out": no file matches its `inputs`' in repo.pawl("status").out
