@@ -11,12 +11,12 @@ _WAIVER = "To keep it, add `// pawl: allow go-test-context (reason)`."
 def advice(call: Call, version: int, strict: bool) -> tuple[str, str]:
     """The message and the help."""
     brief, full = _remedy(call, version, strict)
-    return f"{call.written} is never cancelled; {brief}", f"{full} {_WAIVER}"
+    return f"{call.written}() is never cancelled; {brief}", f"{full} {_WAIVER}"
 
 
 def _remedy(call: Call, version: int, strict: bool) -> tuple[str, str]:
-    package = call.written.removesuffix(f"{call.name}()")
-    if call.in_ginkgo_file and not call.has_handle and not call.is_excused:
+    package = call.written.removesuffix(call.name)
+    if call.in_ginkgo_file and not call.has_handle and not call.in_cleanup:
         return (
             "use the spec's context",
             "Give the Ginkgo node a context, as in `func(ctx SpecContext)`, and pass that one in.",
@@ -35,11 +35,11 @@ def _remedy(call: Call, version: int, strict: bool) -> tuple[str, str]:
         )
     if call.handle:
         own = f"{call.handle}.Context()"
-        in_cleanup = f"{package}WithoutCancel({own})"
+        detached = f"{package}WithoutCancel({own})"
         return (
-            f"use {in_cleanup if call.is_excused else own}",
+            f"use {detached if call.in_cleanup else own}",
             f"Use {own}, which is cancelled when the test ends."
-            f" Code that runs during cleanup needs {in_cleanup}.",
+            f" Code that runs during cleanup needs {detached}.",
         )
     if call.has_handle:
         return (

@@ -8,9 +8,8 @@ class Call(NamedTuple):
     column: int
     end_line: int
     end_column: int
-    #: As written, such as `stdctx.TODO()`, and as the package names it.
+    #: The function as the file spells it, such as `stdctx.TODO`.
     written: str
-    name: str
     #: The enclosing function or package-level variable, and a digest of the code around the call.
     owner: str
     surroundings: int
@@ -18,11 +17,15 @@ class Call(NamedTuple):
     has_handle: bool
     handle: str
     in_ginkgo_file: bool
+    #: A cleanup gets it, so only `strict` refuses it.
+    in_cleanup: bool
     #: It is the direct parent of a context that can be cancelled.
     is_bounded: bool
-    #: Its place makes it acceptable, so only `strict` refuses it.
-    is_excused: bool
     #: The package-level names by which a cleanup in another declaration could reach it.
     carriers: list[tuple[str, str]]
     #: The lowest Go that the file's `//go:build` line admits.
     constraint: int
+
+    @property
+    def name(self) -> str:
+        return self.written.rpartition(".")[2]

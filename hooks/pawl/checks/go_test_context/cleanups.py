@@ -5,21 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from pawl.checks.go_test_context.code import Code, callee_name, receiver_of
+from tree_sitter import Node
+
+from pawl.checks.go_test_context.code import Code, Variable, callee_name, receiver_of
 from pawl.checks.go_test_context.handles import is_on_handle
 from pawl.checks.go_test_context.scopes import field, items
 from pawl.checks.go_test_context.values import context_variable
 from pawl.formats.syntax import text_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-    from pawl.checks.go_test_context.code import Variable
-
-    #: A variable that leads to the context, and what it holds: one of the three below.
-    Carrier = tuple[Variable, str]
-
+#: A variable that leads to the context, and what it holds: one of the three below.
+Carrier = tuple[Variable, str]
 CONTEXT, CLOSURE, FUNCTION = "context", "closure", "function"
 _GINKGO_NODES = (
     "DeferCleanup",
@@ -35,11 +30,12 @@ _GINKGO_NODES = (
 class Cleanups:
     def __init__(self, code: Code) -> None:
         self._code = code
+        self._has_callbacks = b"Cleanup" in code.source or "ginkgo" in code.imports
         self._traced: dict[tuple[Carrier, ...], tuple[bool, list[tuple[str, str]]]] = {}
 
     def trace(self, call: Node) -> tuple[bool, list[tuple[str, str]]]:
         """Whether a callback here gets the context, and the names by which one elsewhere could."""
-        if self._is_in_callback(call, CONTEXT):
+        if self._has_callbacks and self._is_in_callback(call, CONTEXT):
             return True, []
         carriers = tuple(self._carriers(call, CONTEXT))
         if carriers not in self._traced:
@@ -49,8 +45,7 @@ class Cleanups:
     def follow(self, carriers: Iterable[Carrier]) -> tuple[bool, list[tuple[str, str]]]:
         pending = list(carriers)
         seen = set(pending)
-        # With no callback in sight, only a local that is copied to a wider scope could matter.
-        if b"Cleanup" in self._code.source or "ginkgo" in self._code.imports:
+        if self._has_callbacks:
             for variable, holds in pending:
                 for use in self._code.references(variable):
                     if self._is_in_callback(use, holds):

@@ -7,18 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from tree_sitter import Node
+
 from pawl.checks.go_test_context.scopes import BLOCKS, FUNCTIONS, declared_in, field, items
 from pawl.errors import CannotCheck
 from pawl.formats import syntax
 from pawl.formats.syntax import text_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-    #: The identifier that declares a local, a package-level name, or `.name` for any member.
-    Variable = Node | str
-
+#: The identifier that declares a local, a package-level name, or `.name` for any member.
+Variable = Node | str
 MAX_DEPTH = 500
 _PACKAGES = {
     "context": "context",
@@ -51,6 +48,7 @@ class Code:
         #: The import specs of the packages that matter here, by package and then by local name.
         self.imports: dict[str, dict[str, Node]] = header.imports if header else self._imports()
         self._ancestors: dict[Node, list[Node]] = {}
+        self._alone: dict[str, bool] = {}
         self._scopes: dict[Node, dict[str, tuple[Node, int]]] = {}
         self._references: dict[str, dict[Variable | None, list[Node]]] = {}
 
@@ -153,7 +151,15 @@ class Code:
         else:
             return ""
         first_word = name if qualifier == "." else qualifier
-        return name if qualifier in names and not (place and self.local(first_word, place)) else ""
+        is_hidden = place and self._stands_alone(first_word) and self.local(first_word, place)
+        return name if qualifier in names and not is_hidden else ""
+
+    def _stands_alone(self, name: str) -> bool:
+        """A name that always has a dot after it is declared nowhere, which spares a search."""
+        if name not in self._alone:
+            word = name.encode()
+            self._alone[name] = self.source.count(word) > self.source.count(word + b".")
+        return self._alone[name]
 
     def called(self, call: Node, package: str) -> str:
         """The function of `package` that a call names, or ""."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code, callee_name
-from pawl.checks.go_test_context.handles import handles, runs_in_place
+from pawl.checks.go_test_context.handles import handles, runs_in_place, type_name
 from pawl.checks.go_test_context.identity import declared_names
 from pawl.checks.go_test_context.scopes import field, items
 from pawl.checks.go_test_context.values import is_compared, names_a_context
@@ -33,6 +33,8 @@ class Value(NamedTuple):
     is_context: bool
     #: The function that it must not outlive.
     home: Node
+    #: `home` was called with the context, and what it returns is followed from that call.
+    in_callee: bool = False
 
 
 def defers_work(code: Code, function: Node) -> bool:
@@ -71,12 +73,15 @@ class Package:
         code, node = value.code, value.node
         user, place = code.user(node)
         if is_compared(code, node):
-            # Only the empty context has no Done channel, so that comparison tells them apart too.
-            if value.is_context or callee_name(node) == "Done":
+            # No context is nil, but only an empty one has a Done channel that is.
+            with_nil = any(side.type == "nil" for side in items(user))
+            if (value.is_context and not with_nil) or callee_name(node) == "Done":
                 yield COMPARED
         elif user.type == "call_expression" and place >= 0:
             yield from self._passed(value, user, place)
-        elif user.type == "send_statement" or (value.is_context and user.type in _CONTAINERS):
+        elif user.type == "send_statement" or (
+            user.type in _CONTAINERS and value.is_context and not value.in_callee
+        ):
             yield OUTLIVES
         elif user.type in (*_CONTAINERS, *_PARTS, "call_expression"):
             yield value._replace(node=user, is_context=False)
@@ -95,8 +100,8 @@ class Package:
             if defers_work(there, function):
                 yield OUTLIVES
             elif value.is_context:
-                for name in _parameter_names(function)[place : place + 1]:
-                    yield from (Value(there, use, True, function) for use in there.references(name))
+                uses = _parameter_uses(there, function, place)
+                yield from (Value(there, use, True, function, in_callee=True) for use in uses)
         # A function from elsewhere that is given the handle too may well register a cleanup.
         if value.is_context and not callees:
             arguments = map(text_of, items(field(call, "arguments")))
@@ -133,13 +138,21 @@ def _stored(target: Value) -> Iterator[Value | str]:
     variable = code.variable(root)
     if variable is None and text_of(root) == "_":
         return
-    is_local = isinstance(variable, Node) and target.home in code.ancestors(variable)
-    if not variable or not is_local or (target.is_context and root != target.node):
+    is_part = root != target.node
+    # Part of a parameter is the caller's, and lives on after the function.
+    extent = field(target.home, "body") if is_part else target.home
+    is_local = isinstance(variable, Node) and extent in code.ancestors(variable)
+    if not variable or not is_local or (is_part and target.is_context):
         yield OUTLIVES
     else:
         yield from (target._replace(node=use) for use in code.references(variable))
 
 
-def _parameter_names(function: Node) -> list[Node]:
+def _parameter_uses(code: Code, function: Node, place: int) -> list[Node]:
+    """Where a function uses the parameter at `place`, if a context can be passed there."""
     parameters = items(field(function, "parameters"))
-    return [name for one in parameters for name in one.children_by_field_name("name")]
+    named = [(one, name) for one in parameters for name in one.children_by_field_name("name")]
+    for parameter, name in named[place : place + 1]:
+        if type_name(parameter).endswith(("Context", "any", "interface{}")):
+            return code.references(name)
+    return []

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
+
+from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code, callee_name, receiver_of
 from pawl.checks.go_test_context.scopes import FUNCTIONS, field, items
 from pawl.formats.syntax import text_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 SUITE = "suite"
 _POINTED_TO = ("T", "B", "F", "M")
@@ -77,13 +75,14 @@ def runs_in_place(code: Code, closure: Node) -> bool:
     return (is_called and code.user(call)[0].type != "go_statement") or is_subtest(code, closure)
 
 
-def _handle_parameters(code: Code, function: Node) -> Iterator[tuple[str, Node]]:
-    for parameter in items(field(function, "parameters")):
-        if (kind := testing_type(code, parameter)) not in ("", "M"):
-            yield kind, parameter
-    for receiver in items(field(function, "receiver")):
-        if _embeds_suite(code, type_name(receiver)) or _acts_as_suite(code, function, receiver):
-            yield SUITE, receiver
+@lru_cache(maxsize=64)  # A function with many calls asks once for each.
+def _handle_parameters(code: Code, function: Node) -> list[tuple[str, Node]]:
+    typed = [(testing_type(code, one), one) for one in items(field(function, "parameters"))]
+    return [(kind, parameter) for kind, parameter in typed if kind not in ("", "M")] + [
+        (SUITE, receiver)
+        for receiver in items(field(function, "receiver"))
+        if _embeds_suite(code, type_name(receiver)) or _acts_as_suite(code, function, receiver)
+    ]
 
 
 def type_name(declaration: Node) -> str:

@@ -6,7 +6,6 @@ import re
 from binascii import crc32
 
 from pawl.checks.go_test_context.call import Call
-from pawl.checks.go_test_context.versions import folder_of
 
 _DECLARATION = r"(?m)^(?:[ \t]*func\s+(?:\((?:\w+\s+)?\*?\s*(\w+)[^()\n]*\)\s*)?|var\s+)(\w+)"
 _LAYOUT = b" \t\n,;"
@@ -14,9 +13,9 @@ _REACH = 160  # Characters on each side of a call, less layout: about five lines
 _RAW_REACH = 10 * _REACH
 
 
-def identities(path: str, call: Call, owner_may_have_moved: bool) -> tuple[str, ...]:
+def identities(folder: str, call: Call, owner_may_have_moved: bool) -> tuple[str, ...]:
     """The same function of the same package, a renamed function, or a moved or renamed package."""
-    in_place = f"{call.name} in {folder_of(path)}{call.owner}"
+    in_place = f"{call.name} in {folder}{call.owner}"
     if not owner_may_have_moved:
         return (in_place,)
     return in_place, f"{call.name} amid {call.surroundings}", f"{call.name} in {call.owner}"

@@ -6,6 +6,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
+from tree_sitter import Node
+
 from pawl.checks.go_test_context import identity
 from pawl.checks.go_test_context.call import Call
 from pawl.checks.go_test_context.cleanups import Cleanups
@@ -17,51 +19,63 @@ from pawl.checks.go_test_context.values import empty_context_call, is_bounded, i
 from pawl.formats.syntax import text_of
 from pawl.formats.text import Lines
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
 _NOLINT = rb"//[ \t]*nolint:[ \t]*(?:[\w-]+[ \t]*,[ \t]*)*usetesting(?![\w-])"
 
 
-def read_calls(
-    source: bytes, offsets: Sequence[int], is_test_file: bool, constraint: int
-) -> Iterator[Call]:
-    """The calls in scope, of those that may stand at the sorted `offsets`."""
-    lines = Lines(source)
-    for code in parts_holding(source, offsets):
-        cleanups, silenced = Cleanups(code), _nolint_lines(code, lines)
-        first, last = (bisect_left(offsets, code.start + end) for end in (0, len(code.source)))
-        for offset in offsets[first:last]:
-            call = empty_context_call(code, offset - code.start)
-            if not call or lines.line(offset) in silenced:
-                continue
-            in_scope = handles(code, call)
-            if not is_test_file and all(handle.kind == SUITE for handle in in_scope):
-                continue
-            handle = usable(in_scope)
-            declaration = _declaration(code, call)
-            in_cleanup, carriers = cleanups.trace(call)
-            is_entry_point = not in_scope and _is_entry_point(code, declaration)
-            owner, body = _name_and_body(code, declaration)
-            yield Call(
-                *lines.position(code.start + call.start_byte),
-                *lines.position(code.start + call.end_byte),
-                written="".join(text_of(field(call, "function")).split()).strip("()") + "()",
-                name=code.called(call, "context"),
-                owner=owner,
-                surroundings=identity.surroundings(
-                    code.source, body, call.byte_range, code.end_of(declaration), owner
-                ),
-                # A syntax error can hide the signature, and must not hide the call with it.
-                has_handle=bool(in_scope) or declaration.is_error,
-                handle=handle.spelling if handle else "",
-                in_ginkgo_file="ginkgo" in code.imports,
-                is_bounded=is_bounded(code, call),
-                is_excused=in_cleanup or is_entry_point or is_only_compared(code, call),
-                carriers=carriers,
-                constraint=constraint,
-            )
+class Reader:
+    """`constraint` is the version that the file's `//go:build` line asks for."""
+
+    def __init__(self, source: bytes, constraint: int, is_test_file: bool, strict: bool) -> None:
+        self._source = source
+        self._lines = Lines(source)
+        self._constraint = constraint
+        self._is_test_file = is_test_file
+        self._strict = strict
+
+    def calls(self, offsets: Sequence[int]) -> Iterator[Call]:
+        """Of the calls that may stand at the sorted `offsets`, those the file does not excuse."""
+        for code in parts_holding(self._source, offsets):
+            cleanups, silenced = Cleanups(code), _nolint_lines(code, self._lines)
+            first, last = (bisect_left(offsets, code.start + end) for end in (0, len(code.source)))
+            for offset in offsets[first:last]:
+                node = empty_context_call(code, offset - code.start)
+                is_silenced = silenced and self._lines.line(offset) in silenced
+                if node and not is_silenced and (call := self._judged(code, node, cleanups)):
+                    yield call
+
+    def _judged(self, code: Code, call: Node, cleanups: Cleanups) -> Call | None:
+        in_scope = handles(code, call)
+        if not self._is_test_file and all(handle.kind == SUITE for handle in in_scope):
+            return None
+        declaration = _declaration(code, call)
+        # A syntax error can hide the signature, and must not excuse the call by that.
+        has_handle = bool(in_scope) or declaration.is_error
+        is_excused = not has_handle and (
+            _is_entry_point(code, declaration) or is_bounded(code, call)
+        )
+        if not self._strict and (is_excused or is_only_compared(code, call)):
+            return None
+        in_cleanup, carriers = cleanups.trace(call)
+        if in_cleanup and not self._strict:
+            return None
+        handle = usable(in_scope)
+        owner, body = _name_and_body(code, declaration)
+        return Call(
+            *self._lines.position(code.start + call.start_byte),
+            *self._lines.position(code.start + call.end_byte),
+            written="".join(text_of(field(call, "function")).split()).strip("()"),
+            owner=owner,
+            surroundings=identity.surroundings(
+                code.source, body, call.byte_range, code.end_of(declaration), owner
+            ),
+            has_handle=has_handle,
+            handle=handle.spelling if handle else "",
+            in_ginkgo_file="ginkgo" in code.imports,
+            in_cleanup=in_cleanup,
+            is_bounded=is_bounded(code, call),
+            carriers=[] if self._strict else carriers,
+            constraint=self._constraint,
+        )
 
 
 def _declaration(code: Code, call: Node) -> Node:

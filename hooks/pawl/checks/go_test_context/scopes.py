@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from pawl.formats.syntax import text_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from tree_sitter import Node
+field = Node.child_by_field_name
 
 FUNCTIONS = frozenset(("function_declaration", "method_declaration", "func_literal"))
 #: Besides functions. Their direct children declare names that the later children see.
@@ -40,10 +40,6 @@ def items(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
-def field(node: Node, name: str) -> Node | None:
-    return node.child_by_field_name(name)
-
-
 def declared_in(scope: Node) -> dict[str, tuple[Node, int]]:
     """For each name, the identifier that declares it and the offset from which it is seen."""
     declared: dict[str, tuple[Node, int]] = {}
@@ -67,9 +63,16 @@ def _locals(block: Node) -> Iterator[tuple[Node, int]]:
     pending = block.named_children[::-1]
     while pending:
         node = pending.pop()
-        if node.type in _WRAPPERS:
+        kind = node.type
+        if kind in _WRAPPERS:
             pending += node.named_children[::-1]
-        elif node.type in _SPECS:
+        elif kind in _SPECS:
             yield from ((name, node.end_byte) for name in node.children_by_field_name("name"))
-        elif node.type in _SHORT_FORMS and any(child.type == ":=" for child in node.children):
+        elif kind in _SHORT_FORMS and _declares(node):
             yield from ((name, node.end_byte) for name in items(field(node, "left")))
+
+
+def _declares(statement: Node) -> bool:
+    """A `range` or a receive may assign with `=` instead."""
+    is_plain = statement.type == "short_var_declaration"
+    return is_plain or any(child.type == ":=" for child in statement.children)

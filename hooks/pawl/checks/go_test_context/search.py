@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from pawl.checks.finding import Finding
 from pawl.checks.go_test_context import sieve
@@ -30,39 +30,25 @@ Carriers = set[tuple[str, str]]
 
 def search(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Iterator[Finding]:
     strict = job.options["strict"]
-    calls = _read(job, snapshot, files)
-    if not strict:
-        calls = _keep(calls, lambda path, call: not call.is_excused)
-        calls = _keep(calls, lambda path, call: call.has_handle or not call.is_bounded)
-        used = _used_by_cleanups(job, snapshot, calls)
-        calls = _keep(calls, lambda path, call: used[folder_of(path)].isdisjoint(call.carriers))
+    calls = _read(job, snapshot, files, strict)
+    used = _used_by_cleanups(job, snapshot, calls)
     # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
     versions = module_versions(job.target, job.target.existing(calls))
     staying = set() if snapshot is job.target else _still_declared(job, calls)
     for path, found in calls.items():
+        folder = folder_of(path)
         for call in found:
             version = max(versions.get(path, WITH_TEST_CONTEXT), call.constraint)
-            if strict or version >= WITH_TEST_CONTEXT or not call.is_bounded:
-                identity = identities(path, call, (folder_of(path), call.owner) not in staying)
+            is_best_on_offer = call.is_bounded and version < WITH_TEST_CONTEXT and not strict
+            if not is_best_on_offer and used[folder].isdisjoint(call.carriers):
                 message, help = advice(call, version, strict)
+                identity = identities(folder, call, (folder, call.owner) not in staying)
                 span = call.line, call.column, call.end_line, call.end_column
-                yield Finding(
-                    "ERR_EMPTY_CONTEXT",
-                    path,
-                    message,
-                    help,
-                    identity,
-                    *span,
-                    f"context.{call.name}",
-                )
+                rule = f"context.{call.name}"
+                yield Finding("ERR_EMPTY_CONTEXT", path, message, help, identity, *span, rule)
 
 
-def _keep(calls: Calls, wanted: Callable[[str, Call], bool]) -> Calls:
-    kept = {path: [call for call in found if wanted(path, call)] for path, found in calls.items()}
-    return {path: found for path, found in kept.items() if found}
-
-
-def _read(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Calls:
+def _read(job: Job, snapshot: Snapshot, files: Sequence[str], strict: bool) -> Calls:
     def is_test_file(path: str) -> bool:
         return path.endswith("_test.go") or job.options["scaffolding"](path)
 
@@ -74,17 +60,17 @@ def _read(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Calls:
         if not (offsets := sieve.possible_calls(source)):
             return []
         from pawl.checks.go_test_context.code import TooDeep
-        from pawl.checks.go_test_context.reader import read_calls
+        from pawl.checks.go_test_context.reader import Reader
 
         constraint = constraint_version(sieve.preamble(text))
+        reader = Reader(source, constraint, is_test_file(path), strict)
         try:
-            return list(map(tuple, read_calls(source, offsets, is_test_file(path), constraint)))
+            return list(map(tuple, reader.calls(offsets)))
         except TooDeep:
             raise TooDeep(path) from None
 
-    found = job.scan(
-        snapshot, files, read, cache_as="calls", variant=lambda path: "test" * is_test_file(path)
-    )
+    name = "strict calls" if strict else "calls"
+    found = job.scan(snapshot, files, read, cache_as=name, variant=lambda p: "t" * is_test_file(p))
     return {path: list(map(Call._make, rows)) for path, rows in found.items() if rows}
 
 

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 
+from tree_sitter import Node
+
 from pawl.checks.go_test_context.code import Code, callee_name
 from pawl.checks.go_test_context.scopes import field, items
 from pawl.formats.syntax import text_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _AROUND_A_CALLEE = ("selector_expression", "parenthesized_expression")
 _BOUNDING = re.compile(r"With(?:Cancel|Timeout|Deadline)(?:Cause)?")
