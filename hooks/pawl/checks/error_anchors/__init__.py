@@ -1,0 +1,74 @@
+"""Refuses troubleshooting rows that quote an error which the source does not hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pawl.checks.check import Check
+from pawl.checks.error_anchors.paths import Sources, may_hold_rows, names_a_guide
+from pawl.checks.job import Job
+from pawl.settings.schema import FilePath, GlobList, ListOf, Table, Text
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.checks.check import Fix
+    from pawl.checks.finding import Fact, Finding
+
+_COLUMNS = [
+    "error_anchor",
+    "anchor",
+    "error",
+    "error message",
+    "error text",
+    "error string",
+    "message",
+]
+
+
+def find(job: Job, snapshot: Snapshot) -> Iterator[Finding]:
+    if job.options["index"]:
+        from pawl.checks.error_anchors.committed_index import stale_entries
+
+        yield from stale_entries(job, snapshot)
+    # Added source can only ground more rows, so it takes a guide or older source to break one.
+    changed, is_source = job.changed, Sources(job)
+    if (
+        changed is None
+        or any(may_hold_rows(job, path) for path in changed)
+        or any(base.existing(filter(is_source, changed)) for base in job.bases)
+    ):
+        from pawl.checks.error_anchors.verdict import broken_rows
+
+        yield from broken_rows(job, snapshot)
+
+
+def fix(job: Job, findings: Sequence[Finding]) -> dict[str, Fix]:
+    from pawl.checks.error_anchors.committed_index import regenerated
+
+    path = job.options["index"]
+    return {path: regenerated(job)} if any(found.path == path for found in findings) else {}
+
+
+def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
+    from pawl.checks.error_anchors.guides import describe_guides
+
+    return describe_guides(job)
+
+
+CHECK = Check(
+    options=Table(
+        {
+            "docs": GlobList("The guides, in place of the default paths. Each is read whole."),
+            "sources": GlobList("The files whose messages count, in place of all source code."),
+            "columns": ListOf(Text(), "The headers of error columns.", default=_COLUMNS),
+            "index": FilePath("A committed index of error messages, to be kept up to date."),
+        }
+    ),
+    paths=names_a_guide,
+    paths_option="docs",
+    find=find,
+    fix=fix,
+    status=status,
+    before_write=False,
+)

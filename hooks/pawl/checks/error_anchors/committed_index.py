@@ -1,0 +1,89 @@
+"""Keeps a committed index of error messages in step with the source. It never grounds a row."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pawl.checks.error_anchors.paths import Sources
+from pawl.checks.job import Job
+from pawl.errors import CannotCheck
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from pawl.checks.error_anchors.messages import Message
+    from pawl.checks.finding import Finding
+
+_HELP = "Run `pawl error-anchors --fix`, and commit the index with the change."
+
+
+def stale_entries(job: Job, snapshot: Snapshot) -> Iterator[Finding]:
+    if not _may_have_gone_stale(job):
+        return
+    from pawl.checks.error_anchors.index_file import parse_index
+    from pawl.checks.error_anchors.messages import index_of
+    from pawl.checks.error_anchors.wording import SHOWN_CHARACTERS
+    from pawl.checks.finding import Finding
+    from pawl.report.escape import shortened
+
+    path = job.options["index"]
+
+    def finding(message: str, identity: str) -> Finding:
+        stale = Finding("ERR_INDEX_STALE", path, message, _HELP, (identity,))
+        return stale._replace(whole_file=True, curable_elsewhere=True)
+
+    # Reversed, so that the first place of each message is the one that is kept.
+    current = {one.text: one for one in reversed(index_of(job, snapshot, snapshot.paths()))}
+    try:
+        listed = {entry.text for entry in parse_index(path, snapshot.text(path))}
+    except CannotCheck as error:
+        fault = str(error).partition(";")[0] if path in snapshot else "it does not exist"
+        yield finding(f"the error index cannot be read: {fault}", "\n".join(["", *current]))
+        return
+    for text in sorted(current.keys() ^ listed):
+        shown = shortened(text, SHOWN_CHARACTERS)
+        if new := current.get(text):
+            yield finding(f'the index lacks "{shown}", from {new.path}:{new.line}', f"+\n{text}")
+        else:
+            yield finding(f'the index lists "{shown}", which the source lacks', f"-\n{text}")
+
+
+def _may_have_gone_stale(job: Job) -> bool:
+    if job.changed is None or job.options["index"] in job.changed:
+        return True
+    sources = sorted(filter(Sources(job), job.changed))
+    if not sources:
+        return False
+    from pawl.checks.error_anchors.guides import quietly
+    from pawl.checks.error_anchors.messages import index_of
+
+    now = _texts(index_of(job, job.target, sources))
+    return any(_texts(index_of(quietly(job), base, sources)) != now for base in job.bases)
+
+
+def _texts(messages: Sequence[Message]) -> set[str]:
+    return {message.text for message in messages}
+
+
+def regenerated(job: Job) -> Callable[[str], str]:
+    from pawl.checks.error_anchors.index_file import parse_index, render_index, shrinkage
+    from pawl.checks.error_anchors.messages import index_of
+
+    path = job.options["index"]
+    messages = index_of(job, job.target, job.target.paths())
+
+    def rewrite(old_text: str) -> str:
+        try:
+            old = parse_index(path, old_text)
+        except CannotCheck:
+            # An index with a merge conflict in it is rewritten, but someone's other file is not.
+            if old_text.strip() and '"anchor"' not in old_text:
+                raise CannotCheck(f"{path} is not an error index; correct `index`") from None
+            old = []
+        if fault := shrinkage(path, old, messages):
+            raise CannotCheck(f"{fault}; if it is right, run `pawl anchors index > {path}`")
+        return render_index(messages)
+
+    return rewrite

@@ -1,0 +1,75 @@
+"""Finds a snapshot's guides, and reads their rows once for each content."""
+
+from __future__ import annotations
+
+from collections import namedtuple
+from collections.abc import Iterable, Iterator
+
+from pawl.checks.error_anchors.paths import GUIDE_WORD, ending, may_hold_rows, names_a_guide
+from pawl.checks.job import Job
+from pawl.formats.text import decode
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.checks.error_anchors.rows import RawRow
+    from pawl.checks.finding import Fact
+
+#: `quote` is empty for an empty cell, which is then known by the cells `around` it.
+Row = namedtuple("Row", "path quote around line column end_column")
+
+
+def quietly(job: Job) -> Job:
+    """The same job with its faults dropped, for files that may turn out not to matter."""
+    return Job(job.check_id, job.scope, job.settings)
+
+
+def read_guides(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, list[Row]]:
+    """The rows of each guide among `paths`."""
+    columns = job.options["columns"]
+
+    def form(path: str) -> str:
+        if ending(path) == "json":
+            return "json"
+        return "whole" if job.chosen(path) or names_a_guide(path) else "sections"
+
+    def read(path: str, data: bytes) -> list[RawRow] | None:
+        text = decode(data)
+        if form(path) == "json":
+            from pawl.checks.error_anchors.json_rows import json_rows
+
+            return json_rows(path, text)
+        if form(path) == "sections" and GUIDE_WORD not in text.lower():
+            return None
+        from pawl.checks.error_anchors.rows import header_key, markdown_rows
+
+        return markdown_rows(text.encode(), form(path) == "whole", set(map(header_key, columns)))
+
+    candidates = snapshot.existing(path for path in paths if may_hold_rows(job, path))
+    if not candidates:
+        return {}
+    found = quietly(job).scan(snapshot, candidates, read, cache_as=f"rows {columns}", variant=form)
+    for path in candidates:
+        if path not in found and (form(path) != "sections" or _has_the_word(snapshot, path)):
+            job.scan(snapshot, [path], read)  # Fails again, and this time it is reported.
+    return {
+        path: [Row(path, *row) for row in rows] for path, rows in found.items() if rows is not None
+    }
+
+
+def _has_the_word(snapshot: Snapshot, path: str) -> bool:
+    return path in snapshot.search([GUIDE_WORD[1:], GUIDE_WORD.upper()], [f":(literal){path}"])
+
+
+def describe_guides(job: Job) -> Iterator[Fact]:
+    from pawl.checks.finding import Fact
+    from pawl.report.escape import counted
+
+    guides = read_guides(job, job.target, job.target.paths())
+    if quoting := [rows for rows in guides.values() if rows]:
+        quotes = counted(sum(bool(row.quote) for rows in quoting for row in rows), "quote")
+        yield Fact(f"{quotes} in {counted(len(quoting), 'guide')}")
+    for path, rows in guides.items():
+        if not rows and (ending(path) != "json" or names_a_guide(path)):
+            advice = "put each error in a code span that is a heading, or in an Error column"
+            yield Fact(f"{path} yields no quotes; {advice}", idle=True)

@@ -1,0 +1,111 @@
+"""Which files hold rows, and which hold the messages that ground them."""
+
+from __future__ import annotations
+
+import re
+
+from pawl.checks.job import Job
+from pawl.formats.globs import Globs
+from pawl.formats.syntax import language_of
+
+GUIDE_WORD = "troubleshoot"
+GUIDE_ENDINGS = (".md", ".mdx", ".markdown", ".json")
+#: The grammars whose strings are read. Any other language is read line by line.
+PARSED = ("go", "java", "javascript", "php", "python", "rust", "tsx", "typescript")
+# The endings of those other languages, by how their comments start.
+_COMMENT_STYLES = {
+    "#": "awk bash cmake cr ex exs fish jl ksh mk nim nix pl pm ps1 psm1 pyx r rake rb sh tcl zsh",
+    "//": "astro c cc cpp cs cu cxx d dart fs gradle groovy h hh hpp kt kts m mm scala sol svelte"
+    " swift v vue zig",
+    "--": "adb elm hs lua sql",
+    ";": "asm clj cljc cljs el lisp rkt scm",
+    "%": "erl hrl",
+    "(*": "ml pas",
+    "!": "f90",
+    "'": "vb vbs",
+    "rem": "bat cmd",
+}
+COMMENT_STYLE = {end: style for style, ends in _COMMENT_STYLES.items() for end in ends.split()}
+_FOREIGN_FOLDERS = {"vendor", "node_modules", "third_party", "testdata", "fixtures"}
+_UNCHECKED_FOLDERS = {*_FOREIGN_FOLDERS, "versioned_docs"}
+_UNSHIPPED_FOLDERS = {
+    *_FOREIGN_FOLDERS,
+    *("test", "tests", "__tests__", "__mocks__", "e2e", "dist", "examples", "docs", "docs_src"),
+}
+_TEST_ENDINGS = (
+    *("_test.go", "_test.py", "_test.rb", "_spec.rb", "/conftest.py", "/tests.rs"),
+    *("Test.java", "Tests.java", "Test.php"),
+)
+
+
+def ending(path: str) -> str:
+    _, dot, last = path.rpartition("/")[2].rpartition(".")
+    return last.lower() if dot else ""
+
+
+def names_a_guide(path: str) -> bool:
+    """Whether the path alone makes the whole file a guide."""
+    lowered = path.lower()
+    return GUIDE_WORD in lowered and lowered.endswith(GUIDE_ENDINGS) and _is_current(lowered)
+
+
+def _is_current(path: str) -> bool:
+    return _UNCHECKED_FOLDERS.isdisjoint(path.split("/"))
+
+
+def may_hold_rows(job: Job, path: str) -> bool:
+    """Whether the file is a guide, or Markdown that may have a troubleshooting section."""
+    lowered = path.lower()
+    if not lowered.endswith(GUIDE_ENDINGS) or path == job.options["index"]:
+        return False
+    chosen = job.chosen(path)
+    if chosen is None:
+        chosen = _is_current(lowered) and (GUIDE_WORD in lowered or ending(path) != "json")
+    return chosen and not job.silenced(path)
+
+
+def _is_shipped(path: str) -> bool:
+    *folders, name = path.lower().split("/")
+    return _UNSHIPPED_FOLDERS.isdisjoint(folders) and not (
+        f"/{path}".endswith(_TEST_ENDINGS)
+        or ".test." in name
+        or ".spec." in name
+        or (name.startswith("test_") and name.endswith(".py"))
+    )
+
+
+def _is_code(path: str) -> bool:
+    """A file with no ending may be a script, which its first line will tell."""
+    end = ending(path)
+    return not end or end in COMMENT_STYLE or language_of(path) in PARSED
+
+
+class Sources:
+    """Call it with a path to learn whether the file's messages count.
+
+    What a hook runner filters is where findings are reported, so it has no say here.
+    """
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        written: Globs | None = job.options["sources"]
+        self._globs = None if written is None else [(one, Globs([one])) for one in written.globs]
+
+    def __call__(self, path: str) -> bool:
+        if self._globs is None:
+            counts = _is_code(path) and _is_shipped(path)
+        else:
+            counts = any(self._asks_for(glob, path) for glob, fits in self._globs if fits(path))
+        return counts and not self._job.excluded(path)
+
+    def _asks_for(self, glob: str, path: str) -> bool:
+        """A folder or an ending that a glob spells out is wanted, whatever the defaults say."""
+        spelled = re.split(r"[*?[{]", f"{glob.removeprefix('./').strip('/')}/")[0].count("/")
+        if not _is_shipped("/".join(path.split("/")[spelled:])):
+            return False
+        return _is_code(path) or (
+            ending(path) in glob.rpartition("/")[2].lower()
+            and path != self._job.options["index"]
+            and not (names_a_guide(path) or ending(path) in ("md", "mdx", "markdown"))
+            and not (self._job.own_paths and self._job.own_paths(path))
+        )

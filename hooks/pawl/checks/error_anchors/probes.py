@@ -1,0 +1,140 @@
+"""What text must hold to have a message that grounds a quote. It is known before any parsing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from pawl.checks.error_anchors.quotes import Quote, is_generic, is_word, with_plain_marks
+from pawl.formats.text import decode
+
+# How far apart, beyond their own length, the words of one message stand in its source.
+_REACH = 400
+_PHRASE_WORDS = 3
+
+
+class Probe:
+    """For one part of a quote. Each clause lists words, of which the message has at least one."""
+
+    def __init__(self, clauses: list[tuple[str, ...]], runs: Sequence[list[str]] = ()) -> None:
+        self.clauses = sorted(clauses, key=_rarity, reverse=True)
+        self._reach = _REACH + 2 * sum(len(clause[0]) for clause in clauses)
+        #: Words that probably stand in the source just as they are, and in few other places.
+        self.phrases = set(self.clauses[0])
+        if len(longest := max(runs, key=lambda run: len("".join(run)), default=[])) > 1:
+            self.phrases = {" ".join(longest[:_PHRASE_WORDS]), " ".join(longest[-_PHRASE_WORDS:])}
+        self._pairs = [" ".join(pair) for run in runs for pair in pairwise(run)]
+
+    def fits(self, text: str) -> bool:
+        """Whether the clauses all hold in one neighbourhood of the text."""
+        if not self.holds(text):
+            return False
+        for word in self.clauses[0]:
+            at = text.find(word)
+            while at >= 0:
+                if self.holds(text[max(0, at - self._reach) : at + self._reach]):
+                    return True
+                at = text.find(word, at + 1)
+        return False
+
+    def holds(self, text: str) -> bool:
+        return all(any(word in text for word in clause) for clause in self.clauses)
+
+    def likeness(self, text: str) -> float:
+        """The share of neighbouring words that are neighbours in the text, plus 1 if it fits."""
+        shared = sum(pair in text for pair in self._pairs) / max(1, len(self._pairs))
+        return 0.9 * shared + self.fits(text)
+
+
+def likeness(
+    probes: Mapping[str, Sequence[Probe]], path: str, data: bytes
+) -> tuple[int, dict[str, float]]:
+    """A file's size, and how like each quote its text is. From 1 up, it may ground the quote."""
+    text = with_plain_marks(decode(data))
+    scores = {
+        quote: max((probe.likeness(text) for probe in own), default=0)
+        for quote, own in probes.items()
+    }
+    return len(data), {quote: score for quote, score in scores.items() if score}
+
+
+def _rarity(clause: tuple[str, ...]) -> float:
+    return min(len(word) * (not is_generic(word)) for word in clause) / (1 + len(clause))
+
+
+def probes_for(quote: Quote) -> list[Probe]:
+    """Each message that has a part in grounding the quote fits one of these."""
+    begin = quote.starts[-1] if quote.starts else 0
+    edges = [begin - 1, *sorted(j for j in quote.joints if j > begin), len(quote.tokens)]
+    parts = [range(start + 1, end) for start, end in pairwise(edges)]
+    parts = [part for part in parts if _words(quote, part)]
+    if not parts and _words(quote, range(begin)):  # All that it says is `SomeError: ...`.
+        parts = [range(begin)]
+    long_parts = [part for part in parts if _has_gap(quote, part)]
+    probes = []
+    for part in parts:
+        words = _words(quote, part)
+        if part in long_parts:
+            clauses = list(_clauses(quote, part, begin)) or [tuple(words)]
+            probes.append(Probe(clauses, list(_runs(quote, part))))
+        elif not long_parts:
+            probes.append(Probe([(word,) for word in words]))
+        elif part is not parts[0]:
+            # A lone value needs no message. A lone word that is a message opens its literal.
+            probes.append(Probe([tuple(mark + quote.tokens[part[0]] for mark in "\"'`")]))
+    return probes
+
+
+def _words(quote: Quote, part: range) -> list[str]:
+    return [stem(quote.tokens[index]) for index in part if is_word(quote.tokens[index])]
+
+
+def stem(word: str) -> str:
+    """What is sure to be in the source: an apostrophe may be escaped, a plural may be a hole."""
+    start = word.partition("'")[0]
+    return start.rstrip("s") if len(start.rstrip("s")) > 1 else start
+
+
+def _has_gap(quote: Quote, part: range) -> bool:
+    has_words = len(_words(quote, part)) > 1
+    return has_words and (
+        any(not quote.touches[index] for index in part[1:]) or bool(_bare_words(quote, part)[1:])
+    )
+
+
+def _bare_words(quote: Quote, part: range) -> list[int]:
+    """The plain words that are not inside quotation marks."""
+    return [index for index in part if index in quote.plain and index not in quote.in_quotation]
+
+
+def _clauses(quote: Quote, part: range, begin: int) -> Iterator[tuple[str, ...]]:
+    """Some plain words cannot be values, and of two in a row at most one can be."""
+    bare = [index for index in _bare_words(quote, part) if not _is_in_a_name(quote, index)]
+    for index in bare:
+        word = stem(quote.tokens[index])
+        if index == begin or not quote.may_be_a_value(index):
+            yield (word,)
+        elif index + 1 in bare:
+            yield word, stem(quote.tokens[index + 1])
+
+
+def _is_in_a_name(quote: Quote, index: int) -> bool:
+    """Whether the word can be part of a value that has no spaces, such as `key=value`."""
+    first = index
+    while quote.touches[first]:
+        first -= 1
+    return any(end > index for end in quote.value_ends(first))
+
+
+def _runs(quote: Quote, part: range) -> Iterator[list[str]]:
+    """The stretches of words that stand alone between spaces."""
+    run: list[str] = []
+    for index in part:
+        token = quote.tokens[index]
+        is_ordinary = index in quote.plain or (token.isupper() and len(token) > 1)
+        if quote.touches[index] or not is_ordinary:
+            yield run
+            run = []
+        if is_ordinary and index not in quote.in_quotation:
+            run.append(token)
+    yield run

@@ -1,0 +1,161 @@
+"""A quote as tokens, and what each run of them may stand for."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from itertools import pairwise
+
+from pawl.checks.error_anchors.templates import HOLE, PRINTF_VERB
+
+GENERIC = frozenset(
+    "a an the to of for in on at by with from and or but is are was were be been has have no not"  # noqa: SIM905
+    " cannot can't could unable fail failed error while when".split()
+)
+ELLIPSIS = "..."
+#: A hole that touches the end of a word, and so may hold a plural's ending or nothing.
+SUFFIX = "{s}"
+# Scripts that put no spaces between words are read a character at a time.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_LETTERS = rf"[^\W\d{_UNSPACED}]+"
+_NAMED = r"<[\w.|/-][^<>]{0,40}>|\$?\{[^{}\s\"']{0,40}\}"
+_TOKEN = re.compile(rf"{_LETTERS}(?:'{_LETTERS})?|\d+|\.\.\.|{PRINTF_VERB}|{_NAMED}|\S")
+_PLAIN_MARKS = {"…": ELLIPSIS, "‘": "'", "’": "'", "“": '"', "”": '"'}
+_PREFIX = (
+    r"(?:Uncaught )?[\w.:\\$]*?(?:Error|Exception|Warning): +|(?i:error|fatal|panic|warning): +"
+)
+_QUOTATION_MARKS = ('"', "'", "`")
+_PUNCTUATION = frozenset(".,:;!?()[]=*\"'`")
+
+
+def with_plain_marks(text: str) -> str:
+    """Editors curl quotation marks, and save an accent with its letter or after it."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    for mark, plain in _PLAIN_MARKS.items():
+        text = text.replace(mark, plain)
+    return normalize("NFC", text)
+
+
+def normalised(text: str) -> str:
+    return " ".join(with_plain_marks(text).split())
+
+
+def tokens_of(message: str) -> list[str]:
+    """Holes that touch are one, as a reader cannot tell where the first value ends."""
+    text = re.sub(r"\$?(?:\{\})+", HOLE, normalised(message))
+    return _TOKEN.findall(re.sub(r"(?<=[a-z]{2})\{\}", SUFFIX, text))
+
+
+def words_of(text: str) -> list[str]:
+    """The words among the tokens, cut at apostrophes. It is much quicker than making tokens."""
+    return re.findall(rf"{_LETTERS}|\d+|[{_UNSPACED}]", with_plain_marks(text))
+
+
+def is_word(token: str) -> bool:
+    return token[0].isalnum() or token[0] == "_"
+
+
+def is_placeholder(token: str) -> bool:
+    return len(token) > 1 and token[0] in "<{$%"
+
+
+def is_generic(word: str) -> bool:
+    return word.lower() in GENERIC
+
+
+class Quote:
+    def __init__(self, text: str) -> None:
+        self.text = re.sub(r"\[\.\.\.\]|<\.\.\.>", ELLIPSIS, normalised(text))
+        found = list(_TOKEN.finditer(self.text))
+        self.tokens = [token[0] for token in found]
+        self._spans = [token.span() for token in found]
+        #: Whether each token touches the one before it. One more entry stands for the end.
+        self.touches = [False, *(a[1] == b[0] for a, b in pairwise(self._spans)), False]
+
+    def written(self, start: int, end: int) -> str:
+        return self.text[self._spans[start][0] : self._spans[end - 1][1]]
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where the message may begin: at once, or after each prefix that a runtime adds."""
+        offsets = [0]
+        while prefix := re.compile(_PREFIX).match(self.text, offsets[-1]):
+            offsets.append(prefix.end())
+        return [index for index, span in enumerate(self._spans) if span[0] in offsets]
+
+    @cached_property
+    def quoted(self) -> dict[int, int]:
+        """The index of each opening quotation mark, and that of its closing one."""
+        pairs, opened = {}, None
+        for index, token in enumerate(self.tokens):
+            if opened is not None and token == self.tokens[opened]:
+                pairs[opened], opened = index, None
+            elif opened is None and token in _QUOTATION_MARKS:
+                follows_word = self.touches[index] and is_word(self.tokens[index - 1])
+                opened = None if follows_word else index
+        return pairs
+
+    @cached_property
+    def in_quotation(self) -> set[int]:
+        return {index for first, last in self.quoted.items() for index in range(first, last + 1)}
+
+    @cached_property
+    def joints(self) -> set[int]:
+        """The colons at which one error may wrap another."""
+        colons = (index for index, token in enumerate(self.tokens) if token == ":")
+        return {i for i in colons if not self.touches[i + 1] and i not in self.in_quotation}
+
+    @cached_property
+    def plain(self) -> set[int]:
+        """The ordinary words: not `v2`, `a/b.csv`, `N` or `--all`, which look like values."""
+        return {
+            index
+            for index, token in enumerate(self.tokens)
+            if _looks_plain(token) and not (self._is_joined(index, -1) or self._is_joined(index, 1))
+        }
+
+    def _is_joined(self, index: int, step: int) -> bool:
+        """Whether what touches the word on one side makes it part of a longer name."""
+        if not self.touches[index + (step > 0)]:
+            return False
+        mark = self.tokens[index + step]
+        if mark == ".":
+            beyond = index + 2 * step
+            return step < 0 or (self.touches[beyond] and is_word(self.tokens[beyond]))
+        return mark not in _PUNCTUATION and mark != ELLIPSIS and mark.isascii()
+
+    def value_ends(self, start: int) -> list[int]:
+        """Where a value that begins at `start`, and is no plain word, may end."""
+        ends = [self.quoted[start] + 1] if start in self.quoted else []
+        if start - 1 in self.quoted:
+            ends.append(self.quoted[start - 1])
+        words = plain = 0
+        for index in range(start, len(self.tokens)):
+            if index > start and not self.touches[index]:
+                break
+            words += is_word(self.tokens[index]) or is_placeholder(self.tokens[index])
+            plain += index in self.plain
+            if words > plain or (plain > 1 and self.written(start, index + 1).isascii()):
+                ends.append(index + 1)
+        return ends
+
+    def may_be_a_value(self, index: int) -> bool:
+        """Whether the plain word stands where a value is expected, or between other words."""
+        if index and self.tokens[index - 1] in (":", "=", "(", "["):
+            return True
+        first, last = self._word_range
+        return first < index < last
+
+    @cached_property
+    def _word_range(self) -> tuple[int, int]:
+        words = [index for index, token in enumerate(self.tokens) if is_word(token)]
+        return words[0], words[-1]
+
+
+def _looks_plain(token: str) -> bool:
+    if len(token) == 1 and token.isascii():
+        return token == "a"
+    return token.replace("'", "").isalpha() and token[1:] == token[1:].lower()

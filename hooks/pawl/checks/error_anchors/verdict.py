@@ -1,0 +1,131 @@
+"""Picks the rows that a change can affect, and reports those that nothing grounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import groupby
+
+from pawl.checks.error_anchors.guides import Row, quietly, read_guides
+from pawl.checks.error_anchors.paths import Sources
+from pawl.checks.job import Job
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.checks.error_anchors.grounds import Grounds
+    from pawl.checks.finding import Finding
+
+# A file this like a quote is taken to bear on it, even when a word of it seems to be missing.
+_BEARING = 0.4
+
+
+def broken_rows(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
+    verdict = _verdict(job)
+    if not verdict.broken:
+        return []
+    return verdict.findings() if snapshot is job.target else verdict.base_findings(snapshot)
+
+
+def _rows(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> list[Row]:
+    return [row for rows in read_guides(job, snapshot, paths).values() for row in rows]
+
+
+class _Verdict:
+    """The target is judged once, and a base only on the quotes that fail in the target."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._grounds: Grounds | None = None
+        self._in_bases: dict[Snapshot, list[Row]] = {}
+        if job.changed is None:
+            rows = _rows(job, job.target, filter(job.reports, job.target.paths()))
+        else:
+            rows = _rows(job, job.target, sorted(job.changed))
+            rows += self._reached_rows(job.changed)
+        failing = self._failing({row.quote for row in rows} - {""})
+        self.broken = [row for row in rows if row.quote in failing or not row.quote]
+
+    def _reached_rows(self, changed: frozenset[str]) -> list[Row]:
+        """The rows of unchanged guides that a changed source may have grounded before."""
+        job = self._job
+        sources = sorted(filter(Sources(job), changed))
+        if not any(base.existing(sources) for base in job.bases):
+            return []
+        rows = [
+            row for row in _rows(job, job.target, job.target.paths()) if row.path not in changed
+        ]
+        quotes = self._unvouched({row.quote for row in rows} - {""})
+        if not quotes:
+            return []
+        from pawl.checks.error_anchors.probes import likeness, probes_for
+        from pawl.checks.error_anchors.quotes import Quote
+
+        sieve = partial(likeness, {text: probes_for(Quote(text)) for text in quotes})
+        reached = set()
+        for base in job.bases:
+            found = quietly(job).scan(base, sources, sieve)
+            if len(found) < len(base.existing(sources)):
+                reached |= quotes
+            for _, scores in found.values():
+                reached |= {text for text, score in scores.items() if score >= _BEARING}
+        return [row for row in rows if row.quote in reached]
+
+    def _unvouched(self, quotes: set[str]) -> set[str]:
+        """Those of the quotes that are not known to be grounded by files as they now stand."""
+        if not quotes:
+            return quotes
+        from pawl.checks.error_anchors.leads import Leads
+
+        leads = Leads(self._job, sorted(quotes))
+        return {text for text in quotes if not leads.still_grounded(text)}
+
+    def _failing(self, quotes: set[str]) -> set[str]:
+        texts = sorted(self._unvouched(quotes))
+        if not texts:
+            return set()
+        from pawl.checks.error_anchors.grounds import Grounds
+        from pawl.checks.error_anchors.leads import Leads
+
+        leads = Leads(self._job, texts)
+        self._grounds = Grounds(self._job, self._job.target, texts)
+        self._grounds.search(leads)
+        for text, paths in self._grounds.vouchers.items():
+            leads.note_vouchers(text, paths)
+        leads.save()
+        return set(self._grounds.open)
+
+    def _broken_in(self, base: Snapshot) -> list[Row]:
+        if base not in self._in_bases:
+            job, changed = self._job, self._job.changed or frozenset()
+            failing = {row.quote for row in self.broken}
+            rows = [row for row in _rows(job, base, sorted(changed)) if row.quote in failing]
+            rows += (row for row in self.broken if row.path not in changed)
+            if self._grounds and (texts := {row.quote for row in rows} - {""}):
+                failing = self._grounds.failing_before(base, texts)
+            self._in_bases[base] = [row for row in rows if row.quote in failing or not row.quote]
+        return self._in_bases[base]
+
+    @cached_property
+    def _inherited(self) -> set[str]:
+        return {row.quote for base in self._job.bases for row in self._broken_in(base)}
+
+    def findings(self) -> Iterator[Finding]:
+        from pawl.checks.error_anchors.wording import finding_for
+
+        for _, on_one_line in groupby(self.broken, lambda row: (row.path, row.line)):
+            row = self._reported(list(on_one_line))
+            grounds = self._grounds if row.quote else None
+            yield finding_for(row, grounds.nearest(row.quote) if grounds else None)
+
+    def _reported(self, rows: Sequence[Row]) -> Row:
+        """A line has one finding, which is for a newly broken quote when it has one."""
+        return min(rows, key=lambda row: len(rows) > 1 and row.quote in self._inherited)
+
+    def base_findings(self, base: Snapshot) -> Iterator[Finding]:
+        from pawl.checks.error_anchors.wording import finding_for
+
+        return (finding_for(row, None) for row in self._broken_in(base))
+
+
+_verdict = lru_cache(maxsize=1)(_Verdict)

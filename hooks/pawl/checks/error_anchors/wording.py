@@ -1,0 +1,45 @@
+"""What a broken row's finding says."""
+
+from __future__ import annotations
+
+from pawl.checks.error_anchors.guides import Row
+from pawl.checks.error_anchors.messages import Message
+from pawl.checks.error_anchors.paths import ending
+from pawl.checks.finding import Finding
+from pawl.report.escape import shortened
+
+SHOWN_CHARACTERS = 200
+_ADVICE = (
+    "Quote the error as the source words it, with <name> or a value in each hole, or remove the"
+    " row. If a dependency or the system prints it, waive the row: "
+)
+_WAIVERS = {
+    "json": 'JSON has no comments, so add an [[allow]] entry with check = "error-anchors".',
+    "mdx": "{/* pawl: allow error-anchors (reason) */}",
+}
+_WAIVER = "<!-- pawl: allow error-anchors (reason) -->"
+
+
+def finding_for(row: Row, nearest: Message | None) -> Finding:
+    if row.quote:
+        code, identity = "ERR_ANCHOR_NOT_FOUND", [row.quote]
+        message = f'no message in the source matches "{shortened(row.quote, SHOWN_CHARACTERS)}"'
+    else:
+        code, message = "ERR_ANCHOR_MISSING", "this row quotes no error"
+        cells = row.around or ("",)
+        identity = ["\n".join(("", *cells)), f"\n{cells[0]}", f"\n{cells[-1]}"]
+    if nearest:
+        text = shortened(nearest.text, SHOWN_CHARACTERS)
+        message += f'; the nearest is "{text}" at {nearest.path}:{nearest.line}'
+    return Finding(
+        code,
+        row.path,
+        message,
+        _ADVICE + _WAIVERS.get(ending(row.path), _WAIVER),
+        tuple(identity),
+        row.line,
+        row.column,
+        row.line,
+        row.end_column,
+        curable_elsewhere=True,
+    )
