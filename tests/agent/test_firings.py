@@ -108,3 +108,15 @@ def test_a_torn_line_or_an_unwritable_folder_harms_nothing(tmp_path):
     assert journal.read(str(path)) == [{"a": 1}, {"b": 2}]
     assert not journal.append(str(path / "below a file"), [{"c": 3}])
     assert journal.read(str(path / "below a file")) == []
+
+
+def test_stats_show_dropped_draft_rows_and_whether_they_shipped(repo):
+    anchor = "the ledger is locked"
+    row = {"symptom": "s", "likely_causes": [], "verify_command": "true", "remedy": None}
+    repo.commit({"draft.json": json.dumps([row | {"error_anchor": anchor}])})
+    repo.commit({"app.py": 'raise ValueError("something else broke")\n'})
+    for _ in range(2):
+        repo.pawl("anchors", "review", "draft.json")
+    assert f'"{anchor}": anchor-not-found, 2 times, not shipped' in repo.pawl("stats").out
+    repo.write({"troubleshooting.md": f"## `{anchor}`\n"})
+    assert [drop["shipped"] for drop in stats(repo)["dropped_rows"]] == [True]

@@ -106,7 +106,7 @@ def event_of(payload: Payload) -> Event:
     folders = [payload.get("cwd"), *(roots if isinstance(roots, list) else ())]
     return Event(
         kind=_kind(payload),
-        session=str(first("conversation_id", "session_id", "sessionId", "transcript_path")),
+        session=str(first("session_id", "sessionId", "conversation_id", "transcript_path")),
         folders=[folder for folder in folders if folder and isinstance(folder, str)],
         tool=str(first("tool_name", "toolName")),
         arguments=first("tool_input", "toolArgs"),

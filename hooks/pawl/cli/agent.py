@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pawl.cli.output import complain, describe
 from pawl.errors import PASSED
@@ -24,14 +25,15 @@ The agent runs this command. Install it with `pawl init --agent NAME`.
 
 def main(arguments: Sequence[str]) -> int:
     try:
-        if {"-h", "--help"} & set(arguments) or sys.stdin.isatty():
+        if {"-h", "--help"} & set(arguments) or sys.stdin is None or sys.stdin.isatty():
             sys.stdout.write(_USAGE)
         else:
             _answer(arguments)
         sys.stdout.flush()
     except Exception as error:
         # With no event there is no dialect. Every agent goes on when standard output is empty.
-        complain(f"the agent guard checked nothing: {describe(error)}")
+        with suppress(OSError):
+            complain(f"the agent guard checked nothing: {describe(error)}")
     return PASSED
 
 

@@ -50,8 +50,8 @@ def _text(stats: Mapping[str, Any]) -> Iterator[str]:
         [_recurrence(**entry) for entry in stats["recurring"]],
     )
     yield from _section(
-        "Drafted troubleshooting rows that keep being dropped",
-        [_drop(row) for row in stats["dropped_rows"]],
+        "Drafted troubleshooting rows that were dropped, commonest first",
+        [_drop(row) for row in stats["dropped_rows"][:_ROWS]],
     )
 
 

@@ -23,15 +23,15 @@ class Branch:
         # Walking the whole tree for uncommitted tasks would double the time of a refusal.
         starts = {re.split(r"[*?{\[]", glob)[0] for glob in (own_paths or TASK_GLOBS).globs}
         folders = [f"{start}*" for start in sorted(starts) if start.strip("./")] or ["tasks"]
-        self._uncommitted = repository.start(
-            "ls-files", "-z", "--modified", "--others", "--exclude-standard", "--", *folders
-        )
+        status = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules")
+        self._status = repository.start(*status, "--", *folders)
         self._trunks = repository.start("for-each-ref", "--format=%(refname)", *_TRUNKS)
         #: Empty when HEAD is detached.
         self.name = repository.start("branch", "--show-current").output().strip()
 
     def task_files(self, changed: Iterable[str]) -> list[str]:
-        paths = {*changed, *self._committed(), *self._uncommitted.records(accept=(0, 128))}
+        paths = {*changed, *self._committed()}
+        paths.update(record[3:] for record in self._status.records(accept=(0, 128)))
         return sorted(filter(self._is_task, paths))
 
     def _committed(self) -> list[str]:
