@@ -28,8 +28,14 @@ class Snippet(NamedTuple):
 class Claim(NamedTuple):
     language: str
     name: str
-    call: tuple[Any, ...] | None
-    origin: str
-    in_fence: bool
+    call: tuple[Any, ...] | None = None
+    origin: str = ""
+    in_fence: bool = False
     #: Line, column, end line and end column.
-    span: tuple[int, int, int, int]
+    span: tuple[int, int, int, int] = (1, 1, 0, 0)
+    #: With no origin of its own, the paths from which other snippets import its Go package.
+    origins_nearby: tuple[str, ...] = ()
+
+    @property
+    def package(self) -> str:
+        return self.name.partition(".")[0]

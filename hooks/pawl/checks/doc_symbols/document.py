@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
@@ -31,7 +32,7 @@ def read_document(path: str, data: bytes) -> tuple[list[tuple[Any, ...]], list[s
     lines = Lines(source)
     claims: list[Claim] = []
     declared: list[str] = []
-    imports: dict[str, str] = {}
+    origins = defaultdict[str, set[str]](set)
 
     def claim(language: str, use: Use, start: int, in_fence: bool) -> Claim:
         span = (*lines.position(start), *lines.position(start + use.end - use.start))
@@ -46,14 +47,12 @@ def read_document(path: str, data: bytes) -> tuple[list[tuple[Any, ...]], list[s
             snippet: Snippet = reader.read_fence(_code(block.text))
             claims += (claim(language, *found, True) for found in _placed(snippet.uses, block))
             declared += snippet.defines
-            imports |= snippet.imports
-    # An import that a document shows once holds for the Go snippets that leave it out.
-    return [
-        tuple(one._replace(origin=imports.get(one.name.partition(".")[0], "")))
-        if one.language == "go" and not one.origin
-        else tuple(one)
-        for one in claims
-    ], declared
+            for package, origin in snippet.imports.items():
+                origins[package].add(origin)
+    for index, one in enumerate(claims):
+        if one.language == "go" and not one.origin:
+            claims[index] = one._replace(origins_nearby=tuple(sorted(origins[one.package])))
+    return list(map(tuple, claims)), declared
 
 
 def _current_blocks(source: bytes) -> Iterator[Block]:

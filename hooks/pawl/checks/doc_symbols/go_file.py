@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _CLAUSE = r"(?:\s+|//.*|/\*(?s:.*?)\*/)*+package\s+(\w+)"
+# Since Go 1.26 `new` also takes a value, which the grammar allows only to other functions.
+_NEW_VALUE = r"\bnew\((?!(?:func|struct|chan|interface)\b|\*?(?:map)?\[(?:[^{)\n]|e\{\})*\))"
 _LISTS = ("const_declaration", "type_declaration", "var_declaration", "var_spec_list")
 _MEMBERS = "[(field_declaration) (method_elem) (type_elem)] @member"
 
@@ -35,18 +37,20 @@ def read_imports(path: str, data: bytes) -> list[tuple[str, str]]:
 
 
 def imports_in(root: Node) -> Iterator[tuple[str, str]]:
-    """The name that each import probably binds, and its path."""
+    """Each import's path, with the name that its package probably has, and with any alias."""
     for spec in syntax.captures("go", "(import_spec) @spec", root).get("spec", ()):
         path = text_of(spec.child_by_field_name("path"))[1:-1]
         last = re.sub(r"[/.]v\d+$", "", path).rpartition("/")[2]
         usual = re.sub(r"^go-|[-.]go$", "", last).rpartition("-")[2]
-        yield text_of(spec.child_by_field_name("name")) or usual, path
+        yield from ((name, path) for name in (usual, _field(spec, "name")) if name)
 
 
 def read_go_file(path: str, data: bytes) -> tuple[Scopes, str]:
     """Its declarations, and what keeps it from parsing, if anything does."""
-    # Since Go 1.26 `new` also takes a value, which the grammar allows only to other names.
-    root = syntax.parse("go", f"{decode(data)}\n".replace("new(", "New(").encode())
+    text = f"{decode(data)}\n"
+    root = syntax.parse("go", text.encode())
+    if root.has_error:
+        root = syntax.parse("go", re.sub(_NEW_VALUE, "New(", text).encode())
     if root.has_error:
         node = root
         while inner := next((child for child in node.children if child.has_error), None):

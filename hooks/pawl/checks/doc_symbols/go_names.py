@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from posixpath import dirname
 
-from pawl.checks.doc_symbols.go_file import read_go_file, read_imports, read_package_name
-from pawl.checks.doc_symbols.go_standard import STANDARD_PACKAGES
+from pawl.checks.doc_symbols.go_file import read_go_file, read_package_name
 from pawl.checks.doc_symbols.places import is_fixture, is_product
 from pawl.checks.doc_symbols.symbols import (
     Answer,
@@ -21,6 +20,15 @@ from pawl.checks.doc_symbols.symbols import (
 )
 from pawl.checks.job import Job
 from pawl.snapshots.snapshot import Snapshot
+
+_COPIES_OF_A_CONVENTION = 3
+
+
+def package_names(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
+    """Each Go file's package, and each go.mod's module. Without a clause, the folder's name."""
+    allowed = [path for path in paths if not job.excluded(path)]
+    names = job.scan(snapshot, allowed, read_package_name, cache_as="go package")
+    return {path: name or dirname(path).rpartition("/")[2] for path, name in names.items()}
 
 
 class _Package:
@@ -53,8 +61,7 @@ class GoNames:
         self._packages: dict[tuple[str, ...], _Package] = {}
 
     def _clauses(self, paths: Sequence[str]) -> dict[str, str]:
-        allowed = [path for path in paths if not self._job.excluded(path)]
-        return self._job.scan(self._snapshot, allowed, read_package_name, cache_as="go package")
+        return package_names(self._job, self._snapshot, paths)
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
@@ -65,11 +72,11 @@ class GoNames:
             if not is_fixture(f"{folder}/")
         }
         names = self._clauses([files[0] for files in sources.values() if files])
-        vague = [fs for fs in sources.values() if fs and names.get(fs[0], "") in ("", "main")]
+        vague = [fs for fs in sources.values() if fs and names.get(fs[0], "main") == "main"]
         names |= self._clauses([path for files in vague for path in files[1:]])
         folders = defaultdict[str, dict[str, None]](dict)
         for path, name in names.items():
-            folders[name or dirname(path).rpartition("/")[2]][dirname(path)] = None
+            folders[name][dirname(path)] = None
         return {name: list(found) for name, found in folders.items() if name != "main"}
 
     @cached_property
@@ -90,7 +97,9 @@ class GoNames:
         folders = self._folders.get(package, [])
         if origin:
             return [folder for folder in folders if self._is_imported_as(folder, origin)]
-        return folders if any(is_product(f"{folder}/") for folder in folders) else []
+        # When example after example has a package of this name, so will the reader.
+        copies = sum(not is_product(f"{folder}/") for folder in folders)
+        return folders if copies < min(len(folders), _COPIES_OF_A_CONVENTION) else []
 
     def resolve(self, name: str, origin: str = "") -> Answer:
         first, *parts = name.split(".")
@@ -104,28 +113,17 @@ class GoNames:
             self._packages[folders] = _Package(self._job, self._snapshot, paths)
         return _find(self._packages[folders], first, *parts)
 
-    def namesakes(self, packages: set[str]) -> dict[str, str]:
-        """Those of the names that also mean someone else's package, each with the reason."""
-        found = dict.fromkeys(packages & STANDARD_PACKAGES, "a standard package")
-        forms = ('/{}"', '-{}"', "/{}/v", "-{}/v", "/{}.", "/{}-go", '{} "', '"{}"')
-        words = [form.format(name) for name in packages - found.keys() for form in forms]
-        files = [path for path in self._snapshot.search(words, ["*.go"]) if not is_fixture(path)]
-        files = sorted(
-            path for path in files if path.endswith(".go") and not self._job.excluded(path)
-        )
-        read = self._job.scan(self._snapshot, files, read_imports, cache_as="go imports")
-        for name, origin in sorted({one for imports in read.values() for one in imports}):
-            if name in packages and not self.folders(name, origin):
-                found.setdefault(name, origin)
-        return found
-
 
 def _find(package: _Package, first: str, name: str, *inner: str) -> Answer:
     symbols = package.scopes[""].get(name)
     if not symbols:
         if name in package.members:
             return Unknown(f"{name} is a method or a field, and {first} may be a variable")
-        exported = [one for one in package.scopes[""] if one[0].isupper() or name[0].islower()]
+        exported = [
+            one
+            for one, (symbol, *_) in package.scopes[""].items()
+            if (one[0].isupper() or name[0].islower()) and not symbol.path.endswith("_test.go")
+        ]
         return worst(package.doubts) if package.doubts else Missing(f"{first}.{name}", exported)
     if not inner:
         return Exists(symbols, symbols[0] if len(symbols) == 1 and symbols[0].parameters else None)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pawl.checks.doc_symbols.calls import Call, Parameters, misfit
 from pawl.checks.doc_symbols.claims import Claim
-from pawl.checks.doc_symbols.places import GO, PYTHON, is_task
+from pawl.checks.doc_symbols.go_names import package_names
+from pawl.checks.doc_symbols.places import PYTHON, is_task
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
 from pawl.checks.doc_symbols.table import Table
 from pawl.checks.finding import Fact, Finding
@@ -28,7 +28,6 @@ _TASK_ADVICE = {
     MISSING: "If this task creates it, add a line `Creates: NAME`, or define it in a code fence.",
     SHAPE: "If this task changes it, add a line `Creates: NAME`, or show the new definition.",
 }
-_PLACEHOLDER = r"(?:X{3,}|Xx+|\bxxx+|\bX|_)$"
 
 
 class Verdict(NamedTuple):
@@ -78,11 +77,16 @@ def tally(job: Job, paths: Sequence[str]) -> Fact:
 def verdicts(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> list[Verdict]:
     table = Table(job, snapshot)
     judged: list[Verdict] = []
+    is_affected = _affected(job)
     for path, (fields, declared) in job.scan(snapshot, paths, _read, cache_as="claims").items():
         # A span is read as both languages, and a repository may have a package in each.
         readings = defaultdict[tuple[int, int], list[Verdict]](list)
-        for claim in _affected(job, table, path, map(Claim._make, fields)):
-            if answer := table.resolve(claim.language, claim.name, claim.origin):
+        claims = list(map(Claim._make, fields))
+        if job.changed is not None and path not in job.changed:
+            places = {claim.span[:2] for claim in claims if is_affected(claim)}
+            claims = [claim for claim in claims if claim.span[:2] in places]
+        for claim in claims:
+            if answer := table.resolve(claim):
                 readings[claim.span[:2]].append(Verdict(path, claim, answer))
         best = [min(both, key=lambda one: one.is_wrong) for both in readings.values()]
         names = set(declared if is_task(job, path) else ())
@@ -96,13 +100,15 @@ def _read(path: str, data: bytes) -> Any:
     return read_document(path, data)
 
 
-def _affected(job: Job, table: Table, path: str, claims: Iterator[Claim]) -> Iterator[Claim]:
-    """In a document that did not change, only the claims about a language that did."""
-    if job.changed is None or path in job.changed:
-        return claims
-    endings = {"python": PYTHON, "go": GO}
-    touched = {name for name in endings if any(p.endswith(endings[name]) for p in job.changed)}
-    return (claim for claim in claims if claim.language in touched)
+def _affected(job: Job) -> Callable[[Claim], bool]:
+    """Whether the change to the code can bear on a claim. Both sides get the same answer."""
+    changed = job.changed or ()
+    python = any(path.endswith(PYTHON) for path in changed)
+    modules = any(path.endswith("go.mod") for path in changed)
+    files = sorted(path for path in changed if path.endswith(".go"))
+    sides = (job.target, *job.bases)
+    packages = {name for side in sides for name in package_names(job, side, files).values()}
+    return lambda c: python if c.language == "python" else modules or c.package in packages
 
 
 def _is_declared(verdict: Verdict, declared: set[str]) -> bool:
@@ -117,23 +123,13 @@ def _is_declared(verdict: Verdict, declared: set[str]) -> bool:
 
 def _with_doubts(table: Table, judged: list[Verdict]) -> list[Verdict]:
     """Withdraws each refusal for which the repository offers another explanation."""
-    suspects = [verdict for verdict in judged if verdict.is_wrong or verdict.broken]
-    absent = {v.claim.name for v in suspects if not isinstance(v.answer, Exists)}
-    strings = table.strings(absent)
-    namesakes = table.namesakes({v.claim.name for v in suspects if v.claim.language == "go"})
+    suspects = [verdict.claim for verdict in judged if verdict.is_wrong or verdict.broken]
+    if not suspects:
+        return judged
+    from pawl.checks.doc_symbols.doubts import doubts
 
-    def doubt(verdict: Verdict) -> Unknown | None:
-        claim = verdict.claim
-        if not (verdict.is_wrong or verdict.broken):
-            return None
-        if claim.name in absent:
-            if not (claim.in_fence or claim.call) and table.is_file_name(claim.name):
-                return Unknown("it may name a file")
-            if re.search(_PLACEHOLDER, claim.name):
-                return Unknown("it is a placeholder")
-        return strings.get(claim.name) or namesakes.get(claim.name)
-
-    return [verdict._replace(answer=doubt(verdict) or verdict.answer) for verdict in judged]
+    found = doubts(table, suspects)
+    return [verdict._replace(answer=found.get(verdict.claim, verdict.answer)) for verdict in judged]
 
 
 def _is_concerned(job: Job, verdict: Verdict) -> bool:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from pawl.checks.doc_symbols.claims import Claim
+from pawl.checks.doc_symbols.doubts import doubts
 from pawl.checks.doc_symbols.go_file import read_go_file
 from pawl.checks.doc_symbols.places import PYTHON, is_fixture
 from pawl.checks.doc_symbols.python_module import read_module
@@ -21,17 +23,13 @@ def look_up(job: Job, question: str) -> Exists | Missing | Unknown:
         return Unknown("it is not a dotted name")
     name, table = asked[2], Table(job, job.target)
     origin = asked[1] + name.partition(".")[0] if asked[1] else ""
-    python = None if origin else table.resolve("python", name)
-    go = table.resolve("go", name, origin)
-    for kind in (Exists, Unknown):
-        for answer in (python, go):
+    claims = [Claim("go", name, origin=origin), *[Claim("python", name)] * (not origin)]
+    answers = {claim: answer for claim in claims if (answer := table.resolve(claim))}
+    answers |= doubts(table, [c for c, answer in answers.items() if isinstance(answer, Missing)])
+    for kind in (Exists, Unknown, Missing):
+        for answer in answers.values():
             if isinstance(answer, kind):
                 return answer
-    if missing := python or go:
-        if table.is_file_name(name):
-            return Unknown("no such symbol is defined, but it may name a file")
-        doubts = table.strings([name]) | table.namesakes([name] if go and not origin else [])
-        return doubts.get(name, missing)
     if not origin and (symbols := _definitions(job, name)):
         return Exists(symbols)
     return Unknown("it does not start with one of the repository's Python or Go packages")

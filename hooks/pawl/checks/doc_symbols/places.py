@@ -15,10 +15,13 @@ GO = (".go", "go.mod")
 
 _FIXTURES = (
     r"(?i)(?:^|/)_*(?:test[-_]?(?:data|files|cases)|(?:[^/]*[-_])?fixtures?|__snapshots__|goldens?"
-    r"|_?vendor(?:ed)?|third[-_]?party|node_modules|site-packages)_*/"
+    r"|_?vendor(?:ed)?|third[-_]?party|node_modules|site-packages)_*/|(?:^|/)_?template\.mdx?$"
 )
-_TESTS = r"(?i)(?:^|/)_*tests?_*/"
-_SAMPLES = r"(?i)(?:^|/)(?:\.[^/]*|_*(?:examples?|samples?|demos?|docs?|docs_src|templates?))/"
+_TESTS = r"(?i)(?:^|/)_*(?:tests?|e2e)_*/"
+_SAMPLES = (
+    r"(?i)(?:^|/)(?:\.[^/]*|_*(?:examples?|samples?|demos?|docs?|docs_src|templates?)"
+    r"|integration/[^/]+)/"
+)
 _VERSION = r"v?\d[\dx]*"
 # These match a name's lower-case words: the first all of them, the second any run of them.
 _PAST_NAME = (

@@ -6,12 +6,13 @@ import re
 import sys
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from posixpath import basename
 
 from pawl.checks.doc_symbols.places import PYTHON, is_product
 from pawl.checks.doc_symbols.symbols import Symbol
 
-_SOURCE_ROOTS = ("", "src", "lib")
 # Files that a build turns into a module.
 _BUILT = r"\.(?:pyx|pyd|so|c|cc|cpp|rs|pyi?\.\w+)$"
 
@@ -21,28 +22,18 @@ class Layout:
         self._paths = paths
         sources = [path for path in paths if path.endswith(PYTHON)]
         self._regular = {p.rpartition("/")[0] for p in sources if "/__init__.py" in p}
+        folders = {path.rpartition("/")[0] for path in sources} - {""}
         #: The folders of each top-level package. A monorepo may have several of one name.
-        self._folders = defaultdict[str, set[str]](set)
-        for folder in {path.rpartition("/")[0] for path in sources}:
-            for top in self._tops(folder):
-                name = top.rpartition("/")[2]
-                if name not in sys.stdlib_module_names and is_product(f"{top}/"):
-                    self._folders[name].add(top)
+        self._folders = _by_name(
+            [*map(_namespace, folders), *(folder.partition("/")[0] for folder in folders)]
+        ) | _by_name(map(self._top, folders))
         self._modules: dict[str, list[Symbol]] = {}
         self._children = defaultdict[str, set[str]](set)
-        #: The dotted name of each file in a package that has been asked about.
-        self.names: dict[str, str] = {}
 
-    def _tops(self, folder: str) -> list[str]:
-        """The outermost package above a folder: one with an `__init__`, or a namespace in src/."""
-        parts = folder.split("/")
-        for depth in range(1, len(parts) + 1):
-            above = "/".join(parts[:depth])
-            if parts[depth - 1] in _SOURCE_ROOTS and above not in self._regular:
-                continue
-            if above in self._regular or (depth > 1 and parts[depth - 2] == "src"):
-                return [above]
-        return []
+    def _top(self, folder: str) -> str:
+        """The outermost folder above with an `__init__`, if there is one."""
+        above = accumulate(folder.split("/"), "{}/{}".format)
+        return next((f for f in above if f in self._regular and basename(f) != "src"), "")
 
     def modules(self, name: str) -> list[Symbol]:
         """The files that make up a module, or the folder of a package that has none."""
@@ -68,8 +59,9 @@ class Layout:
                 self._add(packages if stem == "__init__" else [*packages, stem], path)
 
     def _add(self, parts: list[str], path: str) -> None:
-        name = self.names[path] = ".".join(parts)
-        self._modules.setdefault(name, []).append(Symbol(path, "", "module", 1, f"module {name}"))
+        name = ".".join(parts)
+        symbol = Symbol(path, "", "module", 1, f"module {name}", module=name)
+        self._modules.setdefault(name, []).append(symbol)
         if parts[-1].isidentifier():
             self._children[".".join(parts[:-1])].add(parts[-1])
 
@@ -78,10 +70,24 @@ class Layout:
         parts = folder.split("/")
         return not any("/".join(parts[:depth]) in self._regular for depth in range(len(parts)))
 
-    def absolute(self, path: str, module: str) -> str:
-        """The full name of a module that the file at `path` imports."""
-        level = len(module) - len(module.lstrip("."))
-        if not level:
-            return module
-        parts = [*self.names[path].split("."), *[""] * ("/__init__." in path)][:-level]
-        return ".".join(filter(None, (*parts, module[level:]))) if parts else ""
+
+def absolute(importer: Symbol, module: str) -> str:
+    """The full name of a module that is imported where `importer` stands."""
+    level = len(module) - len(module.lstrip("."))
+    if not level:
+        return module
+    parts = [*importer.module.split("."), *[""] * ("/__init__." in importer.path)][:-level]
+    return ".".join(filter(None, (*parts, module[level:]))) if parts else ""
+
+
+def _namespace(folder: str) -> str:
+    """The folder above that would be a package with no `__init__`: the first in a source root."""
+    return re.sub(r"^((?:.*?/)??src/|lib/|)([^/]+).*", r"\1\2", folder)
+
+
+def _by_name(folders: Iterable[str]) -> dict[str, set[str]]:
+    named = defaultdict[str, set[str]](set)
+    for folder in set(folders) - {""}:
+        if basename(folder) not in sys.stdlib_module_names and is_product(f"{folder}/"):
+            named[basename(folder)].add(folder)
+    return named

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from types import ModuleType
 
 from pawl.checks.doc_symbols.places import PYTHON
-from pawl.checks.doc_symbols.python_layout import Layout
+from pawl.checks.doc_symbols.python_layout import Layout, absolute
 from pawl.checks.doc_symbols.symbols import (
     Answer,
+    Entry,
     Exists,
     Missing,
     Symbol,
@@ -46,7 +47,7 @@ class PythonNames:
         self._layout = Layout(snapshot.paths())
         self._modules: dict[str, Module | Unknown] = {}
 
-    def resolve(self, name: str, origin: str = "") -> Answer:
+    def resolve(self, name: str) -> Answer:
         first, *parts = name.split(".")
         symbols, is_certain = self._layout.modules(first), True
         if not symbols:
@@ -92,7 +93,7 @@ class PythonNames:
         return search
 
     def _look(self, search: _Search, scope: Symbol, name: str, inherit: bool) -> None:
-        title = ".".join(filter(None, (self._layout.names[scope.path], scope.name)))
+        title = ".".join(filter(None, (scope.module, scope.name)))
         if scope.kind == "module":
             search.found += self._layout.modules(f"{title}.{name}")
             search.siblings |= self._layout.children(title)
@@ -105,9 +106,10 @@ class PythonNames:
             search.doubts.append(module)
             return
         members = module.scopes.get(scope.name, {})
-        search.siblings.update(members)
+        search.siblings.update(_own_names(scope, members))
         for entry in members.get(name, ()):
-            self._take(search, Symbol(scope.path, f"{scope.name}.{name}".lstrip("."), *entry))
+            symbol = Symbol(scope.path, f"{scope.name}.{name}".lstrip("."), *entry)
+            self._take(search, symbol._replace(module=scope.module))
         if name in members:
             return
         reasons = [module.doubts.get(scope.name), _unlisted(module, scope, name)]
@@ -124,7 +126,7 @@ class PythonNames:
         if symbol.kind != "import":
             search.found.append(symbol)
             return
-        source, name = self._layout.absolute(symbol.path, symbol.refers[0]), symbol.refers[1]
+        source, name = absolute(symbol, symbol.refers[0]), symbol.refers[1]
         modules = self._layout.modules(source)
         if modules and not name:
             search.found += modules
@@ -135,13 +137,13 @@ class PythonNames:
 
     def _is_built(self, source: str, name: str, importer: Symbol) -> bool:
         """Whether an import takes a name from what only a build provides."""
-        if source == self._layout.names[importer.path]:
+        if source == importer.module:
             return not self._layout.modules(f"{source}.{name}")
         return not any(one.path.endswith((*PYTHON, "/")) for one in self._layout.modules(source))
 
     def _follow_stars(self, search: _Search, scope: Symbol, module: Module, name: str) -> None:
         for star in module.stars:
-            sources = self._layout.modules(self._layout.absolute(scope.path, star))
+            sources = self._layout.modules(absolute(scope, star))
             if not sources:
                 search.doubts.append(Unknown(f"{scope.path} imports everything from {star}"))
             for source in sources:
@@ -162,7 +164,7 @@ class PythonNames:
 
     def _base(self, child: Symbol, base: str) -> Iterator[Symbol | Unknown]:
         outside = Unknown(f"{child.name} has a base class that is not the repository's")
-        symbols = [Symbol(child.path, "", "module")]
+        symbols = [Symbol(child.path, "", "module", module=child.module)]
         for part in base.split("."):
             search = self._search(symbols, part, inherit=False)
             symbols = [one for one in search.found if one != child]
@@ -170,6 +172,12 @@ class PythonNames:
                 yield worst(search.doubts or [outside])
                 return
         yield from (one if one.kind == "class" else outside for one in symbols)
+
+
+def _own_names(scope: Symbol, members: dict[str, list[Entry]]) -> list[str]:
+    """The names worth suggesting. Only a package imports in order to export."""
+    is_package = "/__init__." in scope.path
+    return [name for name, entries in members.items() if is_package or entries[0][0] != "import"]
 
 
 def _exports(module: Module, name: str) -> bool:

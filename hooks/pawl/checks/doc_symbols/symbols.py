@@ -24,6 +24,8 @@ class Symbol(NamedTuple):
     parameters: tuple[Any, ...] | None = None
     #: A class's bases, or the module and name of an import.
     refers: tuple[str, ...] = ()
+    #: The dotted name by which its Python module was reached.
+    module: str = ""
 
     @property
     def place(self) -> str:

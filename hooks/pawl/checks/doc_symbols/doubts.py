@@ -1,0 +1,171 @@
+"""Other explanations for a name that the definitions lack.
+
+Some search the whole repository, so they are asked only about claims that would be refused.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+
+from pawl.checks.doc_symbols.claims import Claim
+from pawl.checks.doc_symbols.go_file import read_imports
+from pawl.checks.doc_symbols.go_standard import STANDARD_PACKAGES
+from pawl.checks.doc_symbols.places import MARKDOWN, PYTHON, is_fixture
+from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
+from pawl.checks.doc_symbols.table import Table
+from pawl.errors import CannotCheck
+from pawl.formats import syntax
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Doubts = Iterator[tuple[Claim, str]]
+
+_PROSE = (*MARKDOWN, ".rst", ".txt", ".html", ".ipynb")
+# Endings of files and hosts that `identify` does not list.
+_ENDINGS = (
+    "ai bak bin com conf dat db deb dev dll dylib env io lock log net org pid pkl pth pyc rpm"
+    " service so sock sqlite sqlite3 tmp"
+)
+_PLACEHOLDER = r"(?:XXX|Xx+|xxx|[^_]_)$|\.(?:[Mm]y|[Yy]our)[A-Z_]"
+_STRING = rb"""(?<!["'])["'`]([\w.\x80-\xff]+)(?:["'`=]|(?<=\.)[{%])"""
+_SELECTOR = rb"\b(?=(\w+\.[A-Z]\w*))"
+_INSTANCE = rb"(?m)^[ \t>]*(\w+)(?:: [\w.]+)? = (?:\w+\.)*(?:[A-Z]|create_)\w*\("
+_IMPORTS = ('"{}"', '/{}"', '-{}"', "/{}/v", "-{}/v", "/{}.", "/{}-go", '{} "')
+
+
+def doubts(table: Table, claims: Iterable[Claim]) -> dict[Claim, Unknown]:
+    """The claims that may be right after all, each with the reason."""
+    found: dict[Claim, Unknown] = {}
+    left = list(claims)
+    for rule in (_standard, _not_names, _strings, _namesakes, _go_variables, _python_variables):
+        found |= {claim: Unknown(reason) for claim, reason in rule(table, left)} if left else {}
+        left = [claim for claim in left if claim not in found]
+    return found
+
+
+def _absent(table: Table, claims: list[Claim]) -> list[Claim]:
+    return [claim for claim in claims if not isinstance(table.resolve(claim), Exists)]
+
+
+def _standard(table: Table, claims: list[Claim]) -> Doubts:
+    for claim in claims:
+        if claim.language == "go" and claim.package in STANDARD_PACKAGES:
+            yield claim, f"{claim.package} is also a standard package"
+
+
+def _not_names(table: Table, claims: list[Claim]) -> Doubts:
+    from identify.extensions import EXTENSIONS
+
+    endings = {*EXTENSIONS, *_ENDINGS.split()}
+    files = {path.rpartition("/")[2] for path in table.snapshot.paths()}
+    for claim in _absent(table, claims):
+        ending = claim.name.rpartition(".")[2]
+        is_file = (ending.lower() if ending.isupper() else ending) in endings or claim.name in files
+        if is_file and not (claim.in_fence or claim.call):
+            yield claim, "no such symbol is defined, but it may name a file"
+        elif re.search(_PLACEHOLDER, claim.name):
+            yield claim, "it reads as a placeholder"
+
+
+def _strings(table: Table, claims: list[Claim]) -> Doubts:
+    """Loggers, metrics and settings have dotted names too."""
+    absent = _absent(table, claims)
+    words = {quote + claim.name for claim in absent for quote in "\"'`"}
+    paths = [path for path in _holders(table, words) if not path.lower().endswith(_PROSE)]
+    names = {claim.name for claim in absent}
+    held: dict[str, str] = {}
+    for path in paths:
+        source = _source(table, path)
+        for found in re.finditer(_STRING, source):
+            parts = found[1].decode().split(".", 20)
+            wanted = names & {".".join(parts[: n + 1]) for n in range(len(parts))} - held.keys()
+            is_markup = found[0].startswith(b"`") and path.endswith(PYTHON)
+            if wanted and not is_markup and not _in_comment(path, source, found.start()):
+                held |= dict.fromkeys(wanted, path)
+    yield from ((c, f"{held[c.name]} holds it as a string") for c in absent if c.name in held)
+
+
+def _namesakes(table: Table, claims: list[Claim]) -> Doubts:
+    """The code imports someone else's package under the same name."""
+    claims = [claim for claim in claims if claim.language == "go" and not claim.origin]
+    packages = {claim.package for claim in claims}
+    words = {form.format(package) for package in packages for form in _IMPORTS}
+    imports = {one for listed in _imports(table, words).values() for one in listed}
+    others = {
+        name: origin
+        for name, origin in sorted(imports)
+        if name in packages and not table.go.folders(name, origin)
+    }
+    for claim in claims:
+        if claim.package in others:
+            yield claim, f"{claim.package} is also the name of {others[claim.package]}"
+
+
+def _go_variables(table: Table, claims: list[Claim]) -> Doubts:
+    """Code that says `db.Ping` and imports no `db` has a variable of that name."""
+    claims = [claim for claim in _absent(table, claims) if claim.language == "go"]
+    names = {claim.name for claim in claims if not claim.origin}
+    users = {}
+    for path, imports in _imports(table, names).items():
+        source, imported = _source(table, path), dict(imports)
+        for found in re.finditer(_SELECTOR, source):
+            name = found[1].decode()
+            if name in names and name not in users and name.partition(".")[0] not in imported:
+                node = _tree("go", source).descendant_for_byte_range(*found.span(1))
+                if node and node.type == "selector_expression":
+                    users[name] = path
+    for claim in claims:
+        if claim.name in users:
+            yield claim, f"{claim.package} is also a variable in {users[claim.name]}"
+
+
+def _python_variables(table: Table, claims: list[Claim]) -> Doubts:
+    """After `app = FastAPI()`, the span `app.mount()` is not about the package `app`."""
+    claims = [
+        claim
+        for claim in claims
+        if claim.language == "python"
+        and not claim.in_fence
+        and isinstance(answer := table.resolve(claim), Missing)
+        and answer.name.count(".") == 1
+    ]
+    words = {claim.package + after for claim in claims for after in (" = ", ": ")}
+    makers = {
+        name.decode(): path
+        for path in _holders(table, words, "*.py", "*.md", "*.mdx")
+        for name in re.findall(_INSTANCE, _source(table, path))
+    }
+    for claim in claims:
+        if claim.package in makers:
+            yield claim, f"{claim.package} is also a variable in {makers[claim.package]}"
+
+
+def _holders(table: Table, words: Collection[str], *pathspecs: str) -> list[str]:
+    found = table.snapshot.search(words, pathspecs) if words else ()
+    return sorted(path for path in found if not (is_fixture(path) or table.job.excluded(path)))
+
+
+def _imports(table: Table, words: Collection[str]) -> dict[str, list[tuple[str, str]]]:
+    paths = [path for path in _holders(table, words, "*.go") if path.endswith(".go")]
+    return table.job.scan(table.snapshot, paths, read_imports, cache_as="go imports")
+
+
+def _source(table: Table, path: str) -> bytes:
+    try:
+        return table.snapshot.text(path).encode()
+    except CannotCheck:  # What is too large to read is data, not source.
+        return b""
+
+
+@lru_cache(maxsize=1)
+def _tree(language: str, source: bytes) -> Node:
+    return syntax.parse(language, source)
+
+
+def _in_comment(path: str, source: bytes, offset: int) -> bool:
+    language = syntax.language_of(path)
+    return bool(language and syntax.comment_at(_tree(language, source), offset))
