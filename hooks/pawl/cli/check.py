@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from pawl.checks import CHECKS
 from pawl.cli.arguments import Parser
 from pawl.cli.output import complain, describe
-from pawl.engine.run import Outcome, run_checks, suite
+from pawl.engine.outcome import Outcome
 from pawl.report import FORMATS, render
 from pawl.scope.resolve import resolve_scope
-from pawl.settings.load import load_settings
+from pawl.scope.scope import Scope
 from pawl.snapshots.git import Repository
 from pawl.snapshots.trees import Index, WorkingTree
 
@@ -43,43 +43,54 @@ def _parse(arguments: Sequence[str], hook_id: str) -> Namespace:
     return options
 
 
-def _judge(repository: Repository, hook_id: str, options: Namespace) -> Outcome:
+def _scope(hook_id: str, options: Namespace) -> Scope:
     flags = {"staged": options.staged, "base": options.base, "audit": options.all}
-    scope = resolve_scope(repository, hook_id, options.paths, **flags)
+    return resolve_scope(Repository(), hook_id, options.paths, **flags)
+
+
+def _judge(scope: Scope, hook_id: str) -> Outcome:
+    # Git is already at work on the scope, so these imports cost no waiting.
+    from pawl.engine.run import run_checks, suite
+    from pawl.settings.load import load_settings
+
     settings = load_settings(scope.target)
     return run_checks([hook_id] if hook_id in CHECKS else suite(settings), scope, settings)
 
 
-def _fix(repository: Repository, hook_id: str, options: Namespace, outcome: Outcome) -> Outcome:
+def _fix(scope: Scope, hook_id: str, options: Namespace, outcome: Outcome) -> Outcome:
     from pawl.engine.fix import apply_fixes
 
     rewritten = apply_fixes(outcome)
     # The verdict is always about the target, and a fix does not reach the index.
-    is_judged = isinstance(outcome.jobs[0].target, WorkingTree)
+    is_judged = isinstance(scope.target, WorkingTree)
     if rewritten and is_judged and not outcome.errors:
-        outcome = _judge(repository, hook_id, options)
+        outcome = _judge(_scope(hook_id, options), hook_id)
     next_step = "" if is_judged else "; review it and stage it"
     outcome.notes += [f"fixed {path}{next_step}" for path in rewritten]
     return outcome
 
 
-def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
-    options = _parse(arguments, hook_id)
-    try:
-        repository = Repository()
-        outcome = _judge(repository, hook_id, options)
-        if options.fix and outcome.findings:
-            outcome = _fix(repository, hook_id, options, outcome)
-        if outcome.exit_code and any(isinstance(job.target, Index) for job in outcome.jobs):
-            from pawl.firings.log import record_commit
+def _print(outcome: Outcome, format_name: str) -> None:
+    if outcome.findings or outcome.notes or format_name != "text":
+        sys.stdout.write(render(outcome, format_name))
+        sys.stdout.flush()
+    for line in (outcome.notes if format_name != "text" else []) + outcome.errors:
+        complain(line)
 
-            record_commit(repository, outcome)
+
+def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
+    options, scope = _parse(arguments, hook_id), None
+    try:
+        scope = _scope(hook_id, options)
+        outcome = _judge(scope, hook_id)
+        if options.fix and outcome.findings:
+            outcome = _fix(scope, hook_id, options, outcome)
     except Exception as error:  # The report keeps its format, whatever went wrong.
         outcome = Outcome()
         outcome.errors.append(describe(error))
-    if outcome.findings or outcome.notes or options.format != "text":
-        sys.stdout.write(render(outcome, options.format))
-        sys.stdout.flush()
-    for line in (outcome.notes if options.format != "text" else []) + outcome.errors:
-        complain(line)
+    _print(outcome, options.format)
+    if outcome.exit_code and scope and isinstance(scope.target, Index):
+        from pawl.firings.log import record_commit
+
+        record_commit(scope.target.repository, outcome)
     return outcome.exit_code

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from pawl.checks.job import Job
-from pawl.engine.run import Outcome
+from pawl.engine.outcome import Outcome
 from pawl.errors import CannotCheck
 from pawl.formats.text import decode
 from pawl.support import files

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
 from pawl.engine.introduced import introduced
-from pawl.engine.run import Outcome
+from pawl.engine.outcome import Outcome
 from pawl.engine.sources import Sources
 from pawl.engine.waivers import Waivers
 from pawl.errors import CannotCheck

@@ -9,7 +9,8 @@ from pawl.checks import CHECKS, ONLY_BY_NAME
 from pawl.checks.check import every_path
 from pawl.checks.finding import Fact
 from pawl.checks.job import Job
-from pawl.engine.run import Outcome, run_checks, suite
+from pawl.engine.outcome import Outcome
+from pawl.engine.run import run_checks, suite
 from pawl.engine.waiver_comments import SPELLINGS
 from pawl.engine.waivers import comment_waivers, settings_waivers
 from pawl.install.git_hook import has_commit_hook

@@ -86,7 +86,7 @@ class Waivers:
     def _added(self) -> Counter[tuple[str, str]]:
         """The waivers that this change adds or rewords. Moving one adds nothing."""
         job = self._job
-        paths = [path for path in job.changed or () if job.covers(path)]
+        paths = [path for path in job.changed or () if not job.silenced(path)]
 
         def wordings(snapshot: Snapshot, settings: Settings) -> Counter[tuple[str, str]]:
             waivers = comment_waivers(snapshot, paths) + settings_waivers(settings)

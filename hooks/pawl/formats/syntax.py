@@ -22,6 +22,7 @@ _GRAMMARS = {
     "python": ("tree_sitter_python", "language", "py pyi"),
     "ruby": ("tree_sitter_ruby", "language", "rb"),
     "rust": ("tree_sitter_rust", "language", "rs"),
+    "toml": ("tree_sitter_toml", "language", "toml"),
     "tsx": ("tree_sitter_typescript", "language_tsx", "tsx"),
     "typescript": ("tree_sitter_typescript", "language_typescript", "ts mts cts"),
 }

@@ -6,7 +6,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.engine.run import Outcome
+    from pawl.engine.outcome import Outcome
 
 FORMATS = ("text", "compact", "json", "github", "sarif")
 

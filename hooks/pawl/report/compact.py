@@ -7,7 +7,7 @@ from pawl.report.escape import printable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.finding import Finding
-    from pawl.engine.run import Outcome
+    from pawl.engine.outcome import Outcome
 
 
 def token(code: str, place: str | None, summary: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pawl.engine.run import Outcome
+from pawl.engine.outcome import Outcome
 from pawl.report.escape import printable
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from pawl.engine.run import Outcome
+from pawl.engine.outcome import Outcome
 
 
 def render(outcome: Outcome) -> str:

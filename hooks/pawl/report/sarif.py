@@ -11,7 +11,7 @@ from urllib.parse import quote
 import pawl
 from pawl.checks import CHECKS
 from pawl.checks.finding import Finding
-from pawl.engine.run import Outcome
+from pawl.engine.outcome import Outcome
 from pawl.report.escape import printable
 
 # In SARIF's plain text, brackets make links and braces make placeholders.

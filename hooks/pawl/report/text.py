@@ -9,7 +9,7 @@ from pawl.report.escape import coloured, counted, printable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.finding import Finding
-    from pawl.engine.run import Outcome
+    from pawl.engine.outcome import Outcome
 
 _CONTEXT = 80  # Characters of a long line that are shown on each side of the span.
 _AUDIT_HINT = (

@@ -74,7 +74,7 @@ def _staged(repository: Repository) -> Scope:
         with open(merge_head, encoding="ascii") as file:
             others = file.read().split()
     parents = [Commit(repository, parent) for parent in (repository.head, *others)]
-    return Scope(Index(repository), parents)
+    return Scope(Index(repository, parents[0]), parents)
 
 
 def _commit_id(repository: Repository, ref: str) -> str:

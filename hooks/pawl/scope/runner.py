@@ -32,7 +32,11 @@ class ConfiguredHooks(Selection):
 
     def silences(self, check_id: str, path: str) -> bool:
         entries = self._entries(check_id)
-        return bool(entries) and not any(entry.accepts(path) for entry in entries)
+        # On a check's own hook, `files:` chooses what it reads, and not where it may report.
+        return bool(entries) and all(
+            not entry.accepts(path) if entry.hook_id == "pawl" else entry.silences(path)
+            for entry in entries
+        )
 
 
 class RunnerBatch(ConfiguredHooks):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 from pawl.snapshots.snapshot import Snapshot, changed_paths
 
@@ -31,12 +32,22 @@ class Scope:
     """With no bases it is an audit, in which every finding counts."""
 
     def __init__(
-        self, target: Snapshot, bases: Sequence[Snapshot] = (), selection: Selection | None = None
+        self,
+        target: Snapshot,
+        bases: Sequence[Snapshot] = (),
+        selection: Selection | None = None,
+        *,
+        changed: Iterable[str] | None = None,
     ) -> None:
         self.target = target
         self.bases = bases
         self.selection = selection or Selection()
-        #: The paths that differ from any base, deleted ones included. None in an audit.
-        self.changed: frozenset[str] | None = None
-        if bases:
-            self.changed = frozenset().union(*(changed_paths(base, target) for base in bases))
+        if changed is not None:
+            self.changed = frozenset(changed)
+
+    @cached_property
+    def changed(self) -> frozenset[str] | None:
+        """The paths that differ from any base, deleted ones included. None in an audit."""
+        if not self.bases:
+            return None
+        return frozenset().union(*(changed_paths(base, self.target) for base in self.bases))

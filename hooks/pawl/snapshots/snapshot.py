@@ -58,14 +58,14 @@ class Snapshot(ABC):
         """Those of `paths` that are files here. One call for many paths costs one lookup."""
         paths = list(paths)
         unknown = [] if self._paths is not None else [p for p in paths if p not in self._entries]
-        self._entries |= dict.fromkeys(unknown)
         unknown = [path for path in unknown if is_inside(path)]
         if unknown:
             self._lookups += 1
             if self._lookups > _MAX_LOOKUPS or len(unknown) > _MAX_NAMES_PER_LOOKUP:
                 self.paths()
             else:
-                self._entries |= self._list(unknown)
+                listing = self._list(unknown)
+                self._entries |= {path: listing.get(path) for path in unknown}
         return [path for path in paths if self._entries.get(path) is not None]
 
     def __contains__(self, path: str) -> bool:

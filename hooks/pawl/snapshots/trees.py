@@ -33,10 +33,10 @@ def _learn_from_diff(diff: Command, base: Snapshot, target: Snapshot | None) -> 
     records = diff.records()
     for change, path in zip(records[::2], records[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, status = change[1:].split()
-        if status != "U":
-            base._entries[path] = old_id if old_mode.startswith(_REGULAR_MODE) else None
-            if target is not None:
-                target._entries[path] = new_id if new_mode.startswith(_REGULAR_MODE) else None
+        base._entries[path] = old_id if old_mode.startswith(_REGULAR_MODE) else None
+        if target is not None:
+            no_file = "" if status == "U" else None  # A conflict is a file with no content yet.
+            target._entries[path] = new_id if new_mode.startswith(_REGULAR_MODE) else no_file
     return set(records[1::2])
 
 
@@ -77,9 +77,26 @@ class Commit(Snapshot):
 
 
 class Index(Snapshot):
-    """What is staged, in whichever index git is using."""
+    """What is staged, in whichever index git is using.
+
+    Given `head`, git starts comparing the two at once, while pawl is still loading.
+    """
+
+    def __init__(self, repository: Repository, head: Commit | None = None) -> None:
+        super().__init__(repository)
+        self._head = head
+        self._diff = head and _staged_diff(head)
+
+    @cached_property
+    def _staged(self) -> set[str]:
+        assert self._head and self._diff
+        return _learn_from_diff(self._diff, self._head, self)
 
     def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
+        if paths and self._head:  # Asking the commit saves loading a large index again.
+            listing = {path: self._head.content_id(path) for path in self._head.existing(paths)}
+            listing |= {path: self._entries[path] for path in self._staged.intersection(paths)}
+            return {path: blob_id for path, blob_id in listing.items() if blob_id is not None}
         records = _list_files(self.repository, paths, "--stage").records()
         tab = records[0].index("\t") if records else 0
         return {
@@ -94,6 +111,8 @@ class Index(Snapshot):
         return self.repository.blob(blob_id, MAX_FILE_BYTES)
 
     def changed_since(self, base: Snapshot) -> set[str]:
+        if base is self._head:
+            return self._staged
         return _learn_from_diff(_staged_diff(base), base, self)
 
     def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
