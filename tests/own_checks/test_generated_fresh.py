@@ -144,6 +144,12 @@ def test_ignored_tools_are_at_hand_and_an_editable_install_reads_the_target(repo
     assert (site / "dependency7.py").exists()
 
 
+@pytest.mark.parametrize("command", ["sort in/*", "test -f in/local && sort in/a"])
+def test_an_ignored_input_is_lent_only_when_it_is_needed(repo, command):
+    repo.stage(rule(command) | FRESH | {".gitignore": "local", "in/local": "x\n"})
+    assert not is_refused(repo)
+
+
 def test_a_submodule_is_at_hand(repo, tmp_path):
     protos = Repo(tmp_path / "protos")
     protos.commit({"a": "1\n"})
@@ -224,6 +230,22 @@ def test_it_runs_only_by_name_and_only_when_due(repo, tmp_path):
     assert not runs.exists()
     assert not is_refused(repo, "--all")
     assert runs.read_text() == "\n"
+
+
+@pytest.mark.parametrize(
+    ("choice", "given", "code"),
+    [
+        ("files: ^in/", ["in/a"], 1),
+        ("files: ^out", [], 1),
+        ("files: ^x", [], 0),
+        ("exclude: ^out", ["in/a"], 0),
+    ],
+)
+def test_a_runner_chooses_rules_by_input_or_output(repo, choice, given, code):
+    config = f"repos: [{{repo: local, hooks: [{{id: {CHECK}, {choice}}}]}}]"
+    repo.commit(rule() | FRESH | {".pre-commit-config.yaml": config})
+    repo.stage(STALE)
+    assert repo.pawl(CHECK, *given, env={"PRE_COMMIT": "1"}).code == code
 
 
 def test_a_runner_does_not_lend_its_python(repo, tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from pawl.snapshots.git import Command, Repository
 from pawl.snapshots.snapshot import Snapshot
 from pawl.snapshots.trees import Commit, Index, WorkingTree
 
+_SUBMODULE_MODE = "160000"
 # The copy holds what git stores, and making it must leave the real repository as it is.
 _PLAIN_GIT = ("core.autocrlf=false", "core.eol=lf", "core.sparseCheckout=false")
 _NO_SIDE_EFFECTS = (
@@ -45,12 +46,12 @@ def export(snapshot: Snapshot, folder: Path) -> None:
 
 
 def left_out(repository: Repository) -> list[str]:
-    """What is on disk and in no export: submodules, and ignored files and folders."""
+    """The ignored paths and the submodules, which no export holds. Folders end in a slash."""
     ignored = ("--others", "--ignored", "--exclude-standard", "--directory")
-    paths = [path.rstrip("/") for path in repository.start("ls-files", "-z", *ignored).records()]
+    paths = repository.start("ls-files", "-z", *ignored).records()
     if os.path.exists(os.path.join(repository.root, ".gitmodules")):
         records = repository.start("ls-files", "-z", "--stage").records()
-        paths += [record.partition("\t")[2] for record in records if record.startswith("160000")]
+        paths += [r.partition("\t")[2] + "/" for r in records if r.startswith(_SUBMODULE_MODE)]
     return sorted(paths)
 
 

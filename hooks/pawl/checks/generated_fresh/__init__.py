@@ -33,10 +33,16 @@ def _fault(rule: Options) -> str | None:
     return None
 
 
+def _is_in_scope(job: Job, rule: Options) -> bool:
+    """A hook runner's `files:` may name the output or the inputs."""
+    output = rule["output"]
+    return not job.silenced(output) and (
+        job.covers(output) or any(map(job.covers, filter(rule["inputs"], job.target.paths())))
+    )
+
+
 def _is_due(job: Job, rule: Options) -> bool:
     changed, output = job.changed, rule["output"]
-    if job.silenced(output) or not job.reports(output):
-        return False
     if changed is None or output in changed or any(map(rule["inputs"], changed)):
         return True
     return job.settings.path in changed and any(
@@ -45,7 +51,11 @@ def _is_due(job: Job, rule: Options) -> bool:
 
 
 def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
-    due = [number for number, rule in enumerate(job.options) if _is_due(job, rule)]
+    due = [
+        number
+        for number, rule in enumerate(job.options)
+        if _is_due(job, rule) and _is_in_scope(job, rule) and job.reports(rule["output"])
+    ]
     if not due:
         return []
     from pawl.checks.generated_fresh.stale import stale_outputs
@@ -64,7 +74,7 @@ def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
 
     for rule in job.options:
         name, output = rule["name"], rule["output"]
-        if job.silenced(output):
+        if not _is_in_scope(job, rule):
             yield Fact(f'"{name}": its output is excluded, so it is never compared', idle=True)
         elif not any(map(rule["inputs"], job.target.paths())):
             yield matches_no_file(rule, "inputs")

@@ -26,6 +26,10 @@ _SHOWN_CHARACTERS = 600
 _MARK = "PAWL_GENERATOR_RUN"  # Descendants inherit it, even those that leave the process group.
 
 
+class GeneratorFailed(CannotCheck):
+    """It did not start, or it gave up by itself."""
+
+
 class _Reader(threading.Thread):
     """Collects a pipe's bytes, and stops once they are past the limit."""
 
@@ -73,7 +77,7 @@ def run(
         ending = f"was killed by signal {-code}" if code < 0 else f"failed with exit code {code}"
         said = " ".join(decode(bytes(err.data or out.data)).split())
         said = _abridged(said.replace(f"{folder}{os.sep}", ""))
-        raise CannotCheck(f"{shown} {ending}{f' ({said})' if said else ''}; mend the generator")
+        raise GeneratorFailed(f"{shown} {ending}{said and f' ({said})'}; mend the generator")
     return bytes(out.data)
 
 
@@ -122,7 +126,7 @@ def _start(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> subp
             remedy = "stage it as an executable with a #! line, or put its interpreter first"
         else:
             remedy = "install it, or correct `command`"
-        raise CannotCheck(f"cannot start {name} ({error.strerror}); {remedy}") from error
+        raise GeneratorFailed(f"cannot start {name} ({error.strerror}); {remedy}") from error
 
 
 def _flooded(out: _Reader, err: _Reader, output: Path) -> str | None:

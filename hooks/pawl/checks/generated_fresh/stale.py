@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +12,11 @@ from typing import NamedTuple
 from pawl.checks.finding import Finding
 from pawl.checks.generated_fresh.difference import as_text, difference
 from pawl.checks.generated_fresh.environment import environment
-from pawl.checks.generated_fresh.process import interruptible, read_output, run
+from pawl.checks.generated_fresh.process import GeneratorFailed, interruptible, read_output, run
 from pawl.checks.generated_fresh.workspace import workspace
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
+from pawl.snapshots.export import left_out
 from pawl.snapshots.snapshot import Snapshot
 from pawl.support.files import inside
 
@@ -23,7 +25,10 @@ if TYPE_CHECKING:
     from pawl.checks.check import Fix
     from pawl.settings.schema import Options
 
-_HELP = "Do not edit it: run `pawl generated-fresh --fix`, then stage the file."
+_HELP = (
+    "Run `pawl generated-fresh --fix` (with --staged to leave out unstaged edits), then stage the"
+    " file. To let it differ, add an [[allow]] entry to pawl's settings."
+)
 _OUTPUT = "{output}"
 
 
@@ -87,11 +92,25 @@ def _finding(job: Job, snapshot: Snapshot, number: int) -> Finding | None:
 def _versions(job: Job, snapshot: Snapshot, number: int) -> _Versions | None:
     rule = job.options[number]
     try:
-        with interruptible(), workspace(snapshot) as folder:
-            return _generate(rule, folder, snapshot.repository.root)
+        with interruptible():
+            return _regenerate(rule, snapshot)
     except (CannotCheck, OSError) as error:
         job.cannot_check(snapshot, f"cannot regenerate {rule['output']}: {error}")
         return None
+
+
+def _regenerate(rule: Options, snapshot: Snapshot) -> _Versions:
+    """Ignored inputs are not in the snapshot, so they are lent only to a command that fails.
+
+    It may need them to build, as with an ignored `_version.py` or `api.pb.go`.
+    """
+    root, extras = snapshot.repository.root, left_out(snapshot.repository)
+    tools = [path for path in extras if path.endswith("/") or not rule["inputs"](path)]
+    if tools != extras:
+        with suppress(GeneratorFailed), workspace(snapshot, tools) as folder:
+            return _generate(rule, folder, root)
+    with workspace(snapshot, extras) as folder:
+        return _generate(rule, folder, root)
 
 
 def _generate(rule: Options, folder: Path, root: str) -> _Versions:

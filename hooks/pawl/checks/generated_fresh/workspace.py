@@ -7,12 +7,12 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
-from pawl.snapshots.export import export, left_out
+from pawl.snapshots.export import export
 from pawl.snapshots.snapshot import Snapshot
 
 # An ignored file or folder within both is copied. A larger one, such as .venv, is linked.
@@ -21,15 +21,15 @@ _MAX_COPIED_BYTES = 8 * 1024 * 1024
 
 
 @contextmanager
-def workspace(snapshot: Snapshot) -> Iterator[Path]:
-    """The copy's root. Its parent is scratch space too."""
+def workspace(snapshot: Snapshot, extras: Iterable[str]) -> Iterator[Path]:
+    """The copy's root. `extras` come from the working tree. Its parent is scratch space too."""
     root = Path(snapshot.repository.root)
     scratch = _scratch_folder(root)
     try:
         folder = scratch / "tree" / root.name  # Some generators print the project's name.
         folder.mkdir(parents=True)
         export(snapshot, folder)
-        for path in left_out(snapshot.repository):
+        for path in extras:
             _lend(root / path, folder / path)
         yield folder
     finally:
@@ -50,15 +50,15 @@ def _lend(real: Path, copy: Path) -> None:
     # Compiled Python may stem from unstaged edits, and a link must not lead a write elsewhere.
     if real.name == "__pycache__" or copy.parent.resolve() != copy.parent:
         return
-    with suppress(OSError):  # A submodule is exported as an empty folder.
-        copy.rmdir()
-    if os.path.lexists(copy) or not copy.parent.is_dir():
+    is_submodule = copy.is_dir() and not copy.is_symlink() and not any(copy.iterdir())
+    if (os.path.lexists(copy) and not is_submodule) or not copy.parent.is_dir():
         return
     with suppress(OSError):  # If the generator needs it, its own error will say so.
-        if not _is_small(real):
+        if not (is_submodule or _is_small(real)):
             _link(real, copy)
         elif real.is_dir():
-            shutil.copytree(real, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+            without_git = shutil.ignore_patterns(".git")
+            shutil.copytree(real, copy, symlinks=True, ignore=without_git, dirs_exist_ok=True)
         elif real.is_file():
             shutil.copy2(real, copy)
 

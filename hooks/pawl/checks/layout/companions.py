@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pawl.checks.job import Job
-from pawl.checks.layout.templates import GLOB_MARKS, Template
+from pawl.checks.layout.templates import Template
 from pawl.formats.globs import Globs
 from pawl.snapshots.links import links
 from pawl.snapshots.snapshot import Snapshot
@@ -82,18 +82,22 @@ class _Tree:
         return [*self._snapshot.paths(), *links(self._snapshot)]
 
     def _index(self, template: Template) -> dict[str, list[str]]:
-        """The paths that fit the template, under each of their parts and, all of them, under ""."""
+        """The paths that fit the template, under each of their words and, all of them, under ""."""
         if template not in self._indexes:
             index = self._indexes[template] = defaultdict(list)
             for path in filter(template.match, self._paths):
-                for part in {"", *path.split("/")}:
-                    index[part].append(path)
+                for word in {"", *re.findall(r"[^\W_]+", path)}:
+                    index[word].append(path)
         return self._indexes[template]
 
     def meets(self, need: Need) -> bool:
         glob = need.template.fill(need.values, as_glob=True)
-        outside_braces = re.sub(r"\{.*\}", "*", glob).split("/")
-        parts = [part for part in outside_braces if not re.search(GLOB_MARKS, part)]
         index = self._index(need.template)
-        candidates = min((index.get(part, ()) for part in ("", *parts)), key=len)
+        candidates = min((index.get(word, ()) for word in ("", *_certain_words(glob))), key=len)
         return any(map(Globs([glob]), candidates))
+
+
+def _certain_words(glob: str) -> list[str]:
+    """The whole words that every path matching the glob must hold."""
+    plain = re.sub(r"\[.*\]|\{.*\}|\?", "*", re.sub(r"\\.", " ", glob))
+    return [word for word in re.findall(r"(?:[^\W_]|\*)+", plain) if "*" not in word]

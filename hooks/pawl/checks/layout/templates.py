@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _PLACEHOLDER = r"\{ *([^\W\d][\w-]*)(?:(\.\.\.) *\}(/?)| *\})"
 _HOLE = "\0"  # It stands for a placeholder in a glob, since no path holds it.
 _ANYTHING_INSIDE = "(?:/.*)?"  # How `translate` lets a glob name a folder.
-GLOB_MARKS = r"[][*?{}\\]"
+_GLOB_MARKS = r"[][*?{}\\]"
 
 
 class Template:
@@ -62,7 +62,7 @@ class Template:
 
         def value(placeholder: re.Match[str]) -> str:
             text = values[placeholder[1]]
-            text = re.sub(rf"{GLOB_MARKS}|,", r"\\\g<0>", text) if as_glob else text
+            text = re.sub(rf"{_GLOB_MARKS}|,", r"\\\g<0>", text) if as_glob else text
             return text and text + (placeholder[3] or "")
 
         return re.sub(_PLACEHOLDER, value, self.text).replace("//", "/").lstrip("/")
@@ -70,7 +70,7 @@ class Template:
     @cached_property
     def is_literal(self) -> bool:
         """Whether filling it in gives one path."""
-        return not re.search(GLOB_MARKS, re.sub(_PLACEHOLDER, "", self.text))
+        return not re.search(_GLOB_MARKS, re.sub(_PLACEHOLDER, "", self.text))
 
 
 class TemplateOption(Glob):
