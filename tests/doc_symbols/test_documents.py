@@ -20,6 +20,7 @@ READ = [
     "docs/exchanges.md",
     "docs/history-api.md",
     "docs/release-process.md",
+    "docs/v10/guide.md",
     "tasks/migration.md",
     "tests/README.md",
 ]
@@ -30,6 +31,7 @@ UNREAD = [
     "docs/releases/1.0.md",
     "docs/migrating-to-v2.md",
     "docs/v2_migration.md",
+    "docs/v9/guide.md",
     "UPGRADING.md",
     "website/blog/hello.md",
     "docs/adr/0001-boats.md",
@@ -53,7 +55,7 @@ def test_which_documents_are_read(repo):
 
 
 def test_text_about_the_past(repo):
-    past = "`ferry.old` was removed.\n\nFormerly `ferry.older`.\n\n# Changelog\n\n## 1.0\n\n"
+    past = "`ferry.a` and `ferry.b` were removed.\n\nFormerly `ferry.c`.\n\n# Changelog\n\n## 1\n\n"
     repo.stage({"README.md": f"{past}{GONE}\n# Use\n\n{GONE}"})
     assert repo.refused("doc-symbols") == ["README.md:13"]
 

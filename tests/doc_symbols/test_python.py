@@ -52,6 +52,7 @@ CODE = {
     "src/ferry/lazy.py": "def __getattr__(name): ...\n",
     "src/ferry/wrapped.py": "from outside import *\n",
     "src/ferry/made.py": "globals().update(a=1)\n",
+    "src/ferry/read.py": "names = locals()\nsetattr(names['a'], '__module__', 'ferry')\n",
     "src/ferry/fast.pyx": "",
     "src/ferry/typed.pyi": "def stub() -> None: ...\n",
     "src/ferry/loop.py": "from ferry.loop import *\nfrom . import loop\nclass A(A): ...\n",
@@ -86,6 +87,7 @@ SPANS = {
     "ferry.lazy.anything": False,
     "ferry.wrapped.anything": False,
     "ferry.made.anything": False,
+    "ferry.read.anything": True,
     "ferry.fast.anything": False,
     "ferry.typed.stub": False,
     "ferry.typed.other": True,
@@ -164,6 +166,12 @@ def test_claims(repo, table, form):
     repo.stage({"README.md": "".join(map(form.format, table))})
     refused = {(int(place.split(":")[1]) - 1) // 4 for place in repo.refused("doc-symbols")}
     assert {claim: row in refused for row, claim in enumerate(table)} == table
+
+
+def test_a_missing_import_is_reported_once(repo):
+    fence = "from ferry.gone import a, b\nfrom ferry import lost\na(lost.part, lost())\n"
+    repo.stage({**CODE, "README.md": f"```python\n{fence}```\n"})
+    assert repo.refused("doc-symbols") == ["README.md:2", "README.md:3"]
 
 
 def test_session_output_is_not_code(repo):

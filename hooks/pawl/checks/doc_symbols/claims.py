@@ -13,7 +13,7 @@ class Use(NamedTuple):
     end: int
     #: The fields of Call, when it is called.
     call: tuple[Any, ...] | None = None
-    #: The path from which the snippet imports its Go package.
+    #: What the snippet imports it through: a Go package's path, or the start of a Python name.
     origin: str = ""
 
 

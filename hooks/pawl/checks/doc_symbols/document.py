@@ -17,12 +17,15 @@ from pawl.formats.markdown import Block
 from pawl.formats.text import Lines, decode
 
 _FENCE = re.compile(r"(?i)[{. ]*(?:code-(?:block|cell)\} *)?(?:(go|golang)|py(?:con|thon3?|3)?)\b")
-_CREATES = re.compile(r"(?im)^\W*creates[ \t]*:(.*)")
-# Words beside a span which say themselves that the name is gone, or never was.
-_GONE_BEFORE = re.compile(r"(?i)\b(?:formerly|previously|renamed from|there is no|the old)\W*\Z")
-_GONE_AFTER = re.compile(
-    r"(?i)\s*(?:\w+ )?(?:(?:was|were|is|are|has been|have been) (?:removed|renamed|replaced)"
-    r"|no longer exists?|do(?:es)? ?n[o'’]t exist)\b"
+_CREATES = re.compile(r"(?im)^[^\w\n]*creates[ \t]*:(.*)")
+# Words beside a span which say that the name is gone, is cut short, or is not a symbol's.
+_DISCLAIMER_BEFORE = re.compile(
+    r"(?i)\b(?:formerly|previously|renamed from|there is no|the old|logger(?: named)?)[\s*_(\[]*\Z"
+)
+_DISCLAIMER_AFTER = re.compile(
+    r"(?i)\.\.\.|…|(?:(?:,|,? and|,? or)\s`[^`]+`)*\s+(?:loggers?|metrics?|entry point|(?:\w+ )?"
+    r"(?:(?:was|were|is|are|has been|have been) (?:removed|renamed|replaced)"
+    r"|no longer exists?|do(?:es)? ?n[o'’]t exist))\b"
 )
 
 
@@ -82,8 +85,8 @@ def _in_spans(block: Block, source: bytes) -> Iterator[tuple[str, Use, int]]:
         if piece.kind != "code" or "." not in piece.text:
             continue
         before = source[max(block.start, piece.start - 40) : piece.start].decode(errors="ignore")
-        after = source[piece.end : min(block.end, piece.end + 60)].decode(errors="ignore")
-        if _GONE_BEFORE.search(before) or _GONE_AFTER.match(after):
+        after = source[piece.end : min(block.end, piece.end + 160)].decode(errors="ignore")
+        if _DISCLAIMER_BEFORE.search(before) or _DISCLAIMER_AFTER.match(after):
             continue
         code = _code(piece.text.strip())
         start = piece.end - len(source[piece.start : piece.end].lstrip(b"` \n"))

@@ -28,7 +28,7 @@ _PROSE = (*MARKDOWN, ".rst", ".txt", ".html", ".ipynb")
 # Endings of files and hosts that `identify` does not list.
 _ENDINGS = (
     "ai bak bin com conf dat db deb dev dll dylib env io lock log net org pid pkl pth pyc rpm"
-    " service so sock sqlite sqlite3 tmp"
+    " service so sock sqlite sqlite3 tmp Dockerfile"
 )
 _PLACEHOLDER = r"(?:XXX|Xx+|xxx|[^_]_)$|\.(?:[Mm]y|[Yy]our)[A-Z_]"
 _STRING = rb"""(?<!["'])["'`]([\w.\x80-\xff]+)(?:["'`=]|(?<=\.)[{%])"""
@@ -63,8 +63,7 @@ def _not_names(table: Table, claims: list[Claim]) -> Doubts:
     endings = {*EXTENSIONS, *_ENDINGS.split()}
     files = {path.rpartition("/")[2] for path in table.snapshot.paths()}
     for claim in _absent(table, claims):
-        ending = claim.name.rpartition(".")[2]
-        is_file = (ending.lower() if ending.isupper() else ending) in endings or claim.name in files
+        is_file = claim.name.rpartition(".")[2] in endings or claim.name in files
         if is_file and not (claim.in_fence or claim.call):
             yield claim, "no such symbol is defined, but it may name a file"
         elif re.search(_PLACEHOLDER, claim.name):

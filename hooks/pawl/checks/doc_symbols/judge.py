@@ -10,7 +10,7 @@ from pawl.checks.doc_symbols.calls import Call, Parameters, misfit
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.go_names import package_names
 from pawl.checks.doc_symbols.places import PYTHON, is_task
-from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
+from pawl.checks.doc_symbols.symbols import Answer, Exists, Missing, Unknown
 from pawl.checks.doc_symbols.table import Table
 from pawl.checks.finding import Fact, Finding
 from pawl.checks.job import Job
@@ -86,7 +86,8 @@ def verdicts(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> list[Verdict
             places = {claim.span[:2] for claim in claims if is_affected(claim)}
             claims = [claim for claim in claims if claim.span[:2] in places]
         for claim in claims:
-            if answer := table.resolve(claim):
+            answer = table.resolve(claim)
+            if answer and not _repeats_its_import(claim, answer):
                 readings[claim.span[:2]].append(Verdict(path, claim, answer))
         best = [min(both, key=lambda one: one.is_wrong) for both in readings.values()]
         names = set(declared if is_task(job, path) else ())
@@ -109,6 +110,11 @@ def _affected(job: Job) -> Callable[[Claim], bool]:
     sides = (job.target, *job.bases)
     packages = {name for side in sides for name in package_names(job, side, files).values()}
     return lambda c: python if c.language == "python" else modules or c.package in packages
+
+
+def _repeats_its_import(claim: Claim, answer: Answer) -> bool:
+    """A name that cannot be imported is reported there, and not again at each use."""
+    return isinstance(answer, Missing) and f"{claim.origin}.".startswith(f"{answer.name}.")
 
 
 def _is_declared(verdict: Verdict, declared: set[str]) -> bool:

@@ -22,6 +22,7 @@ _SAMPLES = (
     r"(?i)(?:^|/)(?:\.[^/]*|_*(?:examples?|samples?|demos?|docs?|docs_src|templates?)"
     r"|integration/[^/]+)/"
 )
+_EDITION = r"((?:[^/]*/)*?docs?/)v?(\d{1,2}(?:\.\d{1,4})*)(?:\.x)?/"
 _VERSION = r"v?\d[\dx]*"
 # These match a name's lower-case words: the first all of them, the second any run of them.
 _PAST_NAME = (
@@ -33,7 +34,8 @@ _PAST_WORDS = (
     r"\b(?:change ?logs?|release ?notes?|relnotes|what ?s ?new|breaking changes|blogs?|adrs?"
     r"|decision (?:records?|log)|(?:architecture|design) decisions|deprecations"
     r"|(?:migration|upgrade) ?(?:guides?|notes)|(?:migrat|upgrad)(?:e|ing|ion) (?:from|to)"
-    rf"|(?:migrat|upgrad)(?:e|ing|ion) {_VERSION}|{_VERSION} (?:migration|upgrade|announcement))\b"
+    rf"|(?:migrat|upgrad)(?:e|ing|ion) {_VERSION}"
+    rf"|{_VERSION} (?:migration|upgrade|announcement|notes))\b"
     r"|^(?:migration|migrating|upgrading)$"
 )
 
@@ -77,7 +79,20 @@ def documents(job: Job, snapshot: Snapshot) -> list[str]:
     else:
         paths = sorted(changed)
     endings = (*MARKDOWN, ".txt")
-    return snapshot.existing(p for p in paths if p.lower().endswith(endings) and _is_read(job, p))
+    read = [path for path in paths if path.lower().endswith(endings) and _is_read(job, path)]
+    return _without_old_editions(snapshot, snapshot.existing(read))
+
+
+def _without_old_editions(snapshot: Snapshot, paths: list[str]) -> list[str]:
+    """Once docs/v3/ exists, docs/v2/ describes the past."""
+
+    def editions(paths: list[str]) -> dict[str, tuple[str, list[int]]]:
+        found = filter(None, map(re.compile(_EDITION).match, paths))
+        return {one.string: (one[1], list(map(int, one[2].split(".")))) for one in found}
+
+    own = editions(paths)
+    newest = dict(sorted(editions(snapshot.paths()).values())) if own else {}
+    return [path for path in paths if path not in own or own[path][1] == newest[own[path][0]]]
 
 
 def _is_read(job: Job, path: str) -> bool:

@@ -17,12 +17,16 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 _HOOKS = ("__getattr__", "__getattribute__", "__path__")
 # Decorators that add only special methods to a class.
 _PLAIN_DECORATORS = ("dataclass", "final", "total_ordering", "define", "frozen", "deprecated")
+_RUNS = "binds names as it runs"
+_WRITTEN = r"(?:\.update\(|\.setdefault\(|\[.*\] *=[^=]| *\|?=[^=])"
 _DYNAMIC_MODULE = (
-    r"\b(?:globals\(\)(?!\.get\(|\[.*\](?!\s*=))|modules\[__name__\]|modules\.get\(__name__"
-    r"|global_enum|declare_namespace|_convert_\()"
+    rf"(?m)\b(?:globals|locals|vars)\(\){_WRITTEN}|[(,=] *globals\(\) *(?:[,)]|$)"
+    r"|modules(?:\[|\.get\()__name__|global_enum|declare_namespace|_convert_\("
 )
-_DYNAMIC_INSTANCE = r"(?:setattr|__setattr__|vars)\(\s*(?:self|cls)\s*[,)]|(?:self|cls)\.__dict__"
-_DYNAMIC_CALLS = ("exec", "locals", "vars", "setattr")
+_DYNAMIC_INSTANCE = (
+    r"setattr(?:__)?\(\s*(?:self|cls)\s*,|\.__setattr__\("
+    rf"|(?:(?:self|cls)\.__dict__|vars\(self\)){_WRITTEN}"
+)
 
 
 class Module(NamedTuple):
@@ -67,7 +71,7 @@ class _Reader:
                 for name in statement.names:
                     self._bind_value("", name, statement)
         if re.search(_DYNAMIC_MODULE, self._text):
-            self._module.doubts[""] = "binds names as it runs"
+            self._module.doubts.setdefault("", _RUNS)
         return self._module._replace(exported=self._exported(tree))
 
     def _bind(self, scope: str, name: str, *entry: object) -> None:
@@ -95,10 +99,12 @@ class _Reader:
                 self._bind_value(scope, name, node)
             case ast.Attribute(ast.Name(owner), name, ast.Store()):
                 self._bind_value(owner, name, node)
-            case ast.Call(ast.Name("setattr"), [ast.Name(owner), *_]) if self._is_class(owner):
-                self._module.doubts[owner] = "is given attributes as the module runs"
-            case ast.Call(ast.Name(name)) if name in _DYNAMIC_CALLS:
-                self._module.doubts[scope] = "binds names as it runs"
+            case ast.Call(ast.Name("setattr"), [ast.Name(owner), ast.Constant(str(name)), _]):
+                self._bind_value(owner, name, node)
+            case ast.Call(ast.Name("setattr"), [ast.Name(owner), *_]):
+                self._module.doubts[owner if self._is_class(owner) else scope] = _RUNS
+            case ast.Call(ast.Name("exec")):
+                self._module.doubts[scope] = _RUNS
             case ast.Assign([ast.Name("__slots__")], value):
                 for name in _strings(value):
                     self._bind_value(scope, name, node)
@@ -135,7 +141,7 @@ class _Reader:
                     self._bind_value(scope, node.attr, node)
         body = "\n".join(self._lines[method.lineno - 1 : method.end_lineno])
         if re.search(_DYNAMIC_INSTANCE, body):
-            self._module.doubts[scope] = "sets attributes as it runs"
+            self._module.doubts[scope] = _RUNS
 
     def _class(self, scope: str, node: ast.ClassDef) -> None:
         own = f"{scope}.{node.name}".lstrip(".")

@@ -105,13 +105,14 @@ def _imports(statement: Node) -> Iterator[tuple[str, str, Use]]:
     module = statement.child_by_field_name("module_name")
     prefix = f"{text_of(module)}." if module else ""
     is_known = not (statement.has_error or prefix.startswith("."))
-    if module and statement.named_children[-1].type == "wildcard_import":
-        yield "*", text_of(module) * is_known, Use(text_of(module), *module.byte_range)
+    if module:
+        yield "", text_of(module) * is_known, Use(text_of(module), *module.byte_range)
     for item in statement.children_by_field_name("name"):
         path, alias = item.child_by_field_name("name") or item, item.child_by_field_name("alias")
         name, first = prefix + text_of(path), text_of(path).partition(".")[0]
         meaning = name if alias or module else first
-        yield text_of(alias) or first, meaning * is_known, Use(name, *path.byte_range)
+        use = Use(name, *path.byte_range, origin=text_of(module))
+        yield text_of(alias) or first, meaning * is_known, use
 
 
 def _fills(node: Node, fields: dict[str, str]) -> bool:
@@ -155,7 +156,7 @@ def _use(first: Node, imported: dict[str, str], is_exact: bool) -> Iterator[Use]
     call = _call(node, is_exact)
     if call or node != first:  # A plain name repeats what its import has claimed.
         name = imported[text_of(first)] + written.removeprefix(text_of(first))
-        yield Use(name, *node.byte_range, call)
+        yield Use(name, *node.byte_range, call, imported[text_of(first)])
 
 
 def _call(callee: Node, is_exact: bool) -> tuple[object, ...] | None:

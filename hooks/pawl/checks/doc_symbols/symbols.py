@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from functools import cache
+from heapq import nsmallest
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 #: `import` is a name that stands for another. `value` is anything whose inside is not known.
@@ -45,15 +48,22 @@ class Missing(NamedTuple):
     siblings: Collection[str]
 
     def nearest(self) -> str:
-        from difflib import get_close_matches
-
         parent, _, wanted = self.name.rpartition(".")
+        pairs = _letter_pairs(wanted)
+
+        def distance(name: str) -> tuple[float, str]:
+            theirs = _letter_pairs(name)
+            return -len(pairs & theirs) / (len(pairs) + len(theirs)), name
+
         names = [name for name in self.siblings if name[0] != "_" or wanted[0] == "_"]
-        by_key = {name.lower(): name for name in sorted(names)}
-        close = get_close_matches(wanted.lower(), by_key, n=3, cutoff=0)
-        if not close:
-            return f"{parent} has no public names"
-        return "nearest: " + ", ".join(f"{parent}.{by_key[key]}" for key in close)
+        close = [f"{parent}.{name}" for name in nsmallest(3, names, key=distance)]
+        return f"nearest: {', '.join(close)}" if close else f"{parent} has no public names"
+
+
+@cache
+def _letter_pairs(name: str) -> frozenset[tuple[str, str]]:
+    """Comparing these ranks names as difflib does, at a cost that thousands of findings bear."""
+    return frozenset(pairwise(f" {name.lower().replace('_', '')} "))
 
 
 class Unknown(NamedTuple):
