@@ -24,6 +24,8 @@ _LIMIT = f"the limit of {MAX_FILE_BYTES >> 20} MiB"
 _POLL_SECONDS = 0.02
 _SHOWN_CHARACTERS = 600
 _MARK = "PAWL_GENERATOR_RUN"  # Descendants inherit it, even those that leave the process group.
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+_signals_received: list[int] = []
 
 
 class GeneratorFailed(CannotCheck):
@@ -60,7 +62,7 @@ def run(
     try:
         out, err = _Reader(process.stdout), _Reader(process.stderr)
         while process.poll() is None and time.monotonic() < deadline:
-            if _flooded(out, err, output):
+            if _signals_received or _flooded(out, err, output):
                 break
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_POLL_SECONDS)
@@ -90,17 +92,22 @@ def read_output(path: Path) -> bytes | None:
 
 
 @contextmanager
-def interruptible() -> Iterator[None]:
-    """Being told to stop unwinds as Ctrl-C does, so that nothing is left behind."""
-    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    stops = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_DFL]
+def deferring_signals() -> Iterator[None]:
+    """A signal to stop only cuts `run` short, so that it cannot break into the tidying up."""
+    known = [getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)]
+    before = {
+        stop: signal.signal(stop, lambda number, _: _signals_received.append(number))
+        for stop in known
+        if signal.getsignal(stop) != signal.SIG_IGN
+    }
     try:
-        for stop in stops:
-            signal.signal(stop, signal.default_int_handler)
         yield
     finally:
-        for stop in stops:
-            signal.signal(stop, signal.SIG_DFL)
+        for stop, handler in before.items():
+            signal.signal(stop, handler)
+        if _signals_received:
+            _signals_received.clear()
+            raise KeyboardInterrupt
 
 
 def _start(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
@@ -149,17 +156,20 @@ def _end(process: subprocess.Popen[bytes], mark: str) -> None:
     process.kill()
     process.wait()
     deadline = time.monotonic() + 2
-    while _kill_marked(mark) and time.monotonic() < deadline:
+    while _kill_descendants(process.pid, mark) and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
 
 
-def _kill_marked(mark: str) -> bool:
-    """Whether any descendant was still running."""
+def _kill_descendants(group: int, mark: str) -> bool:
+    """Whether any was still running."""
     started, found = psutil.Process().create_time(), False
     for process_id in psutil.pids():
         with suppress(psutil.Error, OSError):
             other = psutil.Process(process_id)
-            if other.create_time() >= started and other.environ().get(_MARK) == mark:
+            if other.create_time() < started or other.status() == psutil.STATUS_ZOMBIE:
+                continue
+            in_group = sys.platform != "win32" and os.getpgid(process_id) == group
+            if in_group or other.environ().get(_MARK) == mark:
                 other.kill()
                 found = True
     return found

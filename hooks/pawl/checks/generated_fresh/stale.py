@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pawl.checks.finding import Finding
 from pawl.checks.generated_fresh.difference import as_text, difference
 from pawl.checks.generated_fresh.environment import environment
-from pawl.checks.generated_fresh.process import GeneratorFailed, interruptible, read_output, run
+from pawl.checks.generated_fresh.process import GeneratorFailed, deferring_signals, read_output, run
 from pawl.checks.generated_fresh.workspace import workspace
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
@@ -92,7 +92,7 @@ def _finding(job: Job, snapshot: Snapshot, number: int) -> Finding | None:
 def _versions(job: Job, snapshot: Snapshot, number: int) -> _Versions | None:
     rule = job.options[number]
     try:
-        with interruptible():
+        with deferring_signals():
             return _regenerate(rule, snapshot)
     except (CannotCheck, OSError) as error:
         job.cannot_check(snapshot, f"cannot regenerate {rule['output']}: {error}")
