@@ -34,6 +34,12 @@ IMPORTS = {
         "\n// See context.Context.\nfunc name(context error) string { return context.Error() }\n",
     ),
     "type": ('(\n\t"context"\n\t"testing"\n)', None, CALL, "\nvar _ context.Context\n"),
+    "dot_key": (
+        '(\n\t. "context"\n\t"testing"\n)',
+        '(\n\t"testing"\n)',
+        "TODO()",
+        "\nvar _ = struct{ Context int }{Context: 1}\n",
+    ),
     "dot_type": ('(\n\t. "context"\n\t"testing"\n)', None, "TODO()", "\nvar _ CancelFunc\n"),
 }
 

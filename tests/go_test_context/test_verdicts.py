@@ -50,7 +50,7 @@ def test_annotated_verdicts_and_advice(repo, saved):
 def test_the_cache_and_partial_parsing_change_nothing(repo, monkeypatch):
     repo.write(FILES)
     with monkeypatch.context() as patch:
-        patch.setattr(reader, "parts_holding", lambda source, offsets: [Code(source)])
+        patch.setattr(reader, "parts_holding", lambda path, source, _: [Code(path, source)])
         parsed_whole = audit(repo).json
     repo.commit({})
     assert [repo.pawl(CHECK, "--staged").code, audit(repo).json, audit(repo).json] == [

@@ -26,21 +26,16 @@ _PACKAGES = {
 _GINKGO = "github.com/onsi/ginkgo"
 
 
-class TooDeep(CannotCheck):
-    def __init__(self, path: str = "a Go file") -> None:
-        super().__init__(
-            f"{path} nests code more than {MAX_DEPTH} levels deep;"
-            " flatten it, or add it to `exclude` in pawl's settings"
-        )
-
-
 class Code:
     """A file, or whole declarations that start at the offset `start` of one.
 
     With `cut`, an offset between two statements of a function, only the text before it is parsed.
     """
 
-    def __init__(self, source: bytes, header: Code | None = None, start: int = 0, cut: int = 0):
+    def __init__(
+        self, path: str, source: bytes, header: Code | None = None, start: int = 0, cut: int = 0
+    ) -> None:
+        self.path = path
         self.source = source
         self.start = start
         self._cut = cut or len(source)
@@ -48,6 +43,7 @@ class Code:
         #: The import specs of the packages that matter here, by package and then by local name.
         self.imports: dict[str, dict[str, Node]] = header.imports if header else self._imports()
         self._ancestors: dict[Node, list[Node]] = {}
+        self._places: dict[Node, int] = {}
         self._alone: dict[str, bool] = {}
         self._scopes: dict[Node, dict[str, tuple[Node, int]]] = {}
         self._references: dict[str, dict[Variable | None, list[Node]]] = {}
@@ -89,7 +85,10 @@ class Code:
             while step and step != node:
                 chain.append(step)
                 if len(chain) > MAX_DEPTH:
-                    raise TooDeep
+                    raise CannotCheck(
+                        f"{self.path} nests code more than {MAX_DEPTH} levels deep;"
+                        " flatten it, or add it to `exclude` in pawl's settings"
+                    )
                 step = step.child_with_descendant(node)
             self._ancestors[node] = chain[::-1]
         return self._ancestors[node]
@@ -175,7 +174,9 @@ class Code:
         while parent.type == "parenthesized_expression":
             value, parent = parent, next(chain, self.root)
         if parent.type in ("argument_list", "expression_list"):
-            return next(chain, self.root), items(parent).index(value)
+            if value not in self._places:
+                self._places |= {item: place for place, item in enumerate(items(parent))}
+            return next(chain, self.root), self._places[value]
         return parent, -1
 
     def assigned_to(self, value: Node) -> list[Node]:

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from pawl.checks.finding import Finding
 from pawl.checks.go_test_context import sieve
 from pawl.checks.go_test_context.code import Code
-from pawl.checks.go_test_context.escapes import COMPARED, Package, defers_work
+from pawl.checks.go_test_context.escapes import Package, Value, defers_work
 from pawl.checks.go_test_context.handles import Handle, handles, is_subtest, runs_in_place, usable
 from pawl.checks.go_test_context.reader import has_prefix
 from pawl.checks.go_test_context.rewrite import rewritten
@@ -43,7 +43,7 @@ def fixes(job: Job, findings: Sequence[Finding]) -> dict[str, Fix]:
     versions = module_versions(target, refused)
     files_in = defaultdict[str, list[str]](list)
     for path in target.paths():
-        if path.endswith(".go"):
+        if path.endswith(".go") and not job.excluded(path):
             files_in[folder_of(path)].append(path)
 
     @cache
@@ -53,7 +53,7 @@ def fixes(job: Job, findings: Sequence[Finding]) -> dict[str, Fix]:
     def fixed(path: str, text: str) -> str:
         if max(versions[path], constraint_version(sieve.preamble(text))) < WITH_TEST_CONTEXT:
             return text
-        code = Code(text.encode(errors="surrogateescape"))
+        code = Code(path, text.encode(errors="surrogateescape"))
         replacements = dict(_replacements(code, refused[path], package(folder_of(path))))
         return rewritten(code, replacements).decode(errors="surrogateescape")
 
@@ -72,16 +72,12 @@ def _replacements(
         if function.has_error or defers_work(code, function):
             continue
         found = {call: usable(handles(code, call)) for call in calls}
-        fates = {
-            call: package.fates(code, call, handle.function if handle else function)
-            for call, handle in found.items()
-        }
-        # Empty contexts are equal to each other, so the other side may be any of them.
-        if any(COMPARED in fate for fate in fates.values()):
-            continue
-        for call, handle in found.items():
-            is_safe = handle and not fates[call] and _is_in_body(code, call, handle)
-            if handle and is_safe and lines.position(call.start_byte) in refused:
+        contexts = [
+            Value(code, call, True, h.function if h else function) for call, h in found.items()
+        ]
+        for call in (context.node for context in package.contained(contexts)):
+            handle, is_refused = found[call], lines.position(call.start_byte) in refused
+            if handle and is_refused and _is_in_body(code, call, handle):
                 yield call, f"{handle.spelling}.Context()"
 
 

@@ -17,16 +17,16 @@ _STATEMENT = re.compile(rb"\n\t\w")
 _OPENERS = (b"`", b"/*")
 
 
-def parts_holding(source: bytes, offsets: Sequence[int]) -> list[Code]:
+def parts_holding(path: str, source: bytes, offsets: Sequence[int]) -> list[Code]:
     """Parsed parts of the file, in order, that hold all the sorted `offsets` between them."""
     after_imports = _AFTER_IMPORTS.search(source)
     # A suite's type, and a directive above a function, stand outside the function.
     if not after_imports or b"testify/suite" in source or b"usetesting" in source:
-        return [Code(source)]
+        return [Code(path, source)]
     first = after_imports.start()
-    header = Code(source[:first])
+    header = Code(path, source[:first])
     if header.root.has_error or offsets[0] < first:
-        return [Code(source)]
+        return [Code(path, source)]
     parts = []
     starts = [match.start() for match in _FUNCTION.finditer(source, first + 1)]
     for start, end in pairwise([first, *starts, len(source)]):
@@ -39,7 +39,7 @@ def parts_holding(source: bytes, offsets: Sequence[int]) -> list[Code]:
         if needed >= start:
             part = _parsed_through(source[start:end], header, start, needed - start)
             if part.root.has_error and last_opener >= 0:
-                return [Code(source)]
+                return [Code(path, source)]
             parts.append(part)
     return parts
 
@@ -48,7 +48,7 @@ def _parsed_through(text: bytes, header: Code, start: int, needed: int) -> Code:
     """Only a callback can excuse a call from further down, so most functions are cut short."""
     following = _STATEMENT.search(text, needed)
     if following and text.startswith(b"\nfunc ") and b"Cleanup" not in text:
-        part = Code(text, header, start, cut=following.start())
+        part = Code(header.path, text, header, start, cut=following.start())
         if not part.root.has_error:
             return part
-    return Code(text, header, start)
+    return Code(header.path, text, header, start)

@@ -25,7 +25,10 @@ _NOLINT = rb"//[ \t]*nolint:[ \t]*(?:[\w-]+[ \t]*,[ \t]*)*usetesting(?![\w-])"
 class Reader:
     """`constraint` is the version that the file's `//go:build` line asks for."""
 
-    def __init__(self, source: bytes, constraint: int, is_test_file: bool, strict: bool) -> None:
+    def __init__(
+        self, path: str, source: bytes, constraint: int, is_test_file: bool, strict: bool
+    ) -> None:
+        self._path = path
         self._source = source
         self._lines = Lines(source)
         self._constraint = constraint
@@ -34,7 +37,7 @@ class Reader:
 
     def calls(self, offsets: Sequence[int]) -> Iterator[Call]:
         """Of the calls that may stand at the sorted `offsets`, those the file does not excuse."""
-        for code in parts_holding(self._source, offsets):
+        for code in parts_holding(self._path, self._source, offsets):
             cleanups, silenced = Cleanups(code), _nolint_lines(code, self._lines)
             first, last = (bisect_left(offsets, code.start + end) for end in (0, len(code.source)))
             for offset in offsets[first:last]:

@@ -9,8 +9,8 @@ from itertools import groupby
 from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code
-from pawl.checks.go_test_context.scopes import items
-from pawl.formats import syntax
+from pawl.checks.go_test_context.scopes import field, items
+from pawl.formats.syntax import captures, text_of
 
 # What a dot import of the package declares.
 _EXPORTED = (
@@ -18,7 +18,7 @@ _EXPORTED = (
     " WithCancel WithCancelCause WithDeadline WithDeadlineCause WithTimeout WithTimeoutCause"
     " WithValue WithoutCancel"
 )
-#: A line, by number from 0. A removed one is left out.
+#: The lines of a file, by number from 0. Removed ones are left out.
 Rows = dict[int, bytes]
 
 
@@ -42,7 +42,8 @@ def rewritten(code: Code, replacements: Mapping[Node, str]) -> bytes:
 def _unused_imports(code: Code, replaced: set[Node]) -> Iterator[Node]:
     for name, spec in code.imports["context"].items():
         words = _EXPORTED.split() if name == "." else [name]
-        uses = [use for word in words for use in code.mentions(word) if _is_import(code, use, word)]
+        mentions = (mention for word in words for mention in code.mentions(word))
+        uses = [mention for mention in mentions if _is_import(code, mention, name == ".")]
         if uses and all(replaced.intersection(code.ancestors(use)) for use in uses):
             parent = code.ancestors(spec)[0]
             if parent.type == "import_declaration":
@@ -51,15 +52,15 @@ def _unused_imports(code: Code, replaced: set[Node]) -> Iterator[Node]:
                 yield spec if len(items(parent)) > 1 else code.ancestors(parent)[0]
 
 
-def _is_import(code: Code, mention: Node, word: str) -> bool:
+def _is_import(code: Code, mention: Node, is_dotted: bool) -> bool:
     """Whether the mention is a use of an imported name."""
-    parent = code.ancestors(mention)[0]
-    if word[0].isupper() and parent.type == "qualified_type":
-        return parent.named_child(0) == mention
-    if mention.type == "field_identifier" or parent.type in ("import_spec", "package_clause"):
+    parent, *above = code.ancestors(mention)
+    if code.local(text_of(mention), mention):
         return False
-    is_qualifier = parent.type in ("selector_expression", "qualified_type")
-    return (is_qualifier or word[0].isupper()) and not code.local(word, mention)
+    if parent.type in ("selector_expression", "qualified_type"):
+        return parent.named_child(0) == mention
+    is_key = bool(above) and field(above[0], "key") == parent and text_of(mention) == "Context"
+    return is_dotted and mention.type != "field_identifier" and not is_key
 
 
 def _remove(rows: Rows, node: Node) -> None:
@@ -81,7 +82,7 @@ def _remove(rows: Rows, node: Node) -> None:
 
 def _realign_comments(code: Code, before: list[bytes], rows: Rows) -> None:
     """gofmt lines up the trailing comments of adjacent lines, one space past the longest."""
-    found = syntax.captures("go", "(comment) @comment", code.root).get("comment", ())
+    found = captures("go", "(comment) @comment", code.root).get("comment", ())
     lengths = {
         row: len(before[row]) - column
         for row, column in sorted(tuple(comment.start_point) for comment in found)

@@ -59,15 +59,11 @@ def _read(job: Job, snapshot: Snapshot, files: Sequence[str], strict: bool) -> C
         source = text.encode()
         if not (offsets := sieve.possible_calls(source)):
             return []
-        from pawl.checks.go_test_context.code import TooDeep
         from pawl.checks.go_test_context.reader import Reader
 
         constraint = constraint_version(sieve.preamble(text))
-        reader = Reader(source, constraint, is_test_file(path), strict)
-        try:
-            return list(map(tuple, reader.calls(offsets)))
-        except TooDeep:
-            raise TooDeep(path) from None
+        reader = Reader(path, source, constraint, is_test_file(path), strict)
+        return list(map(tuple, reader.calls(offsets)))
 
     name = "strict calls" if strict else "calls"
     found = job.scan(snapshot, files, read, cache_as=name, variant=lambda p: "t" * is_test_file(p))
@@ -92,14 +88,16 @@ def _used_by_cleanups(job: Job, snapshot: Snapshot, calls: Calls) -> dict[str, C
         from pawl.checks.go_test_context.cleanups import Cleanups
         from pawl.checks.go_test_context.code import Code
 
-        cleanups = Cleanups(Code(text.encode()))
+        cleanups = Cleanups(Code(path, text.encode()))
         return [carrier for carrier in named if cleanups.follow([carrier])[0]]
 
     questions = {folder: repr(sorted(carriers)) for folder, carriers in asked.items()}
     package_files = [
         path
         for path in snapshot.paths()
-        if (path.endswith("_test.go") or path in calls) and folder_of(path) in asked
+        if (path.endswith("_test.go") or path in calls)
+        and folder_of(path) in asked
+        and not job.excluded(path)
     ]
     answers = job.scan(
         snapshot,

@@ -6,14 +6,14 @@ import re
 
 from tree_sitter import Node
 
-from pawl.checks.go_test_context.code import Code, callee_name
+from pawl.checks.go_test_context.code import Code
 from pawl.checks.go_test_context.scopes import field, items
 from pawl.formats.syntax import text_of
 
 _AROUND_A_CALLEE = ("selector_expression", "parenthesized_expression")
 _BOUNDING = re.compile(r"With(?:Cancel|Timeout|Deadline)(?:Cause)?")
 # From testify, Gomega, go-cmp and reflect.
-_COMPARING = re.compile(r"(?:Not|Deep)?(?:Equal|Same)(?:Values)?f?|Exactlyf?|BeIdenticalTo|Diff")
+_COMPARING = re.compile(r"\b(?:(?:Not|Deep)?(?:Equal|Same)(?:Values)?f?|BeIdenticalTo|cmp\.Diff)$")
 _CONTEXT_NAME = re.compile(r"(?i)(?:ctx|context)\d*$|^ctx")
 
 
@@ -39,7 +39,7 @@ def is_bounded(code: Code, context: Node) -> bool:
 def is_compared(code: Code, value: Node) -> bool:
     user, place = code.user(value)
     if user.type == "call_expression":
-        return place >= 0 and bool(_COMPARING.fullmatch(callee_name(user)))
+        return place >= 0 and bool(_COMPARING.search(text_of(field(user, "function"))))
     return user.type in ("binary_expression", "expression_case", "expression_switch_statement")
 
 

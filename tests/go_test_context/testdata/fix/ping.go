@@ -10,4 +10,6 @@ func NewClient(ctx context.Context) *Client { return &Client{ctx: ctx} }
 
 func (c *Client) Ping() error { return c.ctx.Err() }
 
+func (Client) WithContext(ctx context.Context) Client { return Client{ctx} }
+
 func (c *Client) Bind(ctx context.Context) { c.ctx = ctx }

@@ -88,6 +88,13 @@ func TestComparedVariable(t *testing.T) {
 	}
 }
 
+func TestComparedInsideAValue(t *testing.T) {
+	want := Client{}.WithContext(context.Background())
+	if want != (Client{empty()}) {
+		t.Error("differs")
+	}
+}
+
 func TestNeverDone(t *testing.T) {
 	if context.Background().Done() != nil {
 		t.Error("can be cancelled")

@@ -78,6 +78,7 @@ func (o order) init() { Ping(context.TODO()) } // want pass the test's context i
 func TestCompared(t *testing.T) {
 	_ = got == context.Background() || (context.TODO()) != got
 	assert.Equal(t, context.Background(), got)
+	differ.Diff(context.TODO(), a, b) // want use t.Context()
 	switch got {
 	case context.Background(), context.TODO():
 	}
