@@ -209,3 +209,10 @@ def test_readers_survive_noise():
             assert all(claim[5][0] <= (fence + data).count(b"\n") + 1 for claim in claims)
         for read in (read_module, read_go_file, read_imports, read_package_name):
             assert read("a", data) is not None
+
+
+@pytest.mark.xfail(reason="a waiver covers only the fence's first line")
+def test_a_waiver_above_a_fence_covers_it(repo):
+    fence = "```go\nx := 1\ndbread.Gone()\n```\n"
+    repo.stage({"README.md": f"<!-- pawl: allow doc-symbols (planned) -->\n{fence}\n{fence}"})
+    assert repo.refused("doc-symbols") == ["README.md:9"]

@@ -95,6 +95,8 @@ SPANS = {
     "ferry.loop.B": True,
     "ferry.plain.inner.ask": False,
     "ferry.plain.outer": True,
+    "ferry._native.anything": False,
+    "ferry.booking._gone": True,
     "ferry.__file__": False,
     "ferry.__version__": True,
     "ferry.toml": False,

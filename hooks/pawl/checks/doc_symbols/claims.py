@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+#: Longer text is data, whatever its dots.
+MAX_NAME_LENGTH = 300
+
 
 class Use(NamedTuple):
     """A dotted name in a snippet. Offsets count the snippet's bytes."""

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import Any
 
 from pawl.checks.doc_symbols import go_snippet, python_snippet
-from pawl.checks.doc_symbols.claims import Claim, Snippet, Use
+from pawl.checks.doc_symbols.claims import MAX_NAME_LENGTH, Claim, Snippet, Use
 from pawl.checks.doc_symbols.places import is_about_the_past
 from pawl.formats import markdown
 from pawl.formats.markdown import Block
@@ -55,7 +55,7 @@ def read_document(path: str, data: bytes) -> tuple[list[tuple[Any, ...]], list[s
     for index, one in enumerate(claims):
         if one.language == "go" and not one.origin:
             claims[index] = one._replace(origins_nearby=tuple(sorted(origins[one.package])))
-    return list(map(tuple, claims)), declared
+    return [tuple(one) for one in claims if len(one.name) <= MAX_NAME_LENGTH], declared
 
 
 def _current_blocks(source: bytes) -> Iterator[Block]:

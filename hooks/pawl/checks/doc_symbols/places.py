@@ -59,7 +59,7 @@ def _words(name: str) -> str:
 
 
 def is_about_the_past(title: str) -> bool:
-    return bool(re.search(_PAST_WORDS, _words(title)))
+    return bool(re.match(_PAST_WORDS, _words(title)))
 
 
 def _is_historical(path: str) -> bool:

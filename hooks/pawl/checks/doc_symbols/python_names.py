@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # What Python provides, and the modules that builds generate and nobody commits.
 _IMPLICIT = {*dir(ModuleType), *dir(ModuleType("")), "__file__", "__path__", "__all__"}
-_GENERATED = r"_version$|_version_|.*_pb2(?:_grpc)?$"
+_GENERATED = r"_[a-z]|.*_pb2(?:_grpc)?$"
 
 
 class _Search:
@@ -189,7 +189,7 @@ def _exports(module: Module, name: str) -> bool:
 def _unlisted(module: Module, scope: Symbol, name: str) -> str | None:
     """Why a name may exist though nothing in the scope binds it."""
     if scope.kind == "module":
-        if name in _IMPLICIT or re.match(_GENERATED, name):
+        if name in _IMPLICIT or ("/__init__." in scope.path and re.match(_GENERATED, name)):
             return f"may get {name} from Python or from a build"
         return None
     if scope.kind != "class":

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pawl.checks.doc_symbols.calls import Call
-from pawl.checks.doc_symbols.claims import Snippet, Use
+from pawl.checks.doc_symbols.claims import MAX_NAME_LENGTH, Snippet, Use
 from pawl.formats import syntax
 from pawl.formats.syntax import text_of
 
@@ -41,6 +41,8 @@ _BINDING_FIELDS = {
     "typed_default_parameter": "name",
 }
 _BINDING_HOLDERS = ("pattern", "pattern_list", "pattern_target", "parameters", "typed_parameter")
+# Where a name is only spelled the same as a variable.
+_LABEL_HOLDERS = ("dotted_name", "aliased_import", "ERROR")
 _LABEL_FIELDS = {"attribute": "attribute", "keyword_argument": "name"}
 
 
@@ -96,7 +98,7 @@ def _uses(root: Node) -> Iterator[Use]:
                 yield from [use] * bool(meaning)
         elif _is_bound(node):
             imported.pop(word, None)
-        elif imported.get(word) and not _is_label(node):
+        elif imported.get(word) and not _stands_in(node, _LABEL_HOLDERS, _LABEL_FIELDS):
             yield from _use(node, imported, is_exact="gap" not in found)
 
 
@@ -115,23 +117,17 @@ def _imports(statement: Node) -> Iterator[tuple[str, str, Use]]:
         yield text_of(alias) or first, meaning * is_known, use
 
 
-def _fills(node: Node, fields: dict[str, str]) -> bool:
+def _stands_in(node: Node, holders: tuple[str, ...], fields: dict[str, str]) -> bool:
     parent = node.parent
-    if parent is None or parent.type not in fields:
-        return False
-    return parent.child_by_field_name(fields[parent.type]) == node
+    if parent and parent.type in ("tuple", "list"):  # As in `with pair() as (a, b)`.
+        parent = parent.parent
+    if parent and parent.type in fields:
+        return parent.child_by_field_name(fields[parent.type]) == node
+    return parent is not None and parent.type.endswith(holders)
 
 
 def _is_bound(node: Node) -> bool:
-    if node.parent and node.parent.type in ("tuple", "list") and node.parent.parent:
-        return node.parent.parent.type == "as_pattern_target"
-    holder = node.parent.type if node.parent else ""
-    return holder.endswith(_BINDING_HOLDERS) or _fills(node, _BINDING_FIELDS)
-
-
-def _is_label(node: Node) -> bool:
-    holder = node.parent.type if node.parent else ""
-    return holder in ("dotted_name", "aliased_import", "ERROR") or _fills(node, _LABEL_FIELDS)
+    return _stands_in(node, _BINDING_HOLDERS, _BINDING_FIELDS)
 
 
 def _takes_effect(name: Node) -> int:
@@ -146,13 +142,13 @@ def _takes_effect(name: Node) -> int:
 
 def _use(first: Node, imported: dict[str, str], is_exact: bool) -> Iterator[Use]:
     node, written = first, text_of(first)
-    while node.parent and node.parent.type == "attribute" and not node.parent.has_error:
-        longer = f"{written}.{text_of(node.parent.child_by_field_name('attribute'))}"
-        if _is_bound(node.parent):  # The snippet itself adds this attribute.
+    while (parent := node.parent) and parent.type == "attribute" and not parent.has_error:
+        longer = f"{written}.{text_of(parent.child_by_field_name('attribute'))}"
+        if _is_bound(parent):  # The snippet itself adds this attribute.
             imported[longer] = ""
-        if longer in imported:
+        if longer in imported or len(longer) > MAX_NAME_LENGTH:
             break
-        node, written = node.parent, longer
+        node, written = parent, longer
     call = _call(node, is_exact)
     if call or node != first:  # A plain name repeats what its import has claimed.
         name = imported[text_of(first)] + written.removeprefix(text_of(first))
