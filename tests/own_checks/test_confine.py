@@ -82,6 +82,7 @@ COMMENTS = {
     "a.kt": "/** X */\n// X\n/* X */\nval a = X\n",
     "a.tsx": "// X\nconst a = <b>{/* X */}</b>\n\nf('//', X)\n",
     "a.php": "<?php\n# X\n// X\necho X;\n",
+    "a.toml": "# X\n[a] # X\n\nX = 1 # X\n",
     "bin/run": "#!/usr/bin/env bash\n# X\n\necho ${#a} X\n",
 }
 
