@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+#: What a variable that leads to a context holds: it, a closure around it, or a declared function.
+CONTEXT, CLOSURE, FUNCTION = "context", "closure", "function"
+
 
 class Call(NamedTuple):
     line: int

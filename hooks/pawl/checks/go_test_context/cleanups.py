@@ -7,15 +7,15 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from pawl.checks.go_test_context.call import CLOSURE, CONTEXT, FUNCTION
 from pawl.checks.go_test_context.code import Code, Variable, callee_name, receiver_of
 from pawl.checks.go_test_context.handles import is_on_handle
 from pawl.checks.go_test_context.scopes import field, items
 from pawl.checks.go_test_context.values import context_variable
 from pawl.formats.syntax import text_of
 
-#: A variable that leads to the context, and what it holds: one of the three below.
+#: A variable that leads to the context, and what it holds.
 Carrier = tuple[Variable, str]
-CONTEXT, CLOSURE, FUNCTION = "context", "closure", "function"
 _GINKGO_NODES = (
     "DeferCleanup",
     "BeforeSuite",

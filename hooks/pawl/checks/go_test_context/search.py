@@ -20,10 +20,6 @@ from pawl.checks.job import Job
 from pawl.formats.text import decode
 from pawl.snapshots.snapshot import Snapshot
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 Calls = dict[str, list[Call]]
 Carriers = set[tuple[str, str]]
 
@@ -52,7 +48,7 @@ def _read(job: Job, snapshot: Snapshot, files: Sequence[str], strict: bool) -> C
     def is_test_file(path: str) -> bool:
         return path.endswith("_test.go") or job.options["scaffolding"](path)
 
-    def read(path: str, data: bytes) -> list[tuple[Any, ...]]:
+    def read(path: str, data: bytes) -> list[tuple[object, ...]]:
         text = decode(data)
         if not (is_test_file(path) or "testing" in text) or sieve.is_generated(text):
             return []
@@ -82,8 +78,7 @@ def _used_by_cleanups(job: Job, snapshot: Snapshot, calls: Calls) -> dict[str, C
 
     def read(path: str, data: bytes) -> list[tuple[str, str]]:
         text = decode(data)
-        named = [carrier for carrier in asked[folder_of(path)] if carrier[0] in text]
-        if not named or not ("Cleanup(" in text or "onsi/ginkgo" in text):
+        if not (named := sieve.possible_in_cleanups(text, asked[folder_of(path)])):
             return []
         from pawl.checks.go_test_context.cleanups import Cleanups
         from pawl.checks.go_test_context.code import Code
