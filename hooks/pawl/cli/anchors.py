@@ -14,7 +14,7 @@ from pawl.checks.error_anchors.messages import Message, index_of
 from pawl.checks.job import Job
 from pawl.cli.arguments import Parser
 from pawl.cli.output import complain
-from pawl.drafting.drops import keep_drops, working_job
+from pawl.drafting.workspace import working_job
 from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
 from pawl.formats.text import decode
 from pawl.snapshots.git import NoRepository, Repository
@@ -107,6 +107,7 @@ def _text_of(name: str) -> str:
 
 
 def _review(options: Namespace) -> int:
+    from pawl.drafting.drops import keep_drops
     from pawl.drafting.review import review
     from pawl.drafting.table import render_table
 

@@ -9,20 +9,10 @@ from typing import Any
 
 from pawl.checks.error_anchors.guides import read_guides
 from pawl.checks.error_anchors.json_rows import ANCHOR_KEY
-from pawl.checks.job import Job
 from pawl.drafting.review import anchor_key
-from pawl.scope.scope import Scope
-from pawl.settings.load import load_settings
+from pawl.drafting.workspace import working_job
 from pawl.snapshots.git import Repository
-from pawl.snapshots.trees import WorkingTree
 from pawl.support import journal
-
-
-def working_job(repository: Repository) -> Job:
-    """The error-anchors check, set on the working tree with that tree's settings."""
-    tree = WorkingTree(repository)
-    tree.paths()
-    return Job("error-anchors", Scope(tree), load_settings(tree))
 
 
 def _log_path(repository: Repository) -> str:

@@ -45,8 +45,8 @@ def _operands(node: Node, language: Language, others: list[Node]) -> list[Node]:
             return [left]
     elif kind in kinds.CALLS:
         method = node.child_by_field_name("function") or node
-        name = node.child_by_field_name("name") or method.child(max(0, method.child_count - 1))
-        if name and name.child_count == 0 and name.text in kinds.FORMATTERS:
+        name = node.child_by_field_name("name") or (method.children or [method])[-1]
+        if name is not method and name.text in kinds.FORMATTERS:
             others += node.named_children[-1:]
             return method.named_children[:1]
     return []

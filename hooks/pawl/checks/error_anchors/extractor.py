@@ -12,11 +12,13 @@ from tree_sitter import Node
 from pawl.checks.error_anchors import languages as kinds
 from pawl.checks.error_anchors.expressions import is_concat_macro, read_expression
 from pawl.checks.error_anchors.languages import LANGUAGES
+from pawl.checks.error_anchors.marks import error_marks, has_mark, without_unmarked_functions
 from pawl.checks.error_anchors.templates import HOLE
 from pawl.formats import syntax
 
 # What a node stands inside.
 _PLAIN, _QUIET, _ERROR = range(3)
+_CONTEXT_OF = {**dict.fromkeys(kinds.RAISES, _ERROR), **dict.fromkeys(kinds.BODIES, _PLAIN)}
 _CALLEE_BYTES = 300
 _STRING_MARK = re.compile(rb"""["'`]|<[</]""")
 _WORD = re.compile(r"[^\W_]")
@@ -36,36 +38,25 @@ def all_messages(language: str, source: bytes) -> list[Found]:
 
 def error_messages(language: str, source: bytes) -> list[Found]:
     """The messages at error sites, and those that reach one through a name in the same scope."""
-    marks = _offsets(source.lower(), (*kinds.ERROR_WORDS, *LANGUAGES[language].error_words))
+    marks = error_marks(language, source)
     if not marks:
         return []
+    source, marks = without_unmarked_functions(language, source, marks)
     file = _File(language, source)
 
-    def is_marked(node: Node) -> bool:
-        index = bisect_left(marks, node.start_byte)
-        return index < len(marks) and marks[index] < node.end_byte
-
-    sites = list(file.sites(is_marked))
+    sites = list(file.sites(marks))
     found = []
     for site in (*sites, *file.values_named_in(sites)):
-        strings = sorted(file.strings([(site, _ERROR)], file.has_string, inner=False), key=_place)
-        # After the message, one word is a code or a key.
-        found += strings[:1] + [string for string in strings[1:] if " " in string[0]]
+        for text, node in file.strings([(site, _ERROR)], file.has_string, inner=False):
+            # Past the first argument, one word is a code or a key.
+            if " " in text or b"," not in source[site.start_byte : node.start_byte]:
+                found.append((text, node))
     return _found(found)
-
-
-def _place(string: tuple[str, Node]) -> int:
-    return string[1].start_byte
 
 
 def _found(strings: Iterable[tuple[str, Node]]) -> list[Found]:
     found = {(text, node.start_point[0] + 1) for text, node in strings if _WORD.search(text)}
     return sorted(found)
-
-
-def _offsets(source: bytes, words: Iterable[bytes]) -> list[int]:
-    found = (match for word in words for match in re.finditer(re.escape(word), source))
-    return sorted(match.start() for match in found)
 
 
 @cache
@@ -119,15 +110,21 @@ class _File:
             if inner or not (is_text and _WORD.search(text)):
                 pending += ((other, context) for other in others if wanted(other))
 
-    def sites(self, wanted: Callable[[Node], bool]) -> Iterator[Node]:
+    def sites(self, marks: list[int]) -> Iterator[Node]:
         """Each statement that raises, and the arguments of each other call that reports."""
-        pending = [(self.root, _PLAIN, _PLAIN)]
+
+        def wanted(node: Node) -> bool:
+            # Arguments are wanted for the name before them.
+            return has_mark(marks, *node.byte_range) or node.type in kinds.ARGUMENTS
+
+        pending = [(self.root, _PLAIN)]
         while pending:
-            node, context, outer = pending.pop()
-            if context == _ERROR and outer != _ERROR:
-                yield node
-            if wanted(node):
-                pending += ((*child, context) for child in self._children(node, context, wanted))
+            node, context = pending.pop()
+            for child, inner in self._children(node, context, wanted):
+                if inner == _ERROR and context != _ERROR:
+                    yield child
+                if has_mark(marks, *child.byte_range):
+                    pending.append((child, inner))
 
     def _children(
         self, node: Node, context: int, wanted: Callable[[Node], bool]
@@ -139,12 +136,12 @@ class _File:
             return []
         found = []
         for child in children:
-            kind = child.type
-            if kind in kinds.ARGUMENTS and context == _PLAIN:
-                found.append((child, self._argument_context(node, child)))
-            elif kind not in self._language.skipped and child.child_count and wanted(child):
-                own = _ERROR if kind in kinds.RAISES else _PLAIN if kind in kinds.BODIES else None
-                found.append((child, context if own is None else own))
+            if wanted(child):
+                kind = child.type
+                if kind in kinds.ARGUMENTS and context == _PLAIN:
+                    found.append((child, self._argument_context(node, child)))
+                elif kind not in self._language.skipped and child.child_count:
+                    found.append((child, _CONTEXT_OF.get(kind, context)))
         return found
 
     def _argument_context(self, call: Node, arguments: Node) -> int:
@@ -196,11 +193,11 @@ def _first_name(site: Node) -> bytes | None:
     node, in_arguments = site, False
     while children := node.named_children:
         in_arguments |= node.type in kinds.ARGUMENTS
-        if in_arguments and node.type in _NAMES:
+        if (in_arguments and node.type in _NAMES) or "string" in node.type:
             break
         inner = [child for child in children if child.type in kinds.ARGUMENTS]
-        is_formatted = (children[0].text or b"").endswith(kinds.FORMATTERS)
-        node = inner[0] if inner and not is_formatted else children[0]
+        is_call = inner and not (children[0].text or b"").endswith(kinds.FORMATTERS)
+        node = inner[0] if is_call else children[0]
     return node.text if in_arguments and node.type in _NAMES else None
 
 

@@ -52,13 +52,16 @@ class Grounds:
     def search(self, leads: Leads) -> None:
         """Settles every quote. Each step is dearer than the last, and most quotes need few."""
         self._read(path for text in self.open for path in leads.vouchers(text))
-        if self.open and (len(self.open) > MANY_QUOTES or len(self._snapshot.paths()) <= FEW_FILES):
+        searched, suspects = leads.earlier_searches(self.open)
+        unsearched = [text for text in self.open if text not in searched]
+        if len(self.open) > MANY_QUOTES or (
+            unsearched and len(self._snapshot.paths()) <= FEW_FILES
+        ):
             self._has_read_all = True
             self._read(self._snapshot.paths())
         elif self.open:
-            searched, suspects = leads.earlier_searches(self.open)
             self._sift([*suspects, *(self._job.changed or ())])
-            self._grep([text for text in self.open if text not in searched])
+            self._grep(unsearched)
             self._read(path for text in self.open for path in self._likeliest(text))
             for text in self.open:
                 leads.note_search(text, [*self._likeliest(text), *sorted(self._unreadable)])
@@ -88,7 +91,9 @@ class Grounds:
 
         phrases = {phrase for probe in probes() for phrase in probe.phrases}
         self._sift(self._snapshot.search(phrases) if phrases else ())
-        if words := {word for probe in probes() for word in probe.clauses[0]}:
+        if words := {
+            word for probe in probes() for word in (*probe.clauses[0], *probe.near_phrases)
+        }:
             self._sift(self._snapshot.search({*words - phrases, *_WIDE_TEXT}))
 
     def _sift(self, paths: Iterable[str]) -> None:

@@ -12,12 +12,16 @@ class Language(NamedTuple):
     skipped: frozenset[str]
     #: A pattern for the calls, beyond those common to all languages, that report an error.
     error_calls: str
-    #: Lower-case text of which every such call, and every raising statement, holds one.
-    error_words: tuple[bytes, ...]
+    #: Lower-case words, of which the name in every such call holds one.
+    error_words: str
     #: The operator that joins strings.
     plus: str = "+"
     #: Whether `{{` in a format stands for one brace.
     doubles_braces: bool = False
+    #: The keyword that raises an error.
+    raises: str = ""
+    #: A pattern for a whole function, where one can be told without parsing.
+    function: bytes = b""
 
 
 def _kinds(names: str) -> frozenset[str]:
@@ -28,34 +32,39 @@ _JAVASCRIPT = Language(
     strings=_kinds("string template_string"),
     skipped=_kinds("import_statement"),
     error_calls="reject",
-    error_words=(b"throw", b"reject"),
+    error_words="reject",
+    raises="throw",
 )
 LANGUAGES = {
     "go": Language(
         strings=_kinds("interpreted_string_literal raw_string_literal"),
         skipped=_kinds("import_declaration field_declaration"),
         error_calls=r"x?errors\.(?:New|Wrap|WithMessage)f?|(?:Fatal|Panic)\(\).*Msgf?",
-        error_words=(b"panic",),
+        error_words="panic",
     ),
     "java": Language(
         strings=_kinds("string_literal"),
         skipped=_kinds(""),
         error_calls="severe|checkArgument|checkState|requireNonNull",
-        error_words=(b"throw", b"severe", b"checkargument", b"checkstate", b"requirenonnull"),
+        error_words="severe checkargument checkstate requirenonnull",
+        raises="throw",
     ),
     "javascript": _JAVASCRIPT,
     "php": Language(
         strings=_kinds("string encapsed_string heredoc nowdoc"),
         skipped=_kinds(""),
         error_calls="die|abort|emergency",
-        error_words=(b"throw", b"die", b"abort", b"emergency"),
+        error_words="die exit abort emergency",
+        raises="throw",
         plus=".",
     ),
     "python": Language(
         strings=_kinds("string"),
         skipped=_kinds(""),
         error_calls=r"sys\.exit",
-        error_words=(b"raise", b"sys.exit"),
+        error_words="sys.exit",
+        raises="raise",
+        function=rb"(\n[ \t]*+)(?:async )?def [^\n]*+(?:\1[ \t)][^\n]*+|\n(?=\n))*+",
         doubles_braces=True,
     ),
     "rust": Language(
@@ -63,10 +72,8 @@ LANGUAGES = {
         skipped=_kinds(""),
         error_calls="bail|anyhow|eyre|ensure|unreachable|unimplemented|assert|expect"
         r"|(?:with_)?context|wrap_err_with|ok_or(?:_else)?|\w*Error::\w+",
-        error_words=(
-            *(b"panic", b"bail", b"anyhow", b"eyre", b"ensure", b"unreachable"),
-            *(b"unimplemented", b"assert", b"expect", b"context", b"ok_or"),
-        ),
+        error_words="panic bail anyhow eyre ensure unreachable unimplemented assert expect context"
+        " ok_or",
         doubles_braces=True,
     ),
     "tsx": _JAVASCRIPT,
@@ -104,4 +111,4 @@ ERROR_CALLS = (
     r"(?i:\w*(?:error|exception)(?:f|ln|w|s|context)?|(?:\w+_)?err|(?:fatal|panic)(?:f|ln|w)?"
     r"|critical)|Error\(\).*Msgf?"
 )
-ERROR_WORDS = (b"err", b"exception", b"fatal", b"critical")
+ERROR_WORDS = "err exception fatal critical"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from pawl.checks.error_anchors.quotes import Quote, is_generic, is_word, with_plain_marks
@@ -10,7 +12,7 @@ from pawl.formats.text import decode
 
 # How far apart, beyond their own length, the words of one message stand in its source.
 _REACH = 400
-_PHRASE_WORDS = 3
+_PHRASE_WORDS = 5
 
 
 class Probe:
@@ -19,23 +21,36 @@ class Probe:
     def __init__(self, clauses: list[tuple[str, ...]], runs: Sequence[list[str]] = ()) -> None:
         self.clauses = sorted(clauses, key=_rarity, reverse=True)
         self._reach = _REACH + 2 * sum(len(clause[0]) for clause in clauses)
+        longest = max(runs, key=lambda run: len("".join(run)), default=[])
         #: Words that probably stand in the source just as they are, and in few other places.
-        self.phrases = set(self.clauses[0])
-        if len(longest := max(runs, key=lambda run: len("".join(run)), default=[])) > 1:
-            self.phrases = {" ".join(longest[:_PHRASE_WORDS]), " ".join(longest[-_PHRASE_WORDS:])}
+        self.phrases = {" ".join(longest[:_PHRASE_WORDS])} if longest[1:] else set(self.clauses[0])
+        #: Words that a message which is only like the quote may still have.
+        self.near_phrases = {" ".join(end) for end in (longest[:3], longest[-3:]) if longest[3:]}
         self._pairs = [" ".join(pair) for run in runs for pair in pairwise(run)]
+        self._triples = [run[at : at + 3] for run in runs for at in range(len(run) - 2)]
 
     def fits(self, text: str) -> bool:
-        """Whether the clauses all hold in one neighbourhood of the text."""
+        """Whether one neighbourhood of the text has the words, and has them in their order."""
         if not self.holds(text):
             return False
         for word in self.clauses[0]:
             at = text.find(word)
             while at >= 0:
-                if self.holds(text[max(0, at - self._reach) : at + self._reach]):
+                near = text[max(0, at - self._reach) : at + self._reach]
+                if self.holds(near) and all(order.search(near) for order in self._orders):
                     return True
                 at = text.find(word, at + 1)
         return False
+
+    @cached_property
+    def _orders(self) -> list[re.Pattern[str]]:
+        """After a word comes the next, or else a hole or a literal's end. Or it is in a hole."""
+        triples = ([re.escape(stem(word)) for word in words] for words in self._triples)
+        return [
+            re.compile(rf"{word}[\w']*+(?: {after}|(?! \w))|{before}[\w']*+(?! \w)")
+            for before, word, after in triples
+            if not (word.isupper() or before.isupper())
+        ]
 
     def holds(self, text: str) -> bool:
         return all(any(word in text for word in clause) for clause in self.clauses)

@@ -1,0 +1,15 @@
+"""The error-anchors check, set on the working tree, for commands that judge no change."""
+
+from __future__ import annotations
+
+from pawl.checks.job import Job
+from pawl.scope.scope import Scope
+from pawl.settings.load import load_settings
+from pawl.snapshots.git import Repository
+from pawl.snapshots.trees import WorkingTree
+
+
+def working_job(repository: Repository) -> Job:
+    tree = WorkingTree(repository)
+    tree.paths()  # Every caller lists the tree, and this spares the settings a lookup.
+    return Job("error-anchors", Scope(tree), load_settings(tree))
