@@ -126,6 +126,7 @@ SPANS = {
 }
 FENCES = {
     "import ferry.nowhere": True,
+    "import\N{NO-BREAK SPACE}ferry.nowhere": True,
     "from ferry import cancel": True,
     "from ferry.nowhere import *": True,
     "from .ferry import cancel": False,

@@ -69,7 +69,8 @@ def _current_blocks(source: bytes) -> Iterator[Block]:
 
 
 def _code(text: str) -> bytes:
-    return text.replace("…", "...").encode()  # Both take three bytes, so offsets hold.
+    """Typographic characters give way to plain ones of as many bytes, so that offsets hold."""
+    return text.replace("…", "...").replace("\N{NO-BREAK SPACE}", "  ").encode()
 
 
 def _placed(uses: list[Use], fence: Block) -> Iterator[tuple[Use, int]]:

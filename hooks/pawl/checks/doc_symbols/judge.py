@@ -52,9 +52,10 @@ class Verdict(NamedTuple):
 
 
 def findings(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Finding]:
+    tasks = {path for path in paths if is_task(job, path)}
     for verdict in verdicts(job, snapshot, paths):
         path, claim, answer = verdict
-        in_task = is_task(job, path)
+        in_task = path in tasks
         if snapshot is not job.target and (in_task or verdict.broken):
             # Neither repairing a file nor carrying out a task is to blame for what stood there.
             for code in (MISSING, SHAPE):
