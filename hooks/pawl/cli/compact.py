@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
 
 from pawl.cli.arguments import Parser
 from pawl.cli.output import describe
@@ -15,6 +16,10 @@ from pawl.errors import REFUSED, CannotCheck
 from pawl.report.compact import token
 from pawl.report.escape import printable, shortened
 from pawl.snapshots.git import Repository
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
 
 
 def _parse(arguments: Sequence[str]) -> Namespace:
@@ -40,14 +45,22 @@ def _parse(arguments: Sequence[str]) -> Namespace:
     return options
 
 
-def _saved_log(path: str | None) -> Iterator[bytes]:
+def _open(path: str | None) -> BinaryIO:
     try:
-        with nullcontext(sys.stdin.buffer) if path in (None, "-") else open(path, "rb") as file:
-            while chunk := file.read(CHUNK_BYTES):
-                yield chunk
+        return open(path, "rb") if path and path != "-" else sys.stdin.buffer
     except OSError as error:
         remedy = "name a saved log, or put `--` before a command"
         raise CannotCheck(f"cannot read {path}: {error.strerror}; {remedy}") from error
+
+
+def _record(options: Namespace, repository: Repository | None) -> tuple[Store, int]:
+    """The whole output, and the exit status."""
+    if options.command:
+        with closing(Store(repository)) as store:
+            return store, process.run(options.command, store.fill)
+    with _open(options.file) as file, closing(Store(repository)) as store:
+        store.fill(iter(lambda: file.read(CHUNK_BYTES), b""))
+    return store, REFUSED  # A log has no exit status, and no wording may pass for one.
 
 
 def _success_lines(store: Store, command: Sequence[str]) -> list[str]:
@@ -79,19 +92,13 @@ def main(arguments: Sequence[str]) -> int:
     repository = None
     with suppress(CannotCheck):
         repository = Repository()
-    store = Store(repository)
-    try:
-        if options.command:
-            status = process.run(options.command, store.fill)
-        else:
-            status = REFUSED  # A log has no exit status, and no wording may pass for one.
-            store.fill(_saved_log(options.file))
-    finally:
-        store.finish()
+    store, status = _record(options, repository)
     ending = f"{process.describe_status(status)}; " * bool(options.command)
     kept = f"log, cut short ({store.problem})" if store.problem else "full log"
     footer = f"{ending}{kept}:"
     lines = _lines(store, repository, options, status)
-    with suppress(OSError):  # Even if nobody is reading, the status must arrive.
+    try:
         print(*lines, footer[0].upper() + footer[1:], store.path, sep="\n", flush=True)
+    except OSError:  # Nobody is reading, and the status must still arrive.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return process.end_like(status)

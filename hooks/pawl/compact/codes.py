@@ -41,7 +41,7 @@ _WORDINGS = {
         r"(?:function \S+|property \S+) on null|on value of type null",
     ),
     "ERR_NETWORK_TIMEOUT": (
-        r"(?:^|\.)TimeoutError\b(?!.*(?:[Ww]aiting|QueuePool))|socket\.timeout",
+        r"(?:^|[.\[])TimeoutError\b(?!.*(?:[Ww]aiting|locator|QueuePool))|socket\.timeout",
         r"(?:Connect|Connection|Read|Write|Socket|Http|Headers|Body|Server|Gateway)Timeout",
         r"(?i:(?:connect|connection|read|request|operation|handshake) timed? ?out)",
         r"E(?:SOCKET)?TIMEDOUT|timeout of \d+ms exceeded|urlopen error timed out|kind: TimedOut",
@@ -56,7 +56,7 @@ _WORDINGS = {
         r"(?i:incompatible (?:types?|return value type|default))|Unsupported operand types",
         r"\[(?:arg-type|assignment|return-value|call-overload|(?:list|dict|typeddict)-item)\]",
         r"is not assignable to|TS(?:2345|2362|2363|2365|2367|2739|2740|2741|2769)\b",
-        r"cannot use .* as .* value|cannot convert |mismatched types|of wrong type|\[E0277\]",
+        r"cannot use .* as .* value|cannot convert |mismatched types|of wrong type|^E0277",
     ),
 }
 _PATTERNS = {code: re.compile("|".join(wordings)) for code, wordings in _WORDINGS.items()}

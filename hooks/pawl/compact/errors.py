@@ -28,6 +28,8 @@ class Errors(NamedTuple):
     total: int
     #: Traces that were printed on the way to a failure, and taken for noise.
     set_aside: int = 0
+    #: False when every one is a trace that may have been caught and logged.
+    are_sure: bool = True
 
 
 def _place(failure: Failure, project: Project) -> str | None:
@@ -76,4 +78,6 @@ def collect(failures: Iterable[Failure], project: Project, keep: int) -> Errors:
     shown = [group for group in counts if group not in surely_failed]
     first = sorted(entry for group in shown for entry in kept[group])[:keep]
     total = sum(counts[group] for group in shown)
-    return Errors([error for _, error in first], total, sum(counts.values()) - total)
+    return Errors(
+        [error for _, error in first], total, sum(counts.values()) - total, bool(surely_failed)
+    )

@@ -39,8 +39,8 @@ def root_cause(chain: Sequence[Trace]) -> Trace:
     return Trace(chain[0].message, [frame for trace in chain for frame in trace.frames])
 
 
-def last_match(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
-    matches = list(pattern.finditer(text))
+def last_match(pattern: re.Pattern[str], text: str, start: int = 0) -> re.Match[str] | None:
+    matches = list(pattern.finditer(text, start))
     return matches[-1] if matches else None
 
 

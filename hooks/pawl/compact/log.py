@@ -11,6 +11,8 @@ _LOOKAHEAD = 64 * 1024
 # Of a longer block, the start and the end are kept: the message and the frames are there.
 _HALF_BLOCK = 256 * 1024
 _LOOKBEHIND = 16 * 1024
+#: How much a reader keeps of a chain of exceptions that it takes link by link.
+MAX_CHAIN = 128 * 1024
 
 
 @lru_cache(maxsize=256)

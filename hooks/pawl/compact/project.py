@@ -8,20 +8,21 @@ import posixpath
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 
+from pawl.formats.text import decode
 from pawl.snapshots.git import Repository
 
 # Never the project's own, even where nobody has told git to ignore them.
 _INSTALLED = ("node_modules", "site-packages", "dist-packages")
 # Where toolchains and package managers keep code, on any machine.
 _LIBRARY = re.compile(
-    rf"/(?:{'|'.join(_INSTALLED)}|vendor|rustc|\.cargo|\.rustup|pkg/mod|[^/@]++@v\d[^/]*+"
-    r"|lib(?:64)?/(?:python|pypy)[\d.]++t?|python[^/]*+/(?:[^/]++/){0,2}lib|hostedtoolcache"
-    r"|usr/(?:lib|share)|(?:go[\d.-]*+|libexec)/src(?!/[^/.]++\.))/",
-    re.IGNORECASE,
+    r"/(?:vendor|rustc|\.cargo|\.rustup|pkg/mod|[^/@]++@v\d[^/]*+|hostedtoolcache|usr/(?:lib|share)"
+    r"|Lib|lib(?:64)?/(?:python|pypy)[\d.]++t?|(?<=./)(?:go[\d.-]*+|libexec)/src(?!/[^/.]++\.))/"
 )
+_GO_MODULE = re.compile(r'^module\s++"?([^\s"]++)', re.MULTILINE)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _IMPORT_PATH = re.compile(r"[\w-]++(?:\.[\w-]++)++/")  # As `go build -trimpath` prints files.
 _MAX_ENTRIES_WITHOUT_GIT = 50_000
@@ -54,7 +55,8 @@ def _normalised(printed: str) -> str:
 
 def _shared_ending(one: str, other: str) -> int:
     """How many folders and names two paths end with in common."""
-    return len(os.path.commonprefix([one.split("/")[::-1], other.split("/")[::-1]]))
+    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 class Project:
@@ -78,6 +80,16 @@ class Project:
             by_name[path.rpartition("/")[2]].append(path)
         return by_name
 
+    @cached_property
+    def _go_modules(self) -> dict[str, str]:
+        """The folder of each module, by its import path. Both end in a slash, or are empty."""
+        modules = {}
+        for path in self._by_name.get("go.mod", []):
+            with suppress(OSError), open(os.path.join(self.root, path), "rb") as file:
+                if name := _GO_MODULE.search(decode(file.read(64 * 1024))):
+                    modules[f"{name[1]}/"] = path.removesuffix("go.mod")
+        return modules
+
     def _own(self, printed: str) -> str | None:
         """The project's name for a printed path. None when it is foreign, or could be several."""
         path = _normalised(printed)
@@ -85,18 +97,33 @@ class Project:
         if not namesakes or "\0" in path or any(part in _INSTALLED for part in path.split("/")):
             return None
         is_absolute = _ABSOLUTE.match(path)
-        on_disk = os.path.join(self.root, self._prefix, path)
-        if not path.startswith("//") and (is_absolute or os.path.exists(on_disk)):
-            folder, name = os.path.split(on_disk)
-            real, inside = os.path.join(os.path.realpath(folder), name), os.path.join(self.root, "")
-            if os.path.normcase(real).startswith(os.path.normcase(inside)):
-                relative = real[len(inside) :].replace(os.sep, "/")
-                return relative if relative in namesakes else None
+        relative = self._under_root(path)
+        if relative and (is_absolute or os.path.lexists(self._on_disk(path))):
+            return relative if relative in namesakes else None
+        if (in_module := self._in_go_module(path)) in namesakes:
+            return in_module
         if is_absolute or path.startswith("../") or _IMPORT_PATH.match(path):
             return self._from_elsewhere(path, namesakes)
         # The tool ran in another folder, or printed only the package's part of the path.
         endings = [own for own in namesakes if f"/{own}".endswith(f"/{path}")]
         return path if path in endings else self._only(endings)
+
+    def _on_disk(self, path: str) -> str:
+        return path if _ABSOLUTE.match(path) else os.path.join(self.root, self._prefix, path)
+
+    def _under_root(self, path: str) -> str | None:
+        folder, name = os.path.split(self._on_disk(path))
+        if not os.path.isabs(folder):  # Another system's absolute path.
+            return None
+        real, inside = os.path.join(os.path.realpath(folder), name), os.path.join(self.root, "")
+        is_inside = os.path.normcase(real).startswith(os.path.normcase(inside))
+        return real[len(inside) :].replace(os.sep, "/") if is_inside else None
+
+    def _in_go_module(self, path: str) -> str:
+        path = path.lstrip("/")
+        modules = self._go_modules if path.endswith(".go") else {}
+        name = max(filter(path.startswith, modules), key=len, default=None)
+        return modules[name] + path.removeprefix(name) if name else ""
 
     def _from_elsewhere(self, path: str, namesakes: list[str]) -> str | None:
         """A path under another root: a CI runner's, a container's, or a Go module's."""
@@ -109,12 +136,14 @@ class Project:
         own = self._only([own for own in namesakes if fit(own) == best])
         if not own or not (is_whole or shared > 1):
             return None
-        if _LIBRARY.search("/" + path.rsplit("/", shared)[0] + "/"):
+        other_root = "/".join(path.lstrip("/").split("/")[:-shared])
+        if _LIBRARY.search(f"/{other_root}/"):
             return None
         # A file that is here to be read is ours only as a copy, say in another working tree.
-        here, ours = os.path.join(self.root, self._prefix, path), os.path.join(self.root, own)
-        is_readable = not path.startswith("//") and all(os.access(p, os.R_OK) for p in (here, ours))
-        return None if is_readable and not filecmp.cmp(here, ours) else own
+        here, ours = self._on_disk(path), os.path.join(self.root, own)
+        with suppress(OSError):
+            return own if filecmp.cmp(here, ours) else None
+        return own
 
     def _only(self, paths: list[str]) -> str | None:
         paths = [path for path in paths if path.startswith(self._prefix)] or paths

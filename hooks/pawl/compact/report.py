@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from pawl.compact import readers
 from pawl.compact.clean import clean
-from pawl.compact.codes import FAILED, code_for
+from pawl.compact.codes import code_for
 from pawl.compact.errors import Error, Errors, collect
 from pawl.compact.failure import Kind
 from pawl.compact.go_events import unwrapped
@@ -19,6 +19,7 @@ from pawl.report.compact import token
 from pawl.report.escape import counted, printable, shortened
 
 _TAIL_LINES = 15
+_LINES_AFTER_TRACE = 3
 _TAIL_WIDTH = 200
 _REMEMBERED_ERRORS = 1000
 _VOLATILE = re.compile(r"0x[0-9a-f]{6,}|\b[\d.]+ ?m?s\b|(?<=pytest-)\d+|(?<=127\.0\.0\.1:)\d+")
@@ -27,17 +28,17 @@ _ERROR_LINE = re.compile(r"\W*(?:error|fatal)\b.{10}", re.IGNORECASE)
 _BAD_NEWS = re.compile(r"(?!make\b).*(?:error|fail|not found|cannot|denied|no such)", re.IGNORECASE)
 
 
-def _unknown(tail: str) -> tuple[Error, list[str]]:
-    """A token for output in which no reader found an error, and the lines to show with it."""
-    lines = [line.rstrip() for line in tail.split("\n") if line.strip()]
-    if not lines:
-        return Error(FAILED, None, "failed with no output"), []
-    if "\0" in tail or tail.count("\ufffd") > len(tail) / 5:
-        return Error(FAILED, None, "failed with binary output"), []
-    lines = lines[-_TAIL_LINES:]
-    likely = [*filter(_ERROR_LINE.match, lines), *filter(_BAD_NEWS.match, reversed(lines))]
-    summary = summarise((likely or lines[-1:])[0])
-    return Error(code_for(summary, Kind.CRASH), None, summary), lines if lines[1:] else []
+def _last_lines(text: str, count: int) -> list[str]:
+    if "\0" in text or text.count("\ufffd") > len(text) / 5:
+        return ["(binary output)"]
+    return [line.rstrip() for line in text.split("\n") if line.strip()][-count:]
+
+
+def _generic(tail: list[str]) -> Error:
+    """The token for output in which no reader found an error."""
+    likely = [*filter(_ERROR_LINE.match, tail), *filter(_BAD_NEWS.match, reversed(tail))]
+    summary = summarise((likely or tail[-1:] or ["(no output)"])[0])
+    return Error(code_for(summary, Kind.CRASH), None, summary)
 
 
 def _identity(error: Error) -> str:
@@ -51,10 +52,11 @@ def failure_lines(
 ) -> Iterator[str]:
     log = Log(unwrapped(clean(store.chunks())))
     errors = collect(readers.read(log), project, max(limit, _REMEMBERED_ERRORS))
-    tail: list[str] = []
+    # What follows a trace that was only logged may be the real failure.
+    tail = [] if errors.are_sure else _last_lines(log.before, _LINES_AFTER_TRACE)
     if not errors.total:
-        error, tail = _unknown(log.tail)
-        errors = Errors([error], 1)
+        tail = _last_lines(log.tail, _TAIL_LINES)
+        errors, tail = Errors([_generic(tail)], 1), tail if len(tail) > 1 else []
     repeated = store.exchange(command, [*map(_identity, errors.first)]) if command else set()
     for error in errors.first[:limit]:
         yield token(*error) + " (unchanged)" * (_identity(error) in repeated)

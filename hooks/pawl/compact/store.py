@@ -12,7 +12,7 @@ from contextlib import suppress
 from pawl.errors import CannotCheck
 from pawl.snapshots.git import Repository
 
-CHUNK_BYTES = 1024 * 1024
+CHUNK_BYTES = 256 * 1024
 MAX_LOGS = 20
 MAX_BYTES = 1024 * 1024 * 1024
 _MAX_COMMANDS = 200
@@ -48,7 +48,7 @@ class Store:
         for self._folder in _folders(repository):
             self.path = os.path.join(self._folder, name)
             with suppress(OSError):
-                os.makedirs(self._folder, exist_ok=True)
+                os.makedirs(self._folder, 0o700, exist_ok=True)
                 self._file = open(f"{self.path}.part", "xb", opener=_private)  # noqa: SIM115
                 return
         raise CannotCheck("there is nowhere to keep the log; set TMPDIR to a writable folder")
@@ -60,10 +60,12 @@ class Store:
                 if not self.problem:
                     self._file.write(chunk)
                     self._file.flush()
-            except (OSError, ValueError) as error:  # The latter once the log is finished.
-                self.problem = str(error)
+            except OSError as error:
+                self.problem = error.strerror
+            except ValueError:  # The log is closed, and this is from a process left running.
+                return
 
-    def finish(self) -> None:
+    def close(self) -> None:
         with suppress(OSError):
             self._file.close()
         with suppress(OSError):  # The command may have removed the folder.

@@ -14,7 +14,8 @@ _NOISE = re.compile(
     r"|For further information|Use -v|Omitting \d|Full diff:|\(Background on this error"
     r"|Add a timeout value|If this is a long-running"
 )
-_CHANGED = ("- ", "+ ", "-\t", "+\t")
+_ADDITION = re.compile(r"^ *+\+\s", re.MULTILINE)
+_CHANGE = re.compile(r"[-+]\s")
 _COMMENT = re.compile(r" // (?:Object\.is|deep) equality$")
 
 
@@ -23,8 +24,9 @@ def summarise(message: str) -> str:
     summary = _COMMENT.sub("", first.rstrip())
     lines = [line for line in map(str.strip, rest.split("\n", 500)[:500]) if line]
     lines = [line for line in lines if not _NOISE.match(line)]
-    # Of a diff, the lines that differ.
-    changed = [f"{line[0]} {line[1:].lstrip()}" for line in lines if line.startswith(_CHANGED)]
-    for line in (changed or lines)[:_MAX_LINES]:
+    if _ADDITION.search(rest):  # Of a diff, the lines that differ. Dashes alone are a list.
+        changed = [f"{line[0]} {line[1:].lstrip()}" for line in lines if _CHANGE.match(line)]
+        lines = changed or lines
+    for line in lines[:_MAX_LINES]:
         summary += f" {line}" if summary.endswith((":", ".", ",", ";", "{")) else f"; {line}"
-    return shortened(summary, MAX_SUMMARY)
+    return shortened(re.sub(r" *+\t\s*+", " ", summary), MAX_SUMMARY)

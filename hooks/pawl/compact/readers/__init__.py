@@ -32,7 +32,7 @@ _ANY_START = "|".join(f"{start}(?P<_{number}>)" for number, (start, _) in enumer
 
 
 def read(log: Log) -> Iterator[Failure]:
-    while found := log.seek(f"(?=.)(?:{_ANY_START})"):
+    while found := log.seek(f"(?=.{{5}})(?:{_ANY_START})"):
         start = log.position
         yield from _READERS[int(str(found.lastgroup)[1:])][1](log)
         if log.position == start:

@@ -24,8 +24,8 @@ _FORMS = {
     "go": rf"(?:vet: )?{_PATH}(?<=\.go):{_LINE}:\d++: (?P<text>.*(?:\n\t.*){{0,3}})",
 }
 _PLACE_FIRST = (
-    r"(?:vet: )?(?:\[ERROR\] /?)?(?:[A-Za-z]:)?[^:\n]*+:"
-    r"(?:(?<=\):) error TS|\[\d++,\d++\] |\d++(?::\d++)*+(?:: (?:fatal )?error| - error)|\d++:\d++: )"
+    r"(?:vet: |\[ERROR\] /?)?(?:[A-Za-z]:)?[^:\n]*+:"
+    r"(?:(?<=\):) error TS|\[\d++,\d++\] |[\d:]++(?: fatal| -)? error|(?:cell \d++:)?\d++:\d++: )"
 )
 
 _ARROW = r" *+--> (?P<path>.+):(?P<line>\d++):\d++$"
@@ -36,7 +36,8 @@ _LISTED = rf" ++{_LINE}:\d++ ++(?:error  ++|(?P<warning>warning)  |(?={_RUFF_RUL
 
 
 def _failure(text: str, path: str, line: str) -> Failure:
-    text = re.sub(r"  ++", " ", text.replace(" [*] ", " ", 1))
+    text = re.sub(r"^(?:error)?\[(\w++)\]", r"\1", text.replace(" [*] ", " ", 1))
+    text = re.sub(r"  ++", " ", text)
     return Failure(Kind.STATIC, "", text, [(path.strip(), line)])
 
 
@@ -56,7 +57,7 @@ def read_arrow(log: Log) -> Iterator[Failure]:
     if place and lead:
         label = log.peek(_LABEL)
         text = f"{title[lead.end() :]}\n{label[1] if label else ''}"
-        yield _failure(text.removeprefix("error"), place["path"], place["line"])
+        yield _failure(text, place["path"], place["line"])
 
 
 def read_listing(log: Log) -> Iterator[Failure]:
@@ -64,7 +65,7 @@ def read_listing(log: Log) -> Iterator[Failure]:
     path = log.before.rpartition("\n")[2].removesuffix(":")
     while item := log.take(_LISTED):
         if not item["warning"]:
-            yield _failure(item["text"], path, item["line"])
+            yield _failure(re.sub(r"  ++(\S++)$", r" [\1]", item["text"]), path, item["line"])
 
 
 READERS = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from pawl.compact.failure import Failure, Frame, Kind, last_match
@@ -15,14 +16,19 @@ _PANIC_END = re.compile(r" \[recovered.*|\n(?:\n|\[signal |\tpanic: |PC=).*", re
 _FRAME = re.compile(r"^\s++(?:Error Trace:\s++)?(\S.*\.go):(\d++)(?: \+0x.*| fp=.*)?$", re.M)
 
 _ENTRY = r"( ++)((?:[A-Za-z]:)?[^\s:]++)(?<=\.go):(\d++): ?(.*)"
-_FAILED = r" *+--- FAIL: (\S++)"
+_FAILED = r"( *+)--- FAIL: (\S++).*+(\ngot:(?:\n.*+){1,20}?\nwant.*\n.*)?"
 _PACKAGE = r"(?:FAIL|ok  )[\t ]++(\S++)"
-_RACE = r"WARNING: DATA RACE$"
 _SPEAKER = re.compile(r"\n *+(?:=== (?:RUN|CONT|NAME)|--- (?:PASS|SKIP):) ++(\S*+)")
 # t.Log and t.Error print alike, so only the words tell a complaint from a remark.
-_COMPLAINT = re.compile(r"Error Trace:|\b(?:want|wanted|(?:un)?expected|mismatch)\b|!=", re.I)
-_TESTIFY_NOISE = re.compile(r"\A.*?\tError: ++|\tDiff:.*?(?=\tTest: )|\tTest: [^\n]*+", re.DOTALL)
-_MAX_TESTS_HELD = 2000
+_SURE = re.compile(r"Error Trace:|\b(?:want|wanted|(?:un)?expected|mismatch)\b|!=", re.IGNORECASE)
+_LIKELY = re.compile(
+    r"\b(?:got|fail\w*|error|should|wrong|missing|cannot|could not)\b", re.IGNORECASE
+)
+_TESTIFY_NOISE = re.compile(
+    r"\A.*?\tError: ++|\tDiff:.*?(?=\tTest: |\Z)|\tTest: [^\n]*+", re.DOTALL
+)
+_MAX_TESTS_HELD = 1000
+_MAX_ENTRY = 8000
 
 
 def read_panic(log: Log, kind: Kind = Kind.CRASH) -> Iterator[Failure]:
@@ -33,7 +39,7 @@ def read_panic(log: Log, kind: Kind = Kind.CRASH) -> Iterator[Failure]:
         message = _PANIC_END.sub("", log.before[max(panic.start(), panic.start(1)) :])
         running, _, others = dump.partition("\n\n")
         # Above the last call of `panic` are the deferred functions that it ran.
-        frames = _FRAME.findall(f"{running.rpartition(chr(10) + 'panic(')[2]}\n{others}")
+        frames = _FRAME.findall(running.rpartition("\npanic(")[2]) + _FRAME.findall(others)
         kind = Kind.PRINTED if panic[1] else Kind.TEST if "test timed out" in message else kind
         yield Failure(kind, "go", message, frames)
 
@@ -43,7 +49,8 @@ class _Entry(NamedTuple):
 
     message: str
     frames: list[Frame]
-    is_complaint: bool = False
+    #: 2 for a sure complaint, 1 for a likely one.
+    weight: int = 0
 
 
 class _Package:
@@ -54,52 +61,61 @@ class _Package:
         self.failed: list[str] = []
 
     def note(self, test: str, entry: _Entry) -> None:
-        """Keeps a test's first complaint, or else the last thing it said."""
-        if test not in self.entries or not self.entries[test].is_complaint:
+        """Keeps a test's first weightiest complaint, or else the last thing it said."""
+        held = self.entries.get(test)
+        if not held or not held.weight or entry.weight > held.weight:
             self.entries[test] = entry
         if len(self.entries) > 2 * _MAX_TESTS_HELD:
             del self.entries[next(iter(self.entries))]
 
     def failures(self, name: str, has_panicked: bool = False) -> Iterator[Failure]:
-        explained = {test[:at] for test in self.failed for at, c in enumerate(test) if c == "/"}
-        explained.update(self.failed[-1:] if has_panicked else [])
+        by_path = sorted(self.failed, key=lambda test: test.split("/"))
+        explained = {test for test, then in pairwise(by_path) if then.startswith(f"{test}/")}
+        if has_panicked and self.failed:  # The test and its parents fail last, in either order.
+            root = self.failed[-1].partition("/")[0]
+            family = [test for test in self.failed if test.partition("/")[0] == root]
+            explained.add(max(reversed(family), key=lambda test: test.count("/")))
         for test in self.failed:
-            message, frames, is_complaint = self.entries.pop(test, _Entry(f"{test} failed", []))
-            if is_complaint or test not in explained:
-                in_package = [(f"//{name}/{path}", line) for path, line in frames[:1] if name]
+            message, frames, weight = self.entries.pop(test, _Entry(f"{test} failed", []))
+            if weight or test not in explained:
+                in_package = [(f"/{name}/{path}", line) for path, line in frames[:1] if name]
                 yield Failure(Kind.TEST, "go", message, in_package + frames)
         self.failed = []
 
 
 def _take_entry(log: Log, first: re.Match[str]) -> _Entry:
-    text = first[4] + log.until(rf"(?! {{{len(first[1]) + 4}}})")
-    is_complaint = bool(_COMPLAINT.search(text))
-    if "Error Trace:" not in text:
-        return _Entry(text, [(first[2], first[3])], is_complaint)
-    return _Entry(_TESTIFY_NOISE.sub("", text), [(first[2], first[3]), *_FRAME.findall(text)], True)
+    text = (first[4] + log.until(rf"(?! {{{len(first[1]) + 4}}})"))[:_MAX_ENTRY]
+    frames = [(first[2], first[3])]
+    weight = 2 if _SURE.search(text) else 1 if _LIKELY.search(text) else 0
+    if "Error Trace:" in text:
+        return _Entry(_TESTIFY_NOISE.sub("", text), frames + _FRAME.findall(text), weight)
+    return _Entry(text, frames, weight)
 
 
 def read_tests(log: Log) -> Iterator[Failure]:
     package, test = _Package(), ""
     panics: list[Failure] = []
+    # With -v a line above names the test that speaks. Without, entries are indented under it.
+    by_margin: dict[int, str] = {}
     while True:
         if speaker := last_match(_SPEAKER, log.before):
-            test = speaker[1]
+            test, by_margin = speaker[1], {}
         if entry := log.take(_ENTRY):
-            package.note(test, _take_entry(log, entry))
+            package.note(by_margin.get(len(entry[1]), test), _take_entry(log, entry))
         elif failed := log.take(_FAILED):
-            test = failed[1]
+            test = by_margin[len(failed[1]) + 4] = failed[2]
             package.failed.append(test)
+            if failed[3]:
+                package.note(test, _Entry(f"{test}:{failed[3]}", []))
             if len(package.failed) >= _MAX_TESTS_HELD:
                 yield from package.failures("")
-        elif log.take(_RACE):
-            frames = _FRAME.findall(log.until("={18}$"))
-            package.note(test, _Entry("data race", frames[:20], is_complaint=True))
         elif log.peek(_GOROUTINE):
             panics = [p for p in read_panic(log, Kind.TEST) if p.kind is Kind.TEST] or panics
         else:
             break
-        log.seek(f"{_ENTRY}|{_FAILED}|{_RACE}|{_GOROUTINE}|{_PACKAGE}|(?:PASS|FAIL)$")
+        if not test:  # It only looked like a test's output.
+            return
+        log.seek(f"{_ENTRY}|{_FAILED}|{_GOROUTINE}|{_PACKAGE}|(?:PASS|FAIL)$")
     end = log.take(rf"(?:FAIL\n)?(?:(?:exit status|coverage:) .*+\n)*+{_PACKAGE}")
     yield from package.failures(end[1] if end else "", has_panicked=bool(panics))
     yield from panics
@@ -107,5 +123,5 @@ def read_tests(log: Log) -> Iterator[Failure]:
 
 READERS = {
     _GOROUTINE: read_panic,
-    rf"(?:--- FAIL: |    [^\s:]++(?<=\.go):\d++: |{_RACE})": read_tests,
+    r"(?:--- FAIL: |    [^\s:]++(?<=\.go):\d++: )": read_tests,
 }

@@ -9,18 +9,20 @@ from pawl.compact.failure import Failure, Kind, Trace, last_match, margin_of, ro
 from pawl.compact.log import Log
 
 _PATH = r"(?:file://)?/?(?:[A-Za-z]:)?[^:\n]++"
-# `at name (place)`, `at place`, or Vitest's `❯ name place`.
+# `at name (place)`, `at place`, or Vitest's pointer and `name place`.
 _FRAME = re.compile(
     rf"^ *+(?:at (?:async )?(?:[^(\n]*? \()?|❯ (?:[^/\\\n]* )?)({_PATH}):(\d++):\d", re.MULTILINE
 )
 # The stack of a syntax error is the parser's. The place is above the message, or inside it.
-_BANNER = re.compile(rf"^ *+({_PATH}):(\d++)\n.*+\n[ \t]*+\^*+$", re.MULTILINE)
+_BANNER = re.compile(r"^ *+((?:file:|node:|/|[A-Z]:\\).*):(\d++)\n.*+\n[ \t]*+\^*+$", re.MULTILINE)
 _PLACES_IN_MESSAGE = (
     re.compile(rf"SyntaxError: ({_PATH}): .*\((\d++):\d++\)$", re.MULTILINE),  # Babel
     re.compile(rf"^ *+({_PATH}):(\d++):\d++(?:: ERROR:| - error)", re.MULTILINE),  # esbuild, tsc
 )
 _MESSAGE_END = re.compile(
-    r"^ *+(?:at .*(?:\d|\))(?: \{|,)?$|❯ |>? *+\d++ ?\||Require stack:|\(Use `node)", re.MULTILINE
+    r"^ *+(?:at .*[\d)](?: \{|,)?$|❯ |>? *+\d++ *+\|"
+    r"|Require stack:|\(Use `node|Emitted '|Plugin: )",
+    re.MULTILINE,
 )
 _CAUSE = re.compile(r"^ *+(?:\[cause\]:|cause:(?= \w*Error)|Caused by:|Cause:$)", re.MULTILINE)
 _MEMBERS = re.compile(r"^( *+)\[errors\]: \[$", re.MULTILINE)
@@ -29,6 +31,7 @@ _HEAD = re.compile(
 )
 _NO_ERROR = re.compile(r"\s*+(?:Trace\b|\(node:\d++\)|\w*Warning\b)")
 _MOCHA_TITLE = re.compile(r"^  \d++\) .*(?:\n {5}.*)*:\s*\Z", re.MULTILINE)
+_MAX_MESSAGE_LINES = 60
 _CRASH_END = r"Node\.js v\d"
 
 
@@ -57,25 +60,24 @@ def failures(text: str, kind: Kind) -> Iterator[Failure]:
         yield Failure(kind, "javascript", *trace)
 
 
+def _message_start(before: str) -> int:
+    """Node's banner if there is one, else the last line that names an error, else the last line."""
+    near = len("\n".join(before.split("\n")[:-_MAX_MESSAGE_LINES]))
+    start = last_match(_BANNER, before, near) or last_match(_HEAD, before, near)
+    return start.start() if start else before.rfind("\n") + 1
+
+
 def read_stack(log: Log) -> Iterator[Failure]:
     """Starts at the first frame, and looks back for the message."""
     before = log.before.rstrip()
-    head = last_match(_HEAD, before)
-    if head and before.count("\n", head.start()) > 60:
-        head = None
-    start = head.start() if head else before.rfind("\n") + 1
-    earlier, message = before[:start], before[start:]
-    margin = margin_of(message)
-    stack = log.until(rf"(?! {{{margin + 1}}}| *+(?:at |\}}|Caused by: ))")
-    if not message or _NO_ERROR.match(before.rpartition("\n")[2]):
-        return
-    banner = last_match(_BANNER, earlier[-5000:])
-    if banner and not banner.string[banner.end() :].strip():
-        message = f"{banner[0]}\n{message}"
-    is_test = _MOCHA_TITLE.search(earlier[-500:])
+    start = _message_start(before)
+    message, margin = before[start:], margin_of(before[start:])
+    stack = log.until(rf"(?! {{{margin + 1}}}| *+(?:at |\}}|Caused by: )|Emitted 'error')")
     is_crash = log.take(rf"\n?{_CRASH_END}")
+    is_test = _MOCHA_TITLE.search(before[:start][-500:])
     kind = Kind.TEST if is_test else Kind.CRASH if is_crash else Kind.PRINTED
-    yield from failures(message + stack, kind)
+    if message and not _NO_ERROR.match(before.rpartition("\n")[2]):
+        yield from failures(message + stack, kind)
 
 
 def read_crash(log: Log) -> Iterator[Failure]:

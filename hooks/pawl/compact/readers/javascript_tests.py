@@ -71,7 +71,7 @@ def read_tap_crash(log: Log) -> Iterator[Failure]:
     """A test file that dies as it loads is reported in comments."""
     comments = log.until(r"(?!# )|# Subtest: ")
     if "\n# Node.js v" in comments:
-        yield from failures(comments.replace("\n# ", "\n").partition("\nNode.js v")[0], Kind.TEST)
+        yield from failures(re.sub(r"\n# ?", "\n", comments).partition("\nNode.js v")[0], Kind.TEST)
 
 
 READERS = {

@@ -13,7 +13,7 @@ from pawl.compact.readers import python
 _REPORTS = "FAILURES|ERRORS"
 _SUMMARY = "short test summary info"
 _OTHER_SECTIONS = "PASSES|XFAILURES|XPASSES|warnings summary|tests coverage|slowest .*"
-_SECTION = rf"=++ ({_REPORTS}|{_SUMMARY}|{_OTHER_SECTIONS}) =++$"
+_SECTION = rf"=(?=.{{39}})=*+ ({_REPORTS}|{_SUMMARY}|{_OTHER_SECTIONS}) =++$"
 _END = r"(?:=++ )?(?:\d++ [a-z ]++, )*+\d++ [a-z ]+ in [\d.]++s|=++ test session starts"
 _TEST = r"(?=.{40})_++ (?!_ ).* _++$"
 _CRASH_LINE = r"(?:/|[A-Za-z]:[\\/])[^:\n]*+:\d++: "
@@ -21,6 +21,7 @@ _CRASH_LINE = r"(?:/|[A-Za-z]:[\\/])[^:\n]*+:\d++: "
 _CAPTURED = re.compile(r"^-++ (?:Captured|generated|coverage:) .*", re.MULTILINE | re.DOTALL)
 _FRAME = re.compile(r"^((?:[A-Za-z]:)?[^\s:][^:\n]*+):(\d++)(?:: ?(.*))?$", re.MULTILINE)
 _MARKED = re.compile(r"^E(?: (.*)|$)", re.MULTILINE)
+_WRAPPED = re.compile(r"^E .*+(?:\n {4}.*+)++", re.MULTILINE)
 _UNMARKED_NOISE = re.compile(r"^(?:\d{3} |\[gw\d|Traceback \(|  File ).*", re.MULTILINE)
 
 
@@ -48,6 +49,7 @@ def _read_reports(log: Log) -> Iterator[Failure]:
         report = log.until(f"{_CRASH_LINE}|{_TEST}|{_SECTION}|{_END}")
         if not log.peek(_CRASH_LINE):
             break
+        report = _WRAPPED.sub(lambda lines: lines[0].replace("\n ", "\nE"), report)
         yield from _failures(f"{_CAPTURED.sub('', report)}\n{log.line()}")
     while title := log.take(_TEST):
         report = _CAPTURED.sub("", log.until(f"{_TEST}|{_SECTION}|{_END}"))

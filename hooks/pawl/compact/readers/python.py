@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from pawl.compact.failure import Failure, Frame, Kind, Trace, root_cause
-from pawl.compact.log import Log
+from pawl.compact.log import MAX_CHAIN, Log
 
 _CAUSE = "The above exception was the direct cause of the following exception:"
 _CONTEXT = "During handling of the above exception, another exception occurred:"
@@ -14,6 +14,8 @@ _FILE = r'File "([^"\n]++)", line (\d++)'
 _FRAME = re.compile(rf"^ *+{_FILE}", re.MULTILINE)
 _HEADING = r"Traceback \(most recent call last\):"
 _EXCEPTION = re.compile(rf"^(?!{_HEADING}|Exception Group T)\S", re.MULTILINE)
+# A `raise` that has a line feed in its text, or whose text the traceback does not show.
+_RAISES_LINES = re.compile(r'\n ++raise \w[\w.]*+\((?:.*\\n|[^"\'\n]*+$)', re.MULTILINE)
 _GROUP_RULE = re.compile(r"^ ++(\+-)?\+-{16}.*", re.MULTILINE)
 _GROUP_MARGIN = re.compile(r"^( ++)[|+] ?", re.MULTILINE)
 
@@ -60,12 +62,17 @@ def failures(text: str, kind: Kind, parse: Callable[[str], Trace] = traceback) -
 
 
 def _take_exception(log: Log, margin: int) -> str:
-    """Nothing marks the end of a message, so it goes on only where it visibly does."""
+    """Nothing marks the end of a message, so it goes on only where there is a sign that it does."""
     frames = log.until(rf"(?! {{{margin + 1}}})")
     first = log.line()
-    announces_more = first.rstrip().endswith(":") or "validation error" in first
-    goes_on = rf"(?!.*{_HEADING})." if announces_more else rf" {{{margin + 1}}}(?! *+[+|F])"
-    return f"{frames}\n{first}{log.until(f'(?!{goes_on})')}"
+    if first.rstrip().endswith(":") or "validation error" in first:
+        rest = log.until(rf"$|.*{_HEADING}")
+    elif _RAISES_LINES.search(frames.rpartition('File "')[2]):
+        ending = log.peek(r".++(?:\n.++){0,8}+\n*+\Z")
+        rest = ending[0] if ending else ""
+    else:
+        rest = log.until(rf"(?!DETAIL: | {{{margin + 1}}}(?! *+(?:[+|]|File )))")
+    return f"{frames}\n{first}{rest}"
 
 
 def _take_chain(log: Log, margin: int) -> str:
@@ -79,7 +86,7 @@ def _take_chain(log: Log, margin: int) -> str:
         linked = log.take(link)
         if not linked:
             break
-        text = text[-100_000:] + linked[0]
+        text = text[-MAX_CHAIN:] + linked[0]
     return re.sub(rf"\n {{{margin}}}", "\n", text) if margin else text
 
 

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from pawl.compact.failure import Failure, Kind, Trace
 from pawl.compact.log import Log
 
-_START = r" *+thread '([^'\n]*+)' (?:\(\d++\) )?panicked at "
+_START = r" *+thread '[^'\n]*+' (?:\(\d++\) )?panicked at "
 # Before Rust 1.73 the message came first, in quotes.
-_PANIC = re.compile(rf"{_START}(?:'((?s:.*?))', )?(.+?):(\d++):\d++:?$", re.MULTILINE)
+_PANIC = re.compile(rf"{_START}(?:'((?s:.{{0,5000}}?))', )?(.+?):(\d++):\d++:?$", re.MULTILINE)
 _MESSAGE_END = r" *+(?:note: run with|stack backtrace:|thread '|test \S++ \.\.\. |error: )|\n"
 _FRAME = re.compile(r"^ ++at (.+):(\d++):\d++$", re.MULTILINE)
+_JOINED = "Any { .. }"  # Joining a thread that panicked adds a panic that says only this.
 _TEST = r"---- (.+) stdout ----$"
 _DOCTEST = re.compile(r"(.+?) - .*\(line (\d++)\)")
 _OTHER_FAILURE = re.compile(r"^(?:note: test did not panic|Error: |error\b).*", re.M | re.DOTALL)
@@ -24,24 +25,25 @@ def _panic(text: str) -> Trace:
     if not panic:
         return Trace(text, [])
     rest = text[panic.end() :]
-    message = panic[2] or re.split(rf"\n(?:{_MESSAGE_END})", rest, maxsplit=1)[0]
-    return Trace(message, [(panic[3], panic[4]), *_FRAME.findall(rest)])
+    message = panic[1] or re.split(rf"\n(?:{_MESSAGE_END})", rest, maxsplit=1)[0]
+    return Trace(message, [(panic[2], panic[3]), *_FRAME.findall(rest)])
 
 
 def read_panic(log: Log) -> Iterator[Failure]:
     text = log.line() + log.until(rf"{_MESSAGE_END}|$")
     if log.take(" *+stack backtrace:"):
         text += "\nstack backtrace:" + log.until(r"(?! ++(?:\d++:|at) )")
+    trace = _panic(text)
     is_test = "::" in text.partition(" panicked")[0] or log.before.endswith("... ")
-    yield Failure(Kind.TEST if is_test else Kind.PRINTED, "rust", *_panic(text))
+    kind = Kind.PRINTED if _JOINED in trace.message else Kind.TEST if is_test else Kind.CRASH
+    yield Failure(kind, "rust", *trace)
 
 
 def read_test(log: Log) -> Iterator[Failure]:
     name = log.line()[len("---- ") : -len(" stdout ----")]
     output = log.until(rf"{_TEST}|failures:$|test result: ")
-    panics = [_panic(output[found.start() :]) for found in re.finditer(_START, output)][:100]
-    # Joining a thread that panicked adds a panic that says nothing.
-    telling = [panic for panic in panics if "Any { .. }" not in panic.message] or panics
+    panics = [_panic(text) for text in re.split(rf"\n(?={_START})", output)[1:]]
+    telling = [panic for panic in panics if _JOINED not in panic.message] or panics
     other = _OTHER_FAILURE.search(output)
     said = other[0] if other else f"{name} failed"
     message, frames = telling[-1] if telling else Trace(said, _PLACE.findall(said))

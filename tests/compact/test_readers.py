@@ -1,0 +1,135 @@
+import random
+
+import pytest
+
+from compact.samples import LOGS, PROJECTS, VARIANTS, sample, tokens, unreported
+from pawl.compact import log as log_module
+from pawl.compact import readers
+from pawl.compact.clean import MAX_LINE, clean
+from pawl.compact.errors import collect
+from pawl.compact.go_events import unwrapped
+from pawl.compact.log import Log
+from pawl.compact.project import Project
+from pawl.snapshots.git import Repository
+from support import Repo
+
+
+@pytest.fixture(scope="module")
+def repos(tmp_path_factory):
+    made = {name: Repo(tmp_path_factory.mktemp(name) / "shop") for name in PROJECTS}
+    for name, repo in made.items():
+        repo.stage(dict.fromkeys(PROJECTS[name], ""))
+    return made
+
+
+@pytest.fixture(scope="module")
+def projects(repos):
+    return {name: Project(Repository(str(repo.root))) for name, repo in repos.items()}
+
+
+def errors_in(data, project, chunk_size=1 << 20):
+    chunks = (data[at : at + chunk_size] for at in range(0, len(data), chunk_size))
+    return collect(readers.read(Log(unwrapped(clean(chunks)))), project, 1000).first
+
+
+def missed(name):
+    return [error for error in LOGS[name]["errors"] if error.get("missed")]
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_each_planted_fault_gets_one_token(name, repos):
+    repo = repos[LOGS[name]["project"]]
+    found = tokens(repo.pawl("compact", stdin=sample(name, repo.root)).out)
+    assert unreported(LOGS[name]["errors"], found) == missed(name)
+    assert len(found) <= len(LOGS[name]["errors"])
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_log_from_another_machine_gives_the_same_places(variant, projects):
+    for name, case in LOGS.items():
+        project = projects[case["project"]]
+        here = errors_in(sample(name, project.root).encode(), project)
+        there = errors_in(VARIANTS[variant](sample(name)), project)
+        assert [error[:2] for error in there] == [error[:2] for error in here], name
+
+
+def test_where_the_chunks_end_makes_no_difference(projects, monkeypatch):
+    monkeypatch.setattr(log_module, "_LOOKAHEAD", 3000)
+    for name, case in LOGS.items():
+        data, project = VARIANTS["windows"](sample(name)), projects[case["project"]]
+        assert errors_in(data, project, chunk_size=97) == errors_in(data, project), name
+
+
+def test_no_reader_swallows_the_output_of_the_next_tool(projects):
+    after = "shop/cart.py:99: error: The next tool ran  [misc]\n"
+    for name, case in LOGS.items():
+        found = errors_in(f"{sample(name)}{after}".encode(), projects[case["project"]])
+        assert any(error.summary.startswith("The next tool ran") for error in found), name
+
+
+def test_shuffled_and_torn_logs_do_not_break_a_reader(projects):
+    chance = random.Random(7)
+    logs = [sample(name).split("\n") for name in LOGS]
+    for _ in range(600):
+        lines = []
+        for log in chance.sample(logs, 3):
+            start = chance.randrange(len(log))
+            lines += log[start : start + chance.randrange(1, 50)]
+        torn = [line[: chance.randrange(99)] if chance.random() < 0.1 else line for line in lines]
+        data = "\n".join(line for line in torn if chance.random() < 0.9).encode()
+        assert all(error.summary for error in errors_in(data, projects["python"]))
+
+
+def test_a_line_of_any_length_keeps_its_two_ends():
+    (text,) = clean([b"start ", *[b"x" * 1000] * 100, b" end\n"])
+    assert text.startswith("\nstart x") and text.endswith("x end")
+    assert len(text) == 1 + MAX_LINE
+
+
+def test_a_block_of_any_length_keeps_its_two_ends():
+    log = Log(["\nfirst", *["\n" + "x" * 999] * 5000, "\nlast\nstop"])
+    block = log.until("stop")
+    assert block.startswith("\nfirst\n") and block.endswith("\nlast")
+    assert len(block) < 1_000_000
+    assert log.line() == "stop"
+
+
+def test_pytest_with_no_tracebacks_names_the_tests(repos):
+    found = tokens(repos["python"].pawl("compact", stdin=sample("pytest_no")).out)
+    assert len(found) == 16
+    summary = "OSError: database is locked (tests/test_cart.py::test_setup)"
+    assert ("ERR_TEST_FAILED", "", summary) in found
+
+
+@pytest.mark.parametrize(
+    ("project", "log", "token"),
+    [
+        (
+            "rust",
+            "thread 'main' panicked at 'no stock', src/lib.rs:2:5\n",
+            "[ERR_FAILED: src/lib.rs:2] no stock",
+        ),
+        (
+            "java",
+            "ConfigTest > sum() FAILED\n    java.lang.AssertionError at ConfigTest.java:8\n",
+            "[ERR_TEST_FAILED: src/test/java/com/example/shop/ConfigTest.java:8] java.lang.Assert",
+        ),
+        (
+            "java",
+            "[ERROR] /C:/shop/broken/com/example/shop/Page.java:[5,25] ';' expected\n",
+            "[ERR_LINT_SYNTAX: broken/com/example/shop/Page.java:5] ';' expected",
+        ),
+        (
+            "go",
+            "--- FAIL: TestTotal (0.00s)\n    user_test.go:8: no package line follows\n",
+            "[ERR_TEST_FAILED: _testify/user_test.go:8] no package line follows",
+        ),
+        (
+            "python",
+            "build/stub.py:3: error: Not ours  [misc]\n",
+            "[ERR_LINT_SYNTAX] Not ours [misc]; at build/stub.py:3",
+        ),
+    ],
+)
+def test_other_forms(project, log, token, repos):
+    assert repos[project].pawl("compact", stdin=log).out.startswith(token)
