@@ -65,4 +65,4 @@ def test_a_waived_copy_beside_an_inherited_one_passes(repo):
     ],
 )
 def test_comment_syntax_follows_the_language(path, text, covered):
-    assert [comment.covers for comment in waiver_comments(path, text)] == covered
+    assert [line for comment in waiver_comments(path, text) for line in comment.covers] == covered

@@ -11,8 +11,7 @@ from pawl.checks.finding import Fact
 from pawl.checks.job import Job
 from pawl.engine.outcome import Outcome
 from pawl.engine.run import run_checks, suite
-from pawl.engine.waiver_comments import SPELLINGS
-from pawl.engine.waivers import comment_waivers, settings_waivers
+from pawl.engine.waivers import MARKS, comment_waivers, settings_waivers
 from pawl.install.git_hook import has_commit_hook
 from pawl.scope.runner import ConfiguredHooks
 from pawl.scope.runner_config import hook_entries, read_config
@@ -87,7 +86,7 @@ def _waivers(
     scope: Scope, settings: Settings, outcome: Outcome, unjudged: set[str]
 ) -> Iterator[Fact]:
     used = {waiver for _, waiver in outcome.waived}
-    marked = scope.target.search([f"{name}{gap}:" for name in SPELLINGS for gap in ("", " ")])
+    marked = scope.target.search(MARKS)
     comments = comment_waivers(scope.target, [p for p in marked if not settings.exclude(p)])
     waivers = {*settings_waivers(settings), *comments, *used}
     for waiver in sorted(waivers, key=lambda w: (w.path, w.line, w.glob, w.check)):

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pawl.formats import markdown, syntax
-from pawl.formats.text import Lines
+from pawl.formats.text import MARKDOWN_ENDINGS, Lines
 
-SPELLINGS = ("pawl", "Pawl", "PAWL")
 _SPACE = rb"(?:[ \t]|\xc2\xa0)"
 _WAIVER = re.compile(rb"pawl%b*:%b*allow%b+([\w-]+)%b*" % ((_SPACE,) * 4), re.IGNORECASE)
 _REASON = re.compile(rb"\(((?:[^()\n]|\([^()\n]*\))*)\)")
@@ -25,19 +24,20 @@ class WaiverComment(NamedTuple):
     #: Empty when it gives none, and then it waives nothing.
     reason: str
     line: int
-    #: Its own line, or the next line that has content when it stands alone.
-    covers: int
+    #: Its own line or, when it stands alone, the next line that has content. Above a Markdown
+    #: fence, which can hold no comment, that is the whole fence.
+    covers: range
 
 
 def waiver_comments(path: str, text: str) -> list[WaiverComment]:
-    if not any(name in text for name in SPELLINGS):
-        return []
     source = text.encode()
     matches = list(_WAIVER.finditer(source))
     if not matches:
         return []
     lines, rows = Lines(source), source.split(b"\n")
-    comment_start = _comment_finder(path, source)
+    is_markdown = path.lower().endswith(MARKDOWN_ENDINGS)
+    blocks = list(markdown.blocks(source)) if is_markdown else None
+    comment_start = _comment_finder(path, source, blocks)
     found, alone = [], set[int]()
     for match in matches:
         start = comment_start(match.start())
@@ -53,16 +53,24 @@ def waiver_comments(path: str, text: str) -> list[WaiverComment]:
         words = " ".join(reason[1].decode().split()) if reason else ""
         found.append((match[1].decode().lower(), words, lines.line(match.start())))
 
-    covered: dict[int, int] = {}
+    fences = [block for block in blocks or () if block.kind == "code"]
+    last_of = {lines.line(fence.start): lines.line(fence.end - 1) for fence in fences}
+    covered: dict[int, range] = {}
     for line in sorted(alone, reverse=True):
         following = line + 1
         while following <= len(rows) and rows[following - 1].strip(b" \t>") in (b"", b"--", b"*/"):
             following += 1
-        covered[line] = covered.get(following, following)
-    return [WaiverComment(*waiver, covered.get(waiver[2], waiver[2])) for waiver in found]
+        below = range(following, last_of.get(following, following) + 1)
+        covered[line] = covered.get(following, below)
+    return [
+        WaiverComment(check, reason, line, covered.get(line, range(line, line + 1)))
+        for check, reason, line in found
+    ]
 
 
-def _comment_finder(path: str, source: bytes) -> Callable[[int], int | None]:
+def _comment_finder(
+    path: str, source: bytes, blocks: list[markdown.Block] | None
+) -> Callable[[int], int | None]:
     """A function from an offset to the start of the comment that holds it, if one does."""
 
     def after(opener: re.Pattern[bytes], offset: int) -> int | None:
@@ -75,13 +83,13 @@ def _comment_finder(path: str, source: bytes) -> Callable[[int], int | None]:
     if language := syntax.language_of(path):
         root = syntax.parse(language, source)
         return lambda offset: (node := syntax.comment_at(root, offset)) and node.start_byte
-    if not path.lower().endswith(markdown.ENDINGS):
+    if blocks is None:
         return lambda offset: after(_OPENER, offset)
 
     head = markdown.front_matter(source)
     code_edges = [
         edge
-        for block in markdown.blocks(source)
+        for block in blocks
         for piece in block.pieces
         if block.kind == "code" or piece.kind == "code"
         for edge in (piece.start, piece.end)

@@ -5,14 +5,27 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
 from pawl.engine.sources import Sources
-from pawl.engine.waiver_comments import WaiverComment, waiver_comments
 from pawl.settings.load import Settings
 from pawl.snapshots.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from pawl.engine.waiver_comments import WaiverComment
+
+#: A file with none of these holds no waiver, and is not parsed for one.
+MARKS = [f"{name}{gap}:" for name in ("pawl", "Pawl", "PAWL") for gap in ("", " ")]
+
+
+def _comments(path: str, text: str) -> list[WaiverComment]:
+    if not (("awl" in text or "AWL" in text) and any(mark in text for mark in MARKS)):
+        return []
+    from pawl.engine.waiver_comments import waiver_comments
+
+    return waiver_comments(path, text)
 
 
 class Waiver(NamedTuple):
@@ -35,7 +48,7 @@ def comment_waivers(snapshot: Snapshot, paths: Iterable[str]) -> list[Waiver]:
     return [
         Waiver(comment.check, comment.reason, path, comment.line)
         for path in snapshot.existing(sorted(paths))
-        for comment in waiver_comments(path, Sources(snapshot).text(path))
+        for comment in _comments(path, Sources(snapshot).text(path))
     ]
 
 
@@ -58,10 +71,12 @@ class Waivers:
         path = finding.path
         if path not in self._by_line:
             self._by_line[path] = {}
-            for comment in waiver_comments(path, self._sources.text(path)):
-                if comment.check == self._job.check_id:
-                    self._by_line[path].setdefault(comment.covers, []).append(comment)
+            for comment in _comments(path, self._sources.text(path)):
+                for line in comment.covers if comment.check == self._job.check_id else ():
+                    self._by_line[path].setdefault(line, []).append(comment)
         by_line = self._by_line[path]
+        if not (by_line or self._entries):
+            return []
         last = max(finding.line, finding.end_line)
         lines = by_line if finding.whole_file else range(finding.line, last + 1)
         comments = [comment for line in lines for comment in by_line.get(line, ())]

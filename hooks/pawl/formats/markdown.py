@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 import pyromark
 
-ENDINGS = (".md", ".mdx", ".markdown", ".mdc")
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_TASKLISTS

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from functools import cache
-from importlib import import_module
+
+from pawl.errors import CannotCheck
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,10 +38,19 @@ def language_of(path: str) -> str | None:
 
 @cache
 def grammar(language: str) -> Language:
+    from importlib.machinery import PathFinder
+    from importlib.util import find_spec, module_from_spec
+
     from tree_sitter import Language
 
     package, function, _ = _GRAMMARS[language]
-    return Language(getattr(import_module(package), function)())
+    # Only the wheel's extension is loaded. Its __init__ imports importlib.resources for files
+    # that pawl never reads, which would be a fifth of a commit's time.
+    wheel = find_spec(package)
+    spec = wheel and PathFinder.find_spec(f"{package}._binding", wheel.submodule_search_locations)
+    if spec is None:
+        raise CannotCheck(f"the grammar {package} is missing; install pawl-hooks again")
+    return Language(getattr(module_from_spec(spec), function)())
 
 
 def parse(language: str, source: bytes) -> Node:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
+
+MARKDOWN_ENDINGS = (".md", ".mdx", ".markdown", ".mdc")
 
 
 def decode(data: bytes) -> str:
@@ -20,7 +23,7 @@ class Lines:
     def __init__(self, source: str | bytes) -> None:
         self._source = source
         lines = source.split("\n") if isinstance(source, str) else source.split(b"\n")
-        self._starts = [0, *accumulate(len(line) + 1 for line in lines)]
+        self._starts = [0, *map(add, accumulate(map(len, lines)), count(1))]
         self._last = (0, 1)  # Positions along one long line are counted on from the last.
 
     def line(self, offset: int) -> int:

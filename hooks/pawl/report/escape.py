@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import lru_cache
+from io import IOBase
 
 # Controls, line and direction marks, and the bytes of file names that are not UTF-8.
 _UNSAFE = (
@@ -38,6 +40,9 @@ def counted(number: int, noun: str) -> str:
 
 def coloured(text: str, style: str) -> str:
     """`text` in an ANSI style such as "1;31", when standard output is a colour terminal."""
-    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
-        return text
-    return f"\x1b[{style}m{text}\x1b[0m"
+    return f"\x1b[{style}m{text}\x1b[0m" if _shows_colour(sys.stdout) else text
+
+
+@lru_cache(maxsize=1)
+def _shows_colour(stream: IOBase) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -66,7 +66,7 @@ def _excerpt(finding: Finding) -> Iterator[str]:
         return printable(f"| {text}".replace("\t", "    "))
 
     indent = _width(shown(before)) - len("| ")
-    marks = "^" * max(1, _width(shown(before + source[start:end])) - len("| ") - indent)
+    marks = "^" * max(1, _width(shown(source[start:end])) - len("| "))
     yield f"{finding.line:>5} {shown(before + source[start:end] + after).rstrip()}"
     yield f"{' ' * max(5, len(str(finding.line)))} | {' ' * indent}{coloured(marks, '1;31')}"
 

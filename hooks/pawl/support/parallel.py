@@ -7,72 +7,93 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TypeVar
+    from typing import BinaryIO, TypeVar
 
     Item = TypeVar("Item")
     Result = TypeVar("Result")
+    #: Does the shares with the given numbers.
+    Doer = Callable[[Iterable[int]], dict[int, list[Result]]]
 
 _MAX_WORKERS = 8
 _ITEMS_PER_WORKER = 12
+_MAX_SHARES = 128
 _QUIET_SECONDS = 1.0
 
 
 def spread(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
     """`work` applied to each item, in order. Results must be what `marshal` can store."""
+    size = len(items) // _MAX_SHARES + 1
+    shares = [items[start : start + size] for start in range(0, len(items), size)]
+
+    def do(numbers: Iterable[int]) -> dict[int, list[Result]]:
+        return {number: [work(item) for item in shares[number]] for number in numbers}
+
+    def watched(numbers: Iterable[int]) -> dict[int, list[Result]]:
+        return do(_with_progress(numbers, len(shares), label))
+
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    count = min(cores, _MAX_WORKERS, len(items) // _ITEMS_PER_WORKER)
-    if count < 2 or sys.platform == "win32":
-        return [work(item) for item in _with_progress(items, label)]
-    workers = {share: _fork(work, items[share::count]) for share in range(1, count)}
+    workers = min(cores, _MAX_WORKERS, len(items) // _ITEMS_PER_WORKER)
+    done = {}
+    if workers > 1 and sys.platform != "win32":
+        done = _in_parallel(watched, [do] * (workers - 1), len(shares))
+    # This includes the shares of a worker that failed, so that its error is raised as usual.
+    done |= watched(number for number in range(len(shares)) if number not in done)
+    return [result for number in range(len(shares)) for result in done[number]]
+
+
+def _in_parallel(
+    here: Doer[Result], others: list[Doer[Result]], count: int
+) -> dict[int, list[Result]]:
+    """Each process takes the next share's number from a pipe, so they all finish together."""
+    queue, filling = os.pipe()
+    os.write(filling, bytes(range(count)))
+    os.close(filling)
+    numbers = map(ord, iter(lambda: os.read(queue, 1), b""))
+    children = [_fork(do, numbers) for do in others]
     try:
-        shares = [[work(item) for item in _with_progress(items[::count], label)]]
-        for share in range(1, count):
-            process_id, pipe = workers.pop(share)
-            with open(pipe, "rb") as answer:
-                packed = answer.read()
-            failed = os.waitpid(process_id, 0)[1]
-            # A share that failed is done again here, so that its error is raised as usual.
-            shares.append(list(map(work, items[share::count])) if failed else marshal.loads(packed))
+        done = here(numbers)
+        for _, answer in children:
+            with suppress(EOFError):  # The worker failed.
+                done |= marshal.loads(answer.read())
+        return done
     finally:
-        for process_id, pipe in workers.values():
+        os.close(queue)
+        for process_id, answer in children:
             os.kill(process_id, signal.SIGKILL)
             os.waitpid(process_id, 0)
-            os.close(pipe)
-    return [shares[index % count][index // count] for index in range(len(items))]
+            answer.close()
 
 
-def _fork(work: Callable[[Item], Result], items: Sequence[Item]) -> tuple[int, int]:
+def _fork(do: Doer[Result], numbers: Iterable[int]) -> tuple[int, BinaryIO]:
     reading, writing = os.pipe()
     process_id = os.fork()
     if process_id:
         os.close(writing)
-        return process_id, reading
+        return process_id, open(reading, "rb")
     try:
         os.close(reading)
         with open(writing, "wb") as answer:
-            answer.write(marshal.dumps([work(item) for item in items]))
-        os._exit(0)
+            answer.write(marshal.dumps(do(numbers)))
     finally:
-        os._exit(1)
+        os._exit(0)
 
 
-def _with_progress(items: Sequence[Item], label: str) -> Iterator[Item]:
-    """Yields the items, and shows how far long work has come when a person is watching."""
-    if not sys.stderr.isatty():
-        yield from items
-        return
+def _with_progress(numbers: Iterable[int], total: int, label: str) -> Iterator[int]:
+    """Yields the numbers, and shows how far long work has come when a person is watching."""
     due, shown = time.monotonic() + _QUIET_SECONDS, False
     try:
-        for done, item in enumerate(items):
-            if time.monotonic() >= due:
-                due, shown = time.monotonic() + 0.1, True
-                sys.stderr.write(f"\rpawl: {label} {100 * done // len(items)}%")
-                sys.stderr.flush()
-            yield item
+        for number in numbers:
+            if time.monotonic() >= due and sys.stderr.isatty():
+                shown = True
+                print(
+                    f"\rpawl: {label} {100 * number // total}%", end="", file=sys.stderr, flush=True
+                )
+            yield number
     finally:
         if shown:
-            sys.stderr.write("\r\x1b[K")
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

@@ -11,7 +11,7 @@ from pawl.checks.banned_phrases.mentions import is_negated, quoted_spans
 from pawl.checks.banned_phrases.phrases import Phrase
 from pawl.checks.banned_phrases.prose import HIDDEN, Passage, body_passages, title_key
 from pawl.formats import markdown
-from pawl.formats.text import Lines
+from pawl.formats.text import MARKDOWN_ENDINGS, Lines
 
 #: The phrase's name, its words as written, its sentence, its line's words, and its span.
 Use = tuple[str, str, str, str, int, int, int, int]
@@ -53,7 +53,7 @@ def _passages(
         from pawl.checks.banned_phrases.front_matter import value_passages
 
         yield from value_passages(head[1].decode(), head.start(1))
-    is_plain = not path.lower().endswith(markdown.ENDINGS)
+    is_plain = not path.lower().endswith(MARKDOWN_ENDINGS)
     yield from body_passages(source, first, last, skipped, is_plain)
 
 
