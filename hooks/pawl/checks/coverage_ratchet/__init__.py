@@ -1,0 +1,94 @@
+"""Refuses a change that lowers a coverage floor, in any of the places where tools keep one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from pawl.checks.check import Check
+from pawl.checks.coverage_ratchet.candidates import is_candidate, may_matter, readable, reads
+from pawl.checks.job import Job
+from pawl.errors import CannotCheck
+from pawl.settings.load import SETTINGS_FILES, Settings
+from pawl.settings.schema import Choice, Glob, ListOf, Pattern, Table, Text
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.checks.finding import Fact, Finding
+    from pawl.settings.schema import Options
+
+
+def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
+    rules = _home_made_rules(job)
+    if not (rules or _tools_are_concerned(job)):
+        return []
+    from pawl.checks.coverage_ratchet.ratchet import compare
+
+    return compare(job, rules)
+
+
+def _home_made_rules(job: Job) -> list[Options]:
+    """Those of either side, when the change touches one of them or a file that one names."""
+    changed, current = job.changed or frozenset(), job.options["floors"]
+    earlier = current
+    if not changed.isdisjoint(SETTINGS_FILES):
+        earlier = [rule for side in job.base_settings for rule in _rules_of(side, job)]
+    rules = [*current, *(rule for rule in earlier if rule not in current)]
+    is_touched = any(rule not in earlier or any(map(rule["path"], changed)) for rule in rules)
+    return rules if is_touched else []
+
+
+def _rules_of(base: Settings, job: Job) -> list[Options]:
+    try:
+        return list(base.options(job.check_id)["floors"])
+    except CannotCheck:  # A bad pattern must not block the change that repairs it.
+        return []
+
+
+def _tools_are_concerned(job: Job) -> bool:
+    """Asks the names of the changed files, then their words, then what they say to any tool."""
+    paths = sorted(path for path in job.changed or () if reads(job, path))
+    sides = (job.target, *job.bases)
+    # A file past the size limit is left for `says`, which holds it only against the target.
+    with suppress(CannotCheck):
+        if not any(may_matter(p, side.text(p)) for side in sides for p in readable(side, paths)):
+            return False
+    from pawl.checks.coverage_ratchet.survey import says
+
+    return any(says(job, base, paths) != says(job, job.target, paths) for base in job.bases)
+
+
+def has_floor(job: Job) -> bool:
+    from pawl.checks.coverage_ratchet.ratchet import all_floors
+
+    return bool(all_floors(job))
+
+
+def status(job: Job, findings: Sequence[Finding]) -> Iterable[Fact]:
+    from pawl.checks.coverage_ratchet.listing import facts
+
+    return facts(job)
+
+
+def _has_one_form(floor: Options) -> str | None:
+    return None if bool(floor["key"]) != bool(floor["pattern"]) else "give `key` or `pattern`"
+
+
+_FLOOR = Table(
+    {
+        "path": Glob("The file that holds the number.", required=True),
+        "key": Text("Its dotted key, in TOML, YAML, JSON, INI, XML or JavaScript."),
+        "pattern": Pattern("A regular expression with the number in a group."),
+        "direction": Choice(("up", "down"), "The way that it may move.", default="up"),
+    },
+    verify=_has_one_form,
+)
+
+CHECK = Check(
+    options=Table({"floors": ListOf(_FLOOR, "Home-made floors and budgets.", default=[])}),
+    paths=is_candidate,
+    find=find,
+    status=status,
+    ratchet=has_floor,
+)

@@ -1,0 +1,130 @@
+"""Which files can hold a floor, told from their names and then by a literal search."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pawl.checks.job import Job
+from pawl.errors import CannotCheck
+from pawl.snapshots.snapshot import Snapshot
+
+NUMBER_FILES = tuple(
+    f"{dot}{name}{ending}"
+    for name in ("coverage-threshold", "coverage_threshold", "coverage-floor", "min-coverage")
+    for dot, ending in ((".", ""), ("", ""), ("", ".txt"))
+)
+JSON_FILES = tuple(
+    f"{dot}coverage-threshold{plural}.json" for dot in ("", ".") for plural in ("s", "")
+)
+
+# Each ending's syntax, and the words of which the name must hold one, if there are any.
+_SCRIPT_WORDS = "jest vitest vite. nyc.config"
+_ENDINGS = {
+    ending: (syntax, words.split())
+    for endings, syntax, words in (
+        ("toml", "toml", ""),
+        ("yml yaml", "yaml", ""),
+        ("ini cfg rc coveragerc", "ini", ""),
+        ("properties", "ini", "gradle."),
+        ("json json5 dist nycrc c8rc", "json", "package. composer. jest nyc c8 infection cov"),
+        ("js mjs cjs ts mts cts", "javascript", _SCRIPT_WORDS),
+        ("xml", "xml", "pom."),
+        ("csproj fsproj vbproj props targets", "xml", ""),
+        ("gradle kts", "gradle", "gradle"),
+        ("rb simplecov", "ruby", "helper.rb cov env.rb"),
+        ("py", "python", "noxfile. tasks. dodo. duties."),
+        ("sh bash zsh ps1 bat cmd mk make just justfile", "lines", ""),
+    )
+    for ending in endings.split()
+}
+_SCRIPT_NAMES = ("makefile", "gnumakefile", "justfile", "jenkinsfile", "dockerfile", "earthfile")
+_NOT_THE_PROJECTS = frozenset(
+    [
+        "testdata",
+        "test-data",
+        "test_data",
+        "fixture",
+        "fixtures",
+        "__fixtures__",
+        "test-fixtures",
+        "__mocks__",
+        "example",
+        "examples",
+        "sample",
+        "samples",
+        "node_modules",
+        "vendor",
+        "third_party",
+        "site-packages",
+    ]
+)
+_DATA_IN_TESTS = ("data", "resources", "cases", "snapshots")
+# A file with one of these in its name matters even when it is empty or names no tool.
+_TELLING_NAMES = ("cov", "pytest.", "jest.config", "vitest.config", "nyc", "c8rc", "infection")
+_TELLING_FILES = ("pom.xml", "gradle.properties", "gcovr.cfg", "tarpaulin.toml", ".tarpaulin.toml")
+_WORDS = (
+    *("cov", "kover", "jacoco", "threshold", "fail-under", "fail_under", "min-msi", "min_msi"),
+    *("pytest", "py.test", "jest", "vitest", "nyc", "c8 ", '"c8"', "bun test", "tarpaulin"),
+    *("pest", "infection", "dotnet", "mvn", "ext.", "ext {"),
+)
+
+
+def syntax_of(path: str) -> str | None:
+    """How to read the file, when its name allows that it holds a floor."""
+    name = path[path.rfind("/") + 1 :]
+    lowered = name.lower()
+    _, dot, ending = lowered.rpartition(".")
+    if name in NUMBER_FILES or (not dot and name == lowered):
+        return "lines"
+    if ending in _ENDINGS and dot:
+        syntax, words = _ENDINGS[ending]
+        return syntax if not words or any(word in lowered for word in words) else None
+    if "coveragerc" in lowered and ending != "md":
+        return "ini"
+    return "lines" if lowered.partition(".")[0] in _SCRIPT_NAMES and ending != "md" else None
+
+
+def is_candidate(path: str) -> bool:
+    """Whether the file may hold a floor of the project's, rather than an example of one."""
+    if syntax_of(path) is None:
+        return False
+    *folders, name = path.lower().split("/")
+    in_tests = any(folder in ("test", "tests") for folder in folders)
+    return not (
+        folders[:1] in (["doc"], ["docs"])
+        or not _NOT_THE_PROJECTS.isdisjoint(folders)
+        or (in_tests and any(folder in _DATA_IN_TESTS for folder in folders))
+        or any(word in name for word in ("example", "sample", ".test.", ".spec.", "_spec."))
+    )
+
+
+def reads(job: Job, path: str) -> bool:
+    """A hook's `files:` narrows what is reported, but a floor depends on its siblings too."""
+    if syntax_of(path) is None:
+        return False
+    return (is_candidate(path) or bool(job.chosen(path))) and not job.excluded(path)
+
+
+def needs_shebang(path: str) -> bool:
+    name = path[path.rfind("/") + 1 :]
+    return "." not in name and name not in NUMBER_FILES and name.lower() not in _SCRIPT_NAMES
+
+
+def may_matter(path: str, text: str) -> bool:
+    name = path[path.rfind("/") + 1 :].lower()
+    if name in _TELLING_FILES or any(word in name for word in _TELLING_NAMES):
+        return True
+    lowered = text.lower().replace("scover", "").replace("recover", "")
+    return any(word in lowered for word in _WORDS)
+
+
+def readable(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
+    """Those that exist, less the files with no ending that are no scripts, whatever their size."""
+
+    def is_script(path: str) -> bool:
+        try:
+            return snapshot.read(path).startswith((b"#!", b"\xef\xbb\xbf#!"))
+        except CannotCheck:
+            return False
+
+    return [path for path in snapshot.existing(paths) if not needs_shebang(path) or is_script(path)]

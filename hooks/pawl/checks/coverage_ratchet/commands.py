@@ -1,0 +1,95 @@
+"""Finds the tools' commands in a script, and turns their flags into settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pawl.checks.coverage_ratchet.layer import COMMAND, Layer
+from pawl.checks.coverage_ratchet.scripts import Run, Scripts
+from pawl.checks.coverage_ratchet.tools import TOOLS, generic
+from pawl.checks.coverage_ratchet.tools.tool import OFF, SWITCHES, Tool, meant
+from pawl.checks.coverage_ratchet.value import Keys, Value
+
+_ONLY_MENTIONS = re.compile(r"(?:^| )(?:install|add|which|require|binstall|rm|mkdir|-v|--with) ")
+
+
+def command_layers(path: str, scripts: Scripts) -> Iterator[Layer]:
+    taken = set[int]()
+    for run in scripts.runs():
+        names = [_program_name(word.plain) for word in run.words]
+        for tool in TOOLS.values():
+            if layer := _layer(tool, path, run, names):
+                taken.update(setting.start for setting in layer.settings)
+                yield layer
+    for tool, name, value in generic.variables(scripts):
+        if value.start not in taken:  # Otherwise it is judged as the flag that it feeds.
+            yield Layer(tool.name, path, COMMAND, "", (value.at("", "total"),), words=(name,))
+
+
+def _program_name(word: str) -> str:
+    """`@$(VENV)/bin/pytest` and `$(PYTEST)` are both pytest."""
+    if word.startswith("--"):
+        return word.lower().replace(" ", "")
+    name = re.split(r"[/\\]", re.sub(r"/v\d+(?:@.*)?$", "", word.lower()))[-1]
+    return name.strip("@$(){}").removesuffix(".exe").replace(" ", "") or "."
+
+
+def _layer(tool: Tool, path: str, run: Run, names: list[str]) -> Layer | None:
+    line = " ".join(names)
+    start, implied = 0, None
+    for program, meaning in tool.programs.items():
+        found = _finder(program).search(line)
+        if found and not _ONLY_MENTIONS.search(line, 0, found.start() + 1):
+            start, implied = line.count(" ", 0, found.start(1)), meaning
+            break
+    if implied is None and not any(_flag(word.plain) in tool.own_flags for word in run.words):
+        return None
+    environment = [
+        word for word in run.words[:start] if _flag(word.plain).isidentifier() and "=" in word.text
+    ]
+    settings, rest = flag_settings(tool, environment + run.words[start:])
+    settings = [*meant(implied or "", run.words[start].implying("true")), *settings]
+    if run.forgiven:
+        settings.append(run.forgiven._replace(text="true").at("", OFF))
+    words = (names[start], *(word for word in rest if word != run.words[start].plain))
+    return Layer(tool.name, path, COMMAND, run.directory, tuple(settings), words=words)
+
+
+def _finder(program: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:^| )-?({program})(?= |$)")
+
+
+def _flag(word: str) -> str:
+    name = word.partition("=")[0].lower()
+    return f"-p:{name.partition(':')[2]}" if re.match(r"[-/]+p(?:roperty)?:", name) else name
+
+
+def flag_settings(tool: Tool, words: Sequence[Value]) -> tuple[list[Value], list[str]]:
+    """The settings that the flags give, of which the last wins, and the other words."""
+    settings: dict[Keys, Value] = {}
+    rest = []
+    pending = list(reversed(words))
+    while pending:
+        word = pending.pop()
+        meaning = tool.flags.get(_flag(word.plain))
+        if meaning is None:
+            rest.append(word.plain)
+            continue
+        is_switch = isinstance(meaning, str) and all(
+            name in SWITCHES or "=" in name for name in meaning.split()
+        )
+        following = pending[-1].plain if pending else None
+        if "=" in word.text.rstrip("\0")[:-1]:
+            value = word.part(word.text.index("=") + 1)
+        elif following is not None and (
+            word.plain.endswith("=") or not is_switch or following in ("true", "false")
+        ):
+            value = pending.pop()
+        else:
+            value = word._replace(text="true" if is_switch else "")
+        if is_switch and value.plain not in ("true", "false"):
+            rest.append(value.plain)  # What `--cov=shop` measures tells one command from another.
+        given = meant(meaning, value) if isinstance(meaning, str) else meaning([value])
+        settings |= {setting.keys: setting for setting in given}
+    return list(settings.values()), rest

@@ -1,0 +1,73 @@
+"""The floors that the settings describe: a number at a key, or one that a pattern finds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pawl.checks.coverage_ratchet import readers
+from pawl.checks.coverage_ratchet.floor import Floor, Gate
+from pawl.checks.coverage_ratchet.tools.generic import HOME_MADE
+from pawl.checks.coverage_ratchet.value import TABLE, Value
+from pawl.checks.job import Job
+from pawl.errors import CannotCheck
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.settings.schema import Options
+
+_SYNTAXES = {
+    ending: syntax
+    for syntax, endings in {
+        "toml": "toml",
+        "yaml": "yml yaml",
+        "json": "json jsonc json5",
+        "ini": "ini cfg conf properties env",
+        "xml": "xml props csproj",
+        "javascript": "js mjs cjs ts mts cts",
+    }.items()
+    for ending in endings.split()
+}
+
+
+def rule_name(rule: Options) -> str:
+    name: str = rule["key"] or rule["pattern"].text
+    return name
+
+
+def home_made_floors(job: Job, snapshot: Snapshot, rule: Options) -> Iterator[Floor]:
+    metric = "budget" if rule["direction"] == "down" else "floor"
+    for path in filter(rule["path"], snapshot.paths()):
+        if not job.excluded(path):
+            gate = Gate(path, (rule_name(rule),))
+            for value in _values(job, snapshot, path, rule):
+                yield Floor(HOME_MADE, "", "", metric, value, gate, is_own=True)
+
+
+def _values(job: Job, snapshot: Snapshot, path: str, rule: Options) -> list[Value]:
+    text = snapshot.text(path)
+    if rule["pattern"]:
+        whole = Value((), text, path, 0, len(text))
+        found = rule["pattern"].matches(text, path)
+        return [whole.part(*one.span(_number_group(one.groups()))) for one in found]
+    syntax = _SYNTAXES.get(path.rpartition(".")[2].lower())
+    # A name such as .budgetrc does not tell its syntax.
+    for attempt in [syntax] if syntax else ("json", "toml", "yaml", "ini"):
+        try:
+            values = readers.read(attempt, path, text)
+        except readers.Malformed:
+            continue
+        except CannotCheck as error:
+            job.cannot_check(snapshot, str(error))
+            break
+        key = rule["key"].lower()
+        at_key = {v.keys: v for v in values if ".".join(v.names).lower() == key}
+        if numbers := [value for value in at_key.values() if value.text != TABLE]:
+            return numbers
+    return []
+
+
+def _number_group(groups: tuple[str | None, ...]) -> int:
+    """The first group that holds a digit, or else the whole match."""
+    numbered = enumerate(groups, 1)
+    return next((n for n, text in numbered if text and any(map(str.isdigit, text))), 0)

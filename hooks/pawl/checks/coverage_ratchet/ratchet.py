@@ -1,0 +1,101 @@
+"""Compares the floors of the target with those of each base."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
+from pawl.checks.coverage_ratchet.effective import floors_of
+from pawl.checks.coverage_ratchet.findings import findings
+from pawl.checks.coverage_ratchet.floor import Floor, weakness
+from pawl.checks.coverage_ratchet.home_made import home_made_floors, rule_name
+from pawl.checks.coverage_ratchet.moves import Family
+from pawl.checks.coverage_ratchet.survey import Survey, lineage
+from pawl.checks.coverage_ratchet.tools import TOOLS, generic
+from pawl.checks.coverage_ratchet.tools.tool import Tool
+from pawl.checks.finding import Finding
+from pawl.checks.job import Job
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.settings.schema import Options
+
+
+def compare(job: Job, rules: Sequence[Options]) -> Iterator[Finding]:
+    after = Survey(job, job.target)
+    per_base = []
+    for base in job.bases:
+        before = Survey(job, base)
+        per_base.append(
+            [*_tool_losses(before, after), *_home_made_losses(job, rules, before, after)]
+        )
+    # In a merge, a floor is lost only when it is below every parent's.
+    shared = set.intersection(*({_subject(loss) for loss in losses} for losses in per_base))
+    return findings(job, (loss for loss in per_base[0] if _subject(loss) in shared), after)
+
+
+def all_floors(job: Job) -> list[Floor]:
+    """Every floor in the target."""
+    survey = Survey(job, job.target)
+    floors = [
+        floor
+        for tools in _families().values()
+        for directory in sorted(survey.directories(tools))
+        for floor in floors_of(survey, tools, directory)
+    ]
+    rules = job.options["floors"]
+    return floors + [floor for rule in rules for floor in home_made_floors(job, job.target, rule)]
+
+
+def _families() -> dict[str, list[Tool]]:
+    families = defaultdict[str, list[Tool]](list)
+    for tool in TOOLS.values():
+        families[tool.kin].append(tool)
+    return families
+
+
+def _subject(loss: Loss) -> object:
+    floor = loss.new or loss.old
+    return floor.tool.kin, floor.directory, floor.key, floor.tool.names_gates and floor.gate.words
+
+
+def _tool_losses(before: Survey, after: Survey) -> Iterator[Loss]:
+    families = [Family(tools, before, after) for tools in _families().values()]
+    for family in families:
+        for loss in family.losses():
+            heirs = (floor for other in families if other is not family for floor in other.added)
+            if loss.new or not any(_is_handed_over(loss.old, heir) for heir in heirs):
+                yield loss
+
+
+def _is_handed_over(old: Floor, new: Floor) -> bool:
+    """A project's own script stands for no one tool, so a floor may move into it or out of it."""
+    measures = {floor.tool.metrics.get(floor.metric) for floor in (old, new)}
+    return (
+        generic.FAMILY in (old.tool.kin, new.tool.kin)
+        and (old.directory in lineage(new.directory) or new.directory in lineage(old.directory))
+        and (old.key == new.key or ("overall" in measures and all(measures) and not new.scope))
+        and not weakness(old, new)
+    )
+
+
+def _home_made_losses(
+    job: Job, rules: Sequence[Options], before: Survey, after: Survey
+) -> Iterator[Loss]:
+    old, new = list[Floor](), list[Floor]()
+    for rule in rules:
+        was, now = (list(home_made_floors(job, side.snapshot, rule)) for side in (before, after))
+        old += was
+        new += now
+        if not (was or now) and rule in job.options["floors"]:
+            job.cannot_check(
+                job.target, f"{job.settings.path}: {unmatched(rule)}; correct it or remove it"
+            )
+    new_by_key = by_key(new)
+    for key, floors in by_key(old).items():
+        yield from Comparison(floors, new_by_key.get(key, []), before, after).losses()
+
+
+def unmatched(rule: Options) -> str:
+    return f"the home-made floor '{rule_name(rule)}' finds nothing in {rule['path'].globs[0]}"

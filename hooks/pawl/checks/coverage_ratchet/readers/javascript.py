@@ -1,0 +1,83 @@
+"""The object literals of a JavaScript or TypeScript file, with its own constants filled in."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from pawl.checks.coverage_ratchet.readers import Document
+from pawl.checks.coverage_ratchet.value import TABLE, Keys
+from pawl.formats import syntax
+
+_WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
+_NAMES = ("identifier", "shorthand_property_identifier")
+_MAX_HOPS = 20
+
+
+def read(document: Document) -> None:
+    language = syntax.language_of(document.path) or "javascript"
+    walk(document, syntax.parse(language, document.source))
+
+
+def walk(document: Document, root: Node) -> None:
+    constants: dict[str, Node] = {}
+    # The flag marks a node that is the whole value of its keys, rather than a part of it.
+    pending: list[tuple[Keys, Node, bool]] = [((), root, False)]
+    while pending:
+        keys, node, is_whole = pending.pop()
+        document.step(len(keys))
+        if keys:
+            node = _resolved(node, constants)
+        if node.type == "string" or node.type == "template_string":
+            if is_whole:
+                document.add_quoted(keys, *node.byte_range)
+            continue
+        if is_whole:
+            is_table = node.type in ("object", "array")
+            document.add_bytes(keys, *node.byte_range, TABLE if is_table else None)
+        if node.type == "variable_declarator" and (value := node.child_by_field_name("value")):
+            constants[syntax.text_of(node.children[0])] = value
+        pending += reversed(_parts(keys, node))
+
+
+def _parts(keys: Keys, node: Node) -> list[tuple[Keys, Node, bool]]:
+    parts = [part for part in node.named_children if part.type != "comment"]
+    if node.type == "array":
+        return [((*keys, f"#{n}"), item, True) for n, item in enumerate(parts)]
+    if node.type == "object":
+        return [
+            ((*keys, *member[0]), member[1], True) if (member := _member(p)) else (keys, p, False)
+            for p in parts
+        ]
+    if node.type == "assignment_expression" and parts[0].type == "member_expression":
+        names = syntax.text_of(parts[0]).replace("!", "").split(".")[1:]
+        return [(tuple(name for name in names if name != "exports"), parts[-1], True)]
+    if node.type == "ternary_expression":  # The later wins, and `CI ? strict : lax` is the idiom.
+        parts = parts[:0:-1]
+    return [] if node.type == "member_expression" else [(keys, part, False) for part in parts]
+
+
+def _member(node: Node) -> tuple[Keys, Node] | None:
+    value = node if node.type in _NAMES else node.child_by_field_name("value")
+    key = node.child_by_field_name("key") or node
+    return ((syntax.text_of(key).strip("\"'"),), value) if value else None
+
+
+def _resolved(written: Node, constants: dict[str, Node]) -> Node:
+    """What a name such as `FLOOR` or `limits.lines` stands for, when this file says so."""
+    node, wanted = written, list[str]()
+    for _ in range(_MAX_HOPS):
+        if node.type in _WRAPPERS and node.named_children:
+            node = node.named_children[0]
+        elif node.type in _NAMES and syntax.text_of(node) in constants:
+            node = constants[syntax.text_of(node)]
+        elif node.type == "member_expression":
+            wanted.append(syntax.text_of(node.children[-1]))
+            node = node.children[0]
+        elif wanted and node.type == "object":
+            members = dict(filter(None, map(_member, node.named_children)))
+            if (wanted[-1],) not in members:
+                break
+            node = members[(wanted.pop(),)]
+        else:
+            break
+    return written if wanted else node

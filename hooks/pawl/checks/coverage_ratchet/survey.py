@@ -1,0 +1,110 @@
+"""Every layer in a snapshot, by tool and by project directory."""
+
+from __future__ import annotations
+
+import posixpath
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+
+from pawl.checks.coverage_ratchet.candidates import may_matter, readable, reads
+from pawl.checks.coverage_ratchet.layer import COMMAND, FAULT, NAMED, Layer
+from pawl.checks.job import Job
+from pawl.formats.text import decode
+from pawl.snapshots.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from pawl.checks.coverage_ratchet.tools.tool import Tool
+
+_MANIFESTS = (
+    *("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "package.json", "composer.json"),
+    *("go.mod", "Cargo.toml", "pom.xml", "CMakeLists.txt", "Makefile"),
+)
+
+
+def scan(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, list[Layer]]:
+    def read(path: str, data: bytes) -> list[tuple[Any, ...]]:
+        text = decode(data)
+        if not may_matter(path, text):
+            return []
+        from pawl.checks.coverage_ratchet.layers import read_layers
+
+        return [layer.packed() for layer in read_layers(path, text)]
+
+    paths = readable(snapshot, paths)
+    found = job.scan(snapshot, paths, read, cache_as="layers", variant=ascii)
+    return {path: list(map(Layer.unpacked, layers)) for path, layers in found.items()}
+
+
+def says(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> list[Layer]:
+    """What the files say to the tools, without where they say it."""
+    return [one.placeless() for layers in scan(job, snapshot, paths).values() for one in layers]
+
+
+def lineage(directory: str) -> list[str]:
+    """The directory and each one above it. The root is empty."""
+    parts = directory.split("/") if directory else []
+    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
+
+
+class Survey:
+    def __init__(self, job: Job, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._by_path = scan(job, snapshot, [p for p in snapshot.paths() if reads(job, p)])
+        self._layers = defaultdict[tuple[str, str, str], list[Layer]](list)
+        self._directories = defaultdict[str, set[str]](set)
+        layers = [layer for found in self._by_path.values() for layer in found]
+        for layer in sorted(layers, key=lambda layer: layer.role == COMMAND):
+            directory = self._runs_in(layer) if layer.role == COMMAND else layer.directory
+            self._layers[layer.tool, directory, layer.role].append(layer)
+            if layer.role != NAMED:
+                self._directories[layer.tool].add(directory)
+
+    def layers(self, tool: Tool, directory: str, role: str) -> list[Layer]:
+        return self._layers.get((tool.name, directory, role), [])
+
+    def directories(self, tools: Sequence[Tool]) -> set[str]:
+        return {directory for tool in tools for directory in self._directories[tool.name]}
+
+    def commands(self, tool: Tool, path: str) -> list[Layer]:
+        layers = self._by_path.get(path, ())
+        return [layer for layer in layers if layer.role == COMMAND and layer.tool == tool.name]
+
+    def fault(self, path: str) -> str | None:
+        return next(
+            (one.words[0] for one in self._by_path.get(path, ()) if one.role == FAULT), None
+        )
+
+    def named(self, tool: Tool, directory: str, written: str) -> Layer | None:
+        """What a file that a command names says. None when that cannot be known."""
+        path = posixpath.normpath(posixpath.join(directory, written))
+        if path not in self._by_path and written != "/dev/null":
+            return None
+        layers = [one for one in self._by_path.get(path, ()) if one.tool == tool.name]
+        settings = [layer for layer in layers if layer.role != COMMAND]
+        return settings[-1] if settings else Layer(tool.name, path, NAMED)
+
+    def files(self, directory: str) -> list[str]:
+        """Every file under the directory, named from there."""
+        paths = self.snapshot.paths()
+        if not directory:
+            return paths
+        first, last = (bisect_left(paths, directory + edge) for edge in "/0")
+        return [path[len(directory) + 1 :] for path in paths[first:last]]
+
+    def _runs_in(self, command: Layer) -> str:
+        """A script runs in the nearest project around it, unless it changes directory."""
+        home = next(
+            folder
+            for folder in lineage(posixpath.dirname(command.path))
+            if not folder
+            or folder in self._directories[command.tool]
+            or any(f"{folder}/{name}" in self.snapshot for name in _MANIFESTS)
+        )
+        if not command.directory:
+            return home
+        moved = posixpath.normpath(posixpath.join(home, command.directory))
+        return "" if moved == "." else moved if self.files(moved) else home

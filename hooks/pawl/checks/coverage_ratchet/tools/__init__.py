@@ -1,0 +1,39 @@
+"""The table of tools."""
+
+from pawl.checks.coverage_ratchet.tools import (
+    codecov,
+    generic,
+    go,
+    javascript,
+    jvm,
+    others,
+    python,
+    ruby,
+)
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        python.COVERAGE_PY,
+        python.DIFF_COVER,
+        javascript.JEST,
+        javascript.VITEST,
+        javascript.NYC,
+        javascript.BUN,
+        codecov.CODECOV,
+        go.GO_TEST_COVERAGE,
+        go.OCTOCOV,
+        jvm.JACOCO,
+        jvm.KOVER,
+        ruby.SIMPLECOV,
+        others.TARPAULIN,
+        others.LLVM_COV,
+        others.COVERLET,
+        others.GCOVR,
+        others.PEST,
+        others.INFECTION,
+        generic.THRESHOLD_FILE,
+        generic.VARIABLE,
+        generic.GO_VARIABLE,
+    )
+}
