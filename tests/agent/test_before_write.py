@@ -172,7 +172,8 @@ def test_the_runners_filters_apply_as_they_were_at_the_start(claude, repo):
     assert ".pre-commit-config.yaml" in claude.finish().notice
 
 
-def test_a_failing_check_denies_only_in_its_scope(claude, monkeypatch):
+def test_a_failing_check_denies_only_in_its_scope(claude, repo, monkeypatch):
+    repo.write({"tasks/0.md": CLEAR})
     monkeypatch.setattr(load_check("banned-phrases"), "find", lambda job, snapshot: 1 / 0)
     reason = claude.write("tasks/a.md", CLEAR).reason
     assert "unverified" in reason

@@ -12,6 +12,7 @@ from pawl.checks import load_check
 from pawl.checks.finding import Finding
 from pawl.engine.run import suite
 from pawl.errors import CannotCheck
+from pawl.firings.unverified import UNVERIFIED_CODE
 from pawl.scope.scope import Scope
 from pawl.snapshots.git import Repository
 from pawl.snapshots.snapshot import Overlay
@@ -57,8 +58,10 @@ def _new_since_start(
     standing = judge.findings(check_ids, since_start)
     # A floor that was raised and committed during the session has to hold too.
     if ratchets := [one for one in check_ids if load_check(one).ratchet]:
-        since_head = Scope(write.target, [Commit(repository, repository.head)], write.selection)
+        head = Commit(repository, repository.head)
+        since_head = Scope(write.target, [head], write.selection, changed=since_start.changed)
         standing += judge.findings(ratchets, since_head)
+    standing += [finding for finding in findings if finding.code == UNVERIFIED_CODE]
     places = {(finding.check, finding.path) for finding in standing}
     return [finding for finding in findings if (finding.check, finding.path) in places]
 

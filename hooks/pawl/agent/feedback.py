@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pawl.checks.finding import Finding
-from pawl.firings.log import UNVERIFIED_CODE
+from pawl.firings.unverified import UNVERIFIED_CODE
 from pawl.report.compact import token
 from pawl.report.escape import counted, printable, shortened
 

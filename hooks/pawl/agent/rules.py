@@ -10,6 +10,7 @@ from pawl.checks.job import Job
 from pawl.cli.output import describe
 from pawl.engine.run import run_checks, suite
 from pawl.errors import CannotCheck
+from pawl.firings.unverified import unverified
 from pawl.scope.runner_config import has_filters, hook_entries, read_config
 from pawl.scope.scope import Scope, Selection
 from pawl.settings.load import SETTINGS_FILES, Settings, load_settings
@@ -97,8 +98,6 @@ class Judge:
     def _unverified(self, check_id: str, scope: Scope, errors: Collection[str]) -> list[Finding]:
         if not errors:
             return []
-        from pawl.firings.log import unverified
-
         job = Job(check_id, scope, self.settings)
         paths = sorted(filter(job.covers, scope.changed or ()))
         if self._fault:  # The agent must stay free to repair the settings.

@@ -13,7 +13,7 @@ from pawl.agent.rules import Rules
 from pawl.errors import CannotCheck
 from pawl.scope.scope import Scope, Selection
 from pawl.snapshots.git import Repository
-from pawl.snapshots.snapshot import Overlay, Snapshot
+from pawl.snapshots.snapshot import Overlay, Snapshot, changed_paths
 from pawl.snapshots.trees import Commit, WorkingTree
 
 MAX_SAVED_BYTES = 32 * 1024 * 1024
@@ -34,9 +34,10 @@ class Start(NamedTuple):
 
     def scope(self, working: WorkingTree, selection: Selection) -> Scope:
         """What has changed since, less what arrived in other people's commits."""
-        scope = Scope(working, self._bases(self._commits(working.repository)), selection)
-        scope.changed = frozenset(scope.changed or ()).difference(self.unsaved, self._same(working))
-        return scope
+        bases = self._bases(self._commits(working.repository))
+        differing = {path for base in bases for path in changed_paths(base, working)}
+        changed = differing.difference(self.unsaved, self._same(working))
+        return Scope(working, bases, selection, changed=changed)
 
     def scope_with(self, write: Scope) -> Scope:
         """The same, after a write. Finding new untracked files is slow, so they are left out."""
@@ -44,10 +45,8 @@ class Start(NamedTuple):
         commits = self._commits(repository)
         diff = ("diff-index", "--name-only", "-z", "--ignore-submodules")
         diffs = [repository.start(*diff, commit.id, "--").records() for commit in commits]
-        scope = Scope(write.target, selection=write.selection)
-        scope.bases = self._bases(commits)
-        scope.changed = frozenset(self.saved).union(write.changed or (), *diffs)
-        return scope
+        changed = set(self.saved).union(write.changed or (), *diffs)
+        return Scope(write.target, self._bases(commits), write.selection, changed=changed)
 
     def _commits(self, repository: Repository) -> list[Commit]:
         """The commit that the agent started on, then those of others that it has taken in."""

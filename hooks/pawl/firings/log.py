@@ -9,13 +9,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pawl.checks.finding import Finding
-from pawl.engine.run import Outcome
+from pawl.engine.outcome import Outcome
 from pawl.firings.branch import Branch
+from pawl.firings.unverified import UNVERIFIED_CODE, unverified
 from pawl.settings.load import Settings
 from pawl.snapshots.git import Repository
 from pawl.support import journal
 
-UNVERIFIED_CODE = "ERR_UNVERIFIED"
 # One huge refusal must not push the whole history out of the log.
 _MAX_ENTRIES = 100
 _MAX_TASKS = 20
@@ -35,12 +35,6 @@ class Moment(NamedTuple):
 
 def log_path(repository: Repository) -> str:
     return os.path.join(repository.state_dir, "firings.jsonl")
-
-
-def unverified(check_id: str, path: str, cause: str) -> Finding:
-    """Stands for a check that gave no verdict."""
-    advice = "Remove that cause if it is your change; otherwise ask the person"
-    return Finding(UNVERIFIED_CODE, path, cause, advice, (cause,), check=check_id)
 
 
 def record_commit(repository: Repository, outcome: Outcome) -> None:
