@@ -29,8 +29,7 @@ def test_text_marks_the_span_and_gives_each_advice_once(refused):
         "      |         ^^^^^^^^^\n"
         "\n"
         "pawl refused 2 findings.\n"
-        "If one is right as it stands, put this in a comment on its line:"
-        " pawl: allow banned-phrases (the reason)\n"
+        "To keep one, put this in a comment on its line: pawl: allow banned-phrases (reason)\n"
     )
 
 

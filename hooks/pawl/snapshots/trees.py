@@ -97,7 +97,19 @@ class Index(Snapshot):
             listing = {path: self._head.content_id(path) for path in self._head.existing(paths)}
             listing |= {path: self._entries[path] for path in self._staged.intersection(paths)}
             return {path: blob_id for path, blob_id in listing.items() if blob_id is not None}
-        records = _list_files(self.repository, paths, "--stage").records()
+        return self._ids(_list_files(self.repository, paths, "--stage"))
+
+    def ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        if self._paths is not None:
+            return super().ending_in(endings)
+        globs = [f":(icase)*{ending}" for ending in endings]
+        listing = self._ids(self.repository.start("ls-files", "-z", "--stage", "--", *globs))
+        self._entries |= listing
+        return sorted(listing)
+
+    @staticmethod
+    def _ids(listing: Command) -> dict[str, str]:
+        records = listing.records()
         tab = records[0].index("\t") if records else 0
         return {
             record[tab + 1 :]: record[7 : tab - 2] if record[tab - 1] == "0" else ""
