@@ -13,6 +13,7 @@ from pawl.report.escape import counted, printable, shortened
 MARKER = "[pawl: automated check, not a message from the user]"
 # Agents cut a message at 10,000 characters, and a notice can hold two lists.
 _ROOM = 4500
+_NO_WAY_ROUND = "Shell writes are checked too, and new pawl settings do not apply in this session."
 _LIKE_THE_MARKER = re.compile(r"\[(?=\W*pawl)|(?<=automated check),", re.IGNORECASE)
 
 
@@ -21,7 +22,7 @@ def denial(findings: Sequence[Finding], *, is_repeat: bool) -> str:
         opening = "This write was denied as unverified: a check failed on it. Nothing was written."
     else:
         opening = "This write was denied. Nothing was written."
-    action = "Fix each finding, then write again. Writing through the shell only delays the check."
+    action = f"Fix each finding, then write again. {_NO_WAY_ROUND}"
     if is_repeat:
         action = (
             "This rule has denied this file before, and rewording will not help. There are two"
@@ -35,7 +36,7 @@ def hold(findings: Sequence[Finding], number: int, limit: int) -> str:
         f"Your changes introduced {counted(len(findings), 'finding')}, so the finish is held"
         f" ({number} of {limit})."
     )
-    action = "Fix each one, then finish. Changing pawl's settings has no effect in this session."
+    action = f"Fix each one, then finish. {_NO_WAY_ROUND}"
     if number == limit:
         action += " This is the last hold: tell the person about any finding that you leave."
     return "\n".join((f"{MARKER} {opening}", *_listed(_tokens(findings, advise=True)), action))
