@@ -38,26 +38,11 @@ _ENDINGS = {
     for ending in endings.split()
 }
 _SCRIPT_NAMES = ("makefile", "gnumakefile", "justfile", "jenkinsfile", "dockerfile", "earthfile")
-_NOT_THE_PROJECTS = frozenset(
-    [
-        "testdata",
-        "test-data",
-        "test_data",
-        "fixture",
-        "fixtures",
-        "__fixtures__",
-        "test-fixtures",
-        "__mocks__",
-        "example",
-        "examples",
-        "sample",
-        "samples",
-        "node_modules",
-        "vendor",
-        "third_party",
-        "site-packages",
-    ]
-)
+_NOT_THE_PROJECTS = {
+    *("testdata", "test-data", "test_data", "fixture", "fixtures", "__fixtures__", "test-fixtures"),
+    *("__mocks__", "example", "examples", "sample", "samples"),
+    *("node_modules", "vendor", "third_party", "site-packages"),
+}
 _DATA_IN_TESTS = ("data", "resources", "cases", "snapshots")
 # A file with one of these in its name matters even when it is empty or names no tool.
 _TELLING_NAMES = ("cov", "pytest.", "jest.config", "vitest.config", "nyc", "c8rc", "infection")
@@ -65,7 +50,7 @@ _TELLING_FILES = ("pom.xml", "gradle.properties", "gcovr.cfg", "tarpaulin.toml",
 _WORDS = (
     *("cov", "kover", "jacoco", "threshold", "fail-under", "fail_under", "min-msi", "min_msi"),
     *("pytest", "py.test", "jest", "vitest", "nyc", "c8 ", '"c8"', "bun test", "tarpaulin"),
-    *("pest", "infection", "dotnet", "mvn", "ext.", "ext {"),
+    *("pest", "infection", "dotnet", "mvn", "ext.", "ext {", "violationrules"),
 )
 
 

@@ -28,10 +28,11 @@ def command_layers(path: str, scripts: Scripts) -> Iterator[Layer]:
 
 
 def _program_name(word: str) -> str:
-    """`@$(VENV)/bin/pytest` and `$(PYTEST)` are both pytest."""
+    """`@$(VENV)/bin/pytest`, `${PREFIX}pytest` and `$(PYTEST)` are all pytest."""
     if word.startswith("--"):
         return word.lower().replace(" ", "")
     name = re.split(r"[/\\]", re.sub(r"/v\d+(?:@.*)?$", "", word.lower()))[-1]
+    name = re.sub(r"^@?\$[({]\w+[)}](?=\w)", "", name)
     return name.strip("@$(){}").removesuffix(".exe").replace(" ", "") or "."
 
 

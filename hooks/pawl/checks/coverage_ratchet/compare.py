@@ -60,7 +60,7 @@ class Comparison:
 
     def _lost_switch(self, old: Floor, new: Floor) -> bool:
         """A command that leaves its file altogether may have gone where pawl cannot see it."""
-        if not old.on or new.on or not new.tool.has_on:
+        if not old.on or new.on:
             return False
         was_command = self._before.commands(old.tool, old.on.path)
         return not was_command or bool(self._after.commands(new.tool, old.on.path))
@@ -78,6 +78,8 @@ class Comparison:
             heirs = [floor for floor in heirs if floor.gate.is_command or how is None]
         else:
             heirs = [f for f in self._added if f.gate.is_command and f.gate.overlaps(old.gate)]
+        if how is Weakness.UNREADABLE:  # It may now be read from where it has moved to.
+            heirs += (floor for floor in self._added if floor.gate.path)
         if any(self._keeps(old, heir) for heir in heirs):
             return None
         return Loss(how or Weakness.OFF, old, new)

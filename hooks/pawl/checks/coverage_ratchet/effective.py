@@ -140,6 +140,7 @@ class Project:
             precision=option(names.PRECISION),
             per_file=option(names.PER_FILE),
             is_exact=option(names.EXACT) is not None,
+            excludes=tuple(settings.get(("", names.EXCLUDE), ())),
         )
 
 

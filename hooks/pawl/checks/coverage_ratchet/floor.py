@@ -59,6 +59,7 @@ class Floor(NamedTuple):
     precision: Value | None = None
     per_file: Value | None = None
     is_exact: bool = False
+    excludes: tuple[Value, ...] = ()
 
     @property
     def key(self) -> tuple[str, str]:
@@ -76,7 +77,11 @@ class Floor(NamedTuple):
 
     @property
     def is_ratio(self) -> bool:
-        return self.tool.ratios and "%" not in self.value.text and "count" not in self.metric
+        if "%" in self.value.text or "count" in self.metric:
+            return False
+        # A project's own script does not say what its unit is, but nobody asks for 0.8%.
+        is_small = 0 < (self.value.number or 0) < 1 or self.value.plain.startswith("1.0")
+        return self.tool.ratios or (self.tool.guesses_unit and is_small)
 
     @property
     def number(self) -> Decimal:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from pawl.checks.coverage_ratchet.candidates import syntax_of
 from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
 from pawl.checks.coverage_ratchet.effective import floors_of
 from pawl.checks.coverage_ratchet.floor import Floor, Kind, weakness
@@ -42,7 +43,7 @@ class Family:
             if not any(floor.enforces for floor in old):
                 continue
             successor = self._successor(directory)
-            if successor == directory and self._has_left(directory):
+            if successor is None:
                 continue
             new = self._new.get(successor, [])
             sides = (self._before, self._after)
@@ -71,59 +72,53 @@ class Family:
         """A folder above measures the same code. So may one below, unless it is a new package."""
         if directory not in lineage(heir)[1:]:
             return heir in lineage(directory)[1:]
-        return bool(self._before.files(heir)) or not self._sources(self._after, heir)
+        return bool(self._before.files(heir)) or not self._after.code(heir, self._endings)
 
-    def _successor(self, directory: str) -> str:
-        """Where the project is now."""
+    def _successor(self, directory: str) -> str | None:
+        """Where the project is now. None when it left with its code."""
         if self._new.get(directory):
             return directory
-        fresh = sorted({f.directory for f in self._fresh})
-        scores = {other: self._files_moved(directory, other) for other in fresh}
-        if any(scores.values()):
-            return max(scores, key=lambda other: scores[other])
+        had, has = (side.code(directory, self._endings) for side in (self._before, self._after))
+        has_left = (had and not has) or (directory and not self._after.files(directory))
+        moved_to = self._destination(directory, had or self._before.files(directory))
+        fresh = {one for one, floors in self._new.items() if floors and not self._old.get(one)}
+        if moved_to in fresh:
+            return moved_to
+        if has_left:
+            is_unguarded = moved_to is not None and not any(map(self._new.get, lineage(moved_to)))
+            return directory if is_unguarded and not self._before.files(moved_to or "") else None
         related = [other for other in fresh if self._took_over(other, directory)]
-        return related[0] if len(related) == 1 and not self._has_left(directory) else directory
+        return related[0] if len(related) == 1 else directory
+
+    def _destination(self, directory: str, names: list[str]) -> str | None:
+        """The directory in which most of the files that left turn up, much the same."""
+        left = sorted(set(names) - set(self._after.files(directory)))[:_FILES_SAMPLED]
+        votes = Counter[str]()
+        for name in left:
+            was = _lines(self._before, posixpath.join(directory, name))
+            for path in self._arrived.get(posixpath.basename(name), ())[:_FILES_SAMPLED]:
+                now = _lines(self._after, path)
+                if was and 2 * len(was & now) >= max(len(was), len(now)):
+                    homes = lineage(posixpath.dirname(path))
+                    in_place = path.removesuffix(name).rstrip("/")
+                    votes[next(h for h in homes if h in (in_place, "") or self._new.get(h))] += 1
+        return next((home for home, n in votes.most_common(1) if 2 * n >= len(left)), None)
 
     @cached_property
-    def _fresh(self) -> list[Floor]:
-        return [f for one, floors in self._new.items() if not self._old.get(one) for f in floors]
-
-    def _files_moved(self, old: str, new: str) -> int:
-        """How many files left one directory and turn up, much the same, in the other."""
-        left = set(self._before.files(old)) - set(self._after.files(old))
-        arrived = set(self._after.files(new)) - set(self._before.files(new))
-        # Any two packages have configuration that is alike, so it counts only when there is no code.
-        code = [name for name in left if name.endswith(self._endings) and not syntax_of(name)]
-        by_name = {name.rpartition("/")[2]: name for name in arrived}
-        pairs = [
-            (name, name if name in arrived else by_name[name.rpartition("/")[2]])
-            for name in sorted(code or left)
-            if name.rpartition("/")[2] in by_name
-        ]
-        moved = 0
-        for was, now in pairs[:_FILES_SAMPLED]:
-            lines = (_lines(self._before, old, was), _lines(self._after, new, now))
-            moved += bool(lines[0]) and 2 * len(lines[0] & lines[1]) >= max(map(len, lines))
-        return moved
-
-    def _has_left(self, directory: str) -> bool:
-        """Whether the code that a project measured is gone."""
-        if directory and not self._after.files(directory):
-            return True
-        had, has = (self._sources(side, directory) for side in (self._before, self._after))
-        return had and not has
-
-    def _sources(self, side: Survey, directory: str) -> bool:
-        names = side.files(directory)
-        return any(name.endswith(self._endings) and not syntax_of(name) for name in names)
+    def _arrived(self) -> dict[str, list[str]]:
+        """The new files, by name."""
+        arrived = defaultdict[str, list[str]](list)
+        for path in sorted(set(self._after.files("")) - set(self._before.files(""))):
+            arrived[posixpath.basename(path)].append(path)
+        return arrived
 
 
 def _identity(floor: Floor) -> object:
     return floor.directory, floor.key, floor.gate
 
 
-def _lines(side: Survey, directory: str, name: str) -> set[bytes]:
+def _lines(side: Survey, path: str) -> set[bytes]:
     try:
-        return set(side.snapshot.read(f"{directory}/{name}".lstrip("/")).splitlines()) - {b""}
+        return set(side.snapshot.read(path).splitlines()) - {b""}
     except CannotCheck:
         return set()

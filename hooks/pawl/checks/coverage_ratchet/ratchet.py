@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
 from pawl.checks.coverage_ratchet.effective import floors_of
 from pawl.checks.coverage_ratchet.findings import findings
-from pawl.checks.coverage_ratchet.floor import Floor, weakness
+from pawl.checks.coverage_ratchet.floor import Floor, Weakness, weakness
 from pawl.checks.coverage_ratchet.home_made import home_made_floors, rule_name
 from pawl.checks.coverage_ratchet.moves import Family
 from pawl.checks.coverage_ratchet.survey import Survey, lineage
@@ -65,7 +65,8 @@ def _tool_losses(before: Survey, after: Survey) -> Iterator[Loss]:
     for family in families:
         for loss in family.losses():
             heirs = (floor for other in families if other is not family for floor in other.added)
-            if loss.new or not any(_is_handed_over(loss.old, heir) for heir in heirs):
+            may_have_moved = loss.weakness in (Weakness.GONE, Weakness.UNREADABLE)
+            if not may_have_moved or not any(_is_handed_over(loss.old, heir) for heir in heirs):
                 yield loss
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from pawl.checks.coverage_ratchet.candidates import syntax_of
 from pawl.checks.coverage_ratchet.compare import Loss, strictest_first
 from pawl.checks.coverage_ratchet.floor import Floor, Weakness, weakness
 from pawl.checks.coverage_ratchet.survey import Survey
@@ -18,7 +17,7 @@ def is_scope_settled(
 ) -> bool:
     """Whether its files left, or are now held as strictly under another name or by the whole."""
     files = _files(gone, after)
-    if files == set() and (_files(gone, before) or _has_code(gone, after)):
+    if files == set() and (_files(gone, before) or after.code(gone.directory, gone.tool.endings)):
         return True
     replaced = _replaced(gone, new)
     if replaced and not weakness(gone, replaced[0]):
@@ -58,11 +57,6 @@ def _replaced(floor: Floor, floors: Sequence[Floor]) -> list[Floor]:
     """The floors of the whole project that hold for its files when it does not."""
     metrics = floor.tool.replaces(floor.scope, floor.metric) if floor.tool.replaces else ()
     return strictest_first(one for one in floors if not one.scope and one.metric in metrics)
-
-
-def _has_code(floor: Floor, side: Survey) -> bool:
-    names = side.files(floor.directory)
-    return any(name.endswith(floor.tool.endings) and not syntax_of(name) for name in names)
 
 
 def _files(floor: Floor, side: Survey) -> set[str] | None:

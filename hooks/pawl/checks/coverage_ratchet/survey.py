@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
-from pawl.checks.coverage_ratchet.candidates import may_matter, readable, reads
+from pawl.checks.coverage_ratchet.candidates import may_matter, readable, reads, syntax_of
 from pawl.checks.coverage_ratchet.layer import COMMAND, FAULT, NAMED, Layer
 from pawl.checks.job import Job
 from pawl.formats.text import decode
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from pawl.checks.coverage_ratchet.tools.tool import Tool
 
-_MANIFESTS = (
+MANIFESTS = (
     *("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "package.json", "composer.json"),
     *("go.mod", "Cargo.toml", "pom.xml", "CMakeLists.txt", "Makefile"),
 )
@@ -95,6 +95,11 @@ class Survey:
         first, last = (bisect_left(paths, directory + edge) for edge in "/0")
         return [path[len(directory) + 1 :] for path in paths[first:last]]
 
+    def code(self, directory: str, endings: tuple[str, ...]) -> list[str]:
+        """Its source files, without configuration that is written in the same language."""
+        names = self.files(directory)
+        return [name for name in names if name.endswith(endings) and not syntax_of(name)]
+
     def _runs_in(self, command: Layer) -> str:
         """A script runs in the nearest project around it, unless it changes directory."""
         home = next(
@@ -102,7 +107,7 @@ class Survey:
             for folder in lineage(posixpath.dirname(command.path))
             if not folder
             or folder in self._directories[command.tool]
-            or any(f"{folder}/{name}" in self.snapshot for name in _MANIFESTS)
+            or any(f"{folder}/{name}" in self.snapshot for name in MANIFESTS)
         )
         if not command.directory:
             return home

@@ -53,8 +53,11 @@ THRESHOLD_FILE = Tool(
         Source(" ".join(JSON_FILES), _json_file, folders=_FOLDERS),
     ),
     inexact=True,
+    guesses_unit=True,
 )
-VARIABLE = Tool("variable", _TOTALS, family=FAMILY, names_gates=True, inexact=True)
+VARIABLE = Tool(
+    "variable", _TOTALS, family=FAMILY, names_gates=True, inexact=True, guesses_unit=True
+)
 GO_VARIABLE = VARIABLE._replace(name="Go script", endings=(".go",))
 HOME_MADE = Tool("home-made", {}, names_gates=True)
 

@@ -6,14 +6,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.tools.tool import Extract, Source, Tool, keyed
-from pawl.checks.coverage_ratchet.value import Keys, Value, fields, groups
+from pawl.checks.coverage_ratchet.value import TABLE, Keys, Value, fields, groups
 
-_THRESHOLDS = keyed("", {"threshold file|package|total": "", "diff threshold": "change"})
+_THRESHOLDS = keyed(
+    "", {"threshold file|package|total": "", "diff threshold": "change", "exclude paths": "exclude"}
+)
 _CONDITION = re.compile(r"\s*\(?\s*(current|diff)?\s*(?:>=?|==)?\s*(\S+?)\s*\)?\s*")
 
 
 def _test_coverage(values: Sequence[Value]) -> Iterator[Value]:
-    yield from (value for value in _THRESHOLDS(values) if value.plain not in ("", "null", "nil"))
+    yield from (
+        value for value in _THRESHOLDS(values) if value.plain not in ("", "null", "nil", TABLE)
+    )
     for override in map(fields, groups(values, "override")):
         if path := override.get("path"):
             yield override.get("threshold", path.implying("0")).at(path.plain, "override")

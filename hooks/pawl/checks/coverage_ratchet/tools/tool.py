@@ -21,7 +21,9 @@ PER_FILE, EXACT, ALONE = "per-file", "exact", "alone"
 SWITCHES = (ON, OFF, ENABLED, PER_FILE, EXACT, ALONE)
 #: Subtracted from the floor; decimals that the total is rounded to; the file to read; more flags.
 SLACK, PRECISION, CONFIG, ARGUMENTS = "slack", "precision", "config", "arguments"
-OPTIONS = (*SWITCHES, SLACK, PRECISION, CONFIG, ARGUMENTS)
+#: Patterns for files that the tool leaves out of a report's total.
+EXCLUDE = "exclude"
+OPTIONS = (*SWITCHES, SLACK, PRECISION, CONFIG, ARGUMENTS, EXCLUDE)
 #: The scope of a build's properties, which other settings refer to as `${name}`.
 PROPERTY = "$"
 
@@ -78,6 +80,8 @@ class Tool(NamedTuple):
     ratios: bool = False
     negatives: bool = False
     inexact: bool = False
+    #: It may write either 0.8 or 80.
+    guesses_unit: bool = False
     #: Applies defaults and rules of its own to the merged settings.
     refine: Callable[[Settings], None] | None = None
     #: For a scope that picks files, a pattern for their paths.

@@ -1,0 +1,116 @@
+"""`pawl coverage show` and `pawl coverage tighten`."""
+
+from __future__ import annotations
+
+import math
+import os
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from fractions import Fraction
+
+from pawl.checks.coverage_ratchet.floor import Floor, Kind
+from pawl.checks.coverage_ratchet.listing import Entry, entries
+from pawl.checks.coverage_ratchet.ratchet import all_floors
+from pawl.checks.job import Job
+from pawl.cli.arguments import Parser
+from pawl.cli.output import complain
+from pawl.coverage import tighten
+from pawl.coverage.formats import FORMATS, read_report
+from pawl.coverage.matching import Matching
+from pawl.coverage.report import Count
+from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
+from pawl.report.escape import printable
+from pawl.scope.scope import Scope
+from pawl.settings.load import load_settings
+from pawl.snapshots.git import Repository
+from pawl.snapshots.trees import WorkingTree
+
+
+def _margin(text: str) -> Fraction:
+    try:
+        if 0 <= float(text) <= 100:
+            return Fraction(str(float(text)))
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"'{text}' is not a number from 0 to 100")
+
+
+def _parse(arguments: Sequence[str]) -> Namespace:
+    parser = Parser("pawl coverage", "Show coverage floors, or raise them to a report.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    show = commands.add_parser("show", help="list each floor, and its gap to a report")
+    show.add_argument("report", nargs="?", metavar="REPORT", help=FORMATS)
+    raising = commands.add_parser("tighten", help="raise the floors that a report measures")
+    raising.add_argument("report", metavar="REPORT", help=FORMATS)
+    about = "points to leave below the measured value (default: 0.5)"
+    raising.add_argument("--margin", type=_margin, default="0.5", metavar="POINTS", help=about)
+    raising.add_argument("--dry-run", action="store_true", help="say what would change")
+    return parser.parse_args(arguments)
+
+
+def main(arguments: Sequence[str]) -> int:
+    options = _parse(arguments)
+    tree = WorkingTree(Repository())
+    job = Job("coverage-ratchet", Scope(tree), load_settings(tree))
+    floors = all_floors(job)
+    matching = None
+    if options.report:
+        near = tree.repository.relative(os.path.dirname(os.path.abspath(options.report)))
+        near = near or tree.repository.prefix.rstrip("/")
+        matching = Matching(read_report(options.report), floors, tree, near)
+    if options.command == "show":
+        _show(entries(job, floors), matching)
+    elif matching and not job.errors:
+        _tighten(job, floors, matching, options)
+    for error in job.errors:
+        complain(error)
+    return COULD_NOT_CHECK if job.errors else PASSED
+
+
+def _percent(value: Fraction) -> str:
+    return f"{math.floor(value * 100) / 100:.2f}"
+
+
+def _measure(floor: Floor, count: Count) -> tuple[str, str]:
+    """What was measured, and how far that is on the safe side of the floor."""
+    if floor.kind is Kind.MOST:
+        return f"{count.missed} uncovered", f"{abs(floor.number) - count.missed:+}"
+    gap = count.percent - Fraction(floor.number)
+    return f"{_percent(count.percent)}%", ("+" * (gap >= 0) + _percent(gap)) * bool(
+        floor.value.digits
+    )
+
+
+def _show(listed: Sequence[Entry], matching: Matching | None) -> None:
+    if not listed:
+        print("There is no coverage floor here.")
+        return
+    rows = [["PLACE", "WHAT", "VALUE", *(("MEASURED", "GAP") if matching else ()), ""]]
+    for place, floor, idle, remark in listed:
+        found = matching.measured(floor) if matching else ""
+        figures = ("-", "-") if isinstance(found, str) else _measure(floor, found)
+        note = idle or (found if isinstance(found, str) else "") or remark
+        rows.append([place, floor.title, floor.shown, *(figures if matching else ()), note])
+    rows = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _tighten(job: Job, floors: list[Floor], matching: Matching, options: Namespace) -> None:
+    if not matching.floors:
+        raise CannotCheck(
+            f"no floor here is for the code that {options.report} measures; `pawl coverage show`"
+            " lists the floors, and a new one can start at 0"
+        )
+    steps = tighten.plan(floors, matching, options.margin)
+    listed = entries(job, [step.floor for step in steps])
+    if not options.dry_run:
+        tighten.apply(steps, job.target)
+    for (place, *_), (floor, text, reason, measured, _) in zip(listed, steps, strict=True):
+        verb = "would rise" if options.dry_run else "raised"
+        change = (
+            f"{verb} from {floor.shown} to {text}" if text else f"stays {floor.shown}: {reason}"
+        )
+        basis = f" (measured {_measure(floor, measured)[0]})" if measured else ""
+        print(printable(f"{place}: {floor.title} {change}{basis}"))

@@ -1,0 +1,1 @@
+"""Coverage reports, and raising floors to what they measure."""

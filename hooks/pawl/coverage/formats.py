@@ -1,0 +1,173 @@
+"""Reads the seven report formats. A reader raises ValueError or KeyError for anything else."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+from xml.parsers.expat import ExpatError
+
+from pawl.checks.coverage_ratchet.readers.xml import safe_parser
+from pawl.coverage.report import Count, Report, summed
+from pawl.errors import CannotCheck
+from pawl.formats.text import decode
+
+FORMATS = "coverage.py JSON, Cobertura, LCOV, a Go profile, an istanbul summary, JaCoCo or Clover"
+_GO_BLOCK = re.compile(r"(.+):(\d+\.\d+,\d+\.\d+) (\d+) (\d+)")
+_JACOCO = {
+    "INSTRUCTION": "instructions",
+    "LINE": "lines",
+    "BRANCH": "branches",
+    "METHOD": "functions",
+    "CLASS": "classes",
+    "COMPLEXITY": "complexity",
+}
+# What Clover calls statements, istanbul and PHPUnit fill with lines.
+_CLOVER = {"statements": "lines", "conditionals": "branches", "methods": "functions"}
+_LCOV_TOTALS = {"lines": "L", "branches": "BR", "functions": "FN"}
+
+
+def read_report(path: str) -> Report:
+    try:
+        with open(path, "rb") as file:
+            text = decode(file.read()).lstrip()
+    except OSError as error:
+        raise CannotCheck(f"cannot read {path}: {error.strerror}; name a report") from error
+    readers = {"{": _json, "<": _xml, "mode:": _go, "TN:": _lcov, "SF:": _lcov}
+    reader = next((read for start, read in readers.items() if text.startswith(start)), _foreign)
+    try:
+        report = reader(text)
+        if any(not 0 <= count.covered <= count.total for count in report.totals.values()):
+            raise ValueError("its counts do not add up")
+    except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError, ExpatError) as why:
+        cause = f"it lacks {why}" if isinstance(why, KeyError) else why
+        raise CannotCheck(
+            f"{path} is not a whole coverage report ({cause}); give {FORMATS}"
+        ) from why
+    if not any(count.total for count in report.totals.values()):
+        raise CannotCheck(f"{path} measures no code; run the tests with coverage again")
+    return report
+
+
+def _foreign(text: str) -> Report:
+    raise ValueError("it is in no format that pawl knows" if text else "it is empty")
+
+
+def _json(text: str) -> Report:
+    data: dict[str, Any] = json.loads(text)
+    if "totals" in data:
+        return Report(
+            "coverage.py JSON", _python(data["totals"]), [*data.get("files", ())], (".py",)
+        )
+    if "total" not in data:
+        return _foreign(text)
+    totals = {
+        name: Count(int(data["total"][name]["covered"]), int(data["total"][name]["total"]))
+        for name in ("lines", "statements", "functions", "branches")
+        if name in data["total"]
+    }
+    return Report("istanbul summary", totals, [*data.keys() - {"total"}], (".js",))
+
+
+def _python(totals: Mapping[str, Any]) -> dict[str, Count]:
+    share = Fraction(str(totals["percent_covered"])) / 100
+    if "num_statements" not in totals:
+        return {"statements and branches": Count(share.numerator, share.denominator)}
+    return {
+        "lines": Count(int(totals["covered_lines"]), int(totals["num_statements"])),
+        "branches": Count(*(int(totals.get(f"{n}_branches", 0)) for n in ("covered", "num"))),
+    }
+
+
+def _go(text: str) -> Report:
+    if not text.endswith("\n"):
+        raise ValueError("its last line is cut short")
+    # With -coverpkg, each test binary repeats every block.
+    blocks = defaultdict[str, dict[str, Count]](dict)
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if found := _GO_BLOCK.fullmatch(line):
+            name, span, size, hits = found.groups()
+            if int(hits) or span not in blocks[name]:
+                blocks[name][span] = Count(int(size) * bool(int(hits)), int(size))
+        elif line and not line.startswith("mode:"):
+            raise ValueError(f"line {number} is not a block of a Go profile")
+    by_file = {name: summed([*spans.values()]) for name, spans in blocks.items()}
+    totals = {"statements": summed([*by_file.values()])}
+    return Report("Go profile", totals, [*by_file], (".go",), by_file)
+
+
+def _lcov(text: str) -> Report:
+    *records, rest = text.split("end_of_record")
+    if rest.strip() or not records:
+        raise ValueError("its last record has no end")
+    by_file = defaultdict[str, list[dict[str, list[str]]]](list)
+    for record in records:
+        fields = defaultdict[str, list[str]](list)
+        for line in record.split("\n"):
+            tag, _, value = line.strip().partition(":")
+            fields[tag].append(value)
+        if len(fields["SF"]) != 1:
+            raise ValueError("a record does not name one file")
+        by_file[fields["SF"][0]].append(fields)
+    totals = {
+        name: summed([_lcov_count(tag, same_file) for same_file in by_file.values()])
+        for name, tag in _LCOV_TOTALS.items()
+    }
+    return Report("LCOV", totals, [*by_file])
+
+
+def _lcov_count(tag: str, records: list[dict[str, list[str]]]) -> Count:
+    """A file's own sums, unless it is there several times and must be merged item by item."""
+    if len(records) == 1 and records[0][f"{tag}F"] and records[0][f"{tag}H"]:
+        return Count(int(records[0][f"{tag}H"][0]), int(records[0][f"{tag}F"][0]))
+    hit = defaultdict[str, bool](bool)
+    for record in records:
+        for entry in record["DA" if tag == "L" else f"{tag}DA"]:
+            if tag == "FN":
+                hits, item = entry.split(",", 1)
+            else:
+                item, hits = entry.split(",")[:2] if tag == "L" else entry.rsplit(",", 1)
+            hit[item] |= hits != "-" and float(hits) > 0
+    return Count(sum(hit.values()), len(hit))
+
+
+def _xml(text: str) -> Report:
+    """Only the root, its counters and the project's metrics are kept, so size costs no memory."""
+    stack: list[str] = []
+    kept = defaultdict[tuple[str, ...], list[dict[str, str]]](list)
+    files: set[str] = set()
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        stack.append(name)
+        if len(stack) == 1 or (len(stack) <= 3 and name in ("counter", "metrics")):
+            kept[tuple(stack)].append(attributes)
+        if name in ("class", "file", "sourcefile"):
+            files.add(attributes.get("filename" if name == "class" else "name", ""))
+
+    parser = safe_parser("utf-8")
+    parser.StartElementHandler, parser.EndElementHandler = start, lambda name: stack.pop()
+    parser.Parse(text.encode(), True)
+    listed = sorted(files - {""})
+    if counters := kept["report", "counter"]:
+        totals = {
+            _JACOCO[one["type"]]: Count(
+                int(one["covered"]), int(one["covered"]) + int(one["missed"])
+            )
+            for one in counters
+        }
+        return Report("JaCoCo", totals, listed, (".java",))
+    for metrics in kept["coverage", "project", "metrics"]:
+        totals = {
+            name: Count(int(metrics[f"covered{key}"]), int(metrics[key]))
+            for key, name in _CLOVER.items()
+            if key in metrics
+        }
+        return Report("Clover", totals, listed)
+    for root in kept["coverage",]:
+        lines = Count(int(root["lines-covered"]), int(root["lines-valid"]))
+        branches = Count(*(int(root.get(f"branches-{n}", 0)) for n in ("covered", "valid")))
+        return Report("Cobertura", {"lines": lines, "branches": branches}, listed)
+    return _foreign(text)

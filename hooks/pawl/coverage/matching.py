@@ -1,0 +1,108 @@
+"""Which floors a report speaks for, and what it measures for each."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+
+from pawl.checks.coverage_ratchet.floor import Floor
+from pawl.checks.coverage_ratchet.survey import MANIFESTS, lineage
+from pawl.coverage.report import Count, Report, summed
+from pawl.errors import CannotCheck
+from pawl.formats.patterns import UserPattern
+from pawl.snapshots.snapshot import Snapshot
+
+
+class Matching:
+    """`near` is the folder that holds the report, or else the one that the user is in."""
+
+    def __init__(self, report: Report, floors: Sequence[Floor], tree: Snapshot, near: str) -> None:
+        self._report = report
+        self._tree = tree
+        self._endings = report.endings
+        self._sources = [path for path in tree.paths() if path.endswith((*self._endings,))]
+        if report.files and self._sources and not self._share_in(""):
+            raise CannotCheck(
+                f"the report is about {report.files[0]} and other files that are not here;"
+                " give one that this repository's tests wrote"
+            )
+        fitting = [floor for floor in floors if self._is_for_language(floor)]
+        self._directory = self._project({floor.directory for floor in fitting}, near)
+        self.floors = list(filter(self.speaks_for, fitting))
+
+    def speaks_for(self, floor: Floor) -> bool:
+        return floor.directory == self._directory and self._is_for_language(floor)
+
+    def measured(self, floor: Floor) -> Count | str:
+        """The total that the floor is compared with, or why the report does not give it."""
+        if not self.speaks_for(floor):
+            return "the report is for other code"
+        measure = floor.tool.metrics.get(floor.metric)
+        if not measure or floor.scope or floor.is_per_file:
+            return "a total does not measure it"
+        if floor.tool.replaces and floor.tool.negatives and self._has_path_keys(floor):
+            return "the total includes files that have floors of their own"
+        if self._is_for_a_part(floor):
+            return "its command may run other tests than the report's"
+        count = self._without_excluded(floor) or self._report.total(measure)
+        return count or f"the report counts no {measure}"
+
+    def _is_for_language(self, floor: Floor) -> bool:
+        endings = self._endings
+        fits = not (floor.tool.endings and endings) or not endings.isdisjoint(floor.tool.endings)
+        return fits and any(floor.tool.metrics.values())
+
+    def _share_in(self, directory: str) -> float:
+        """How many of the report's files have a namesake under the directory."""
+        here = {posixpath.basename(p) for p in self._sources if directory in lineage(p)}
+        names = [name.replace("\\", "/").rpartition("/")[2] for name in self._report.files]
+        return sum(name in here for name in names) / max(len(names), 1)
+
+    def _project(self, directories: set[str], near: str) -> str | None:
+        for folder in lineage(near):
+            if folder in directories:
+                return folder
+            is_package = any(posixpath.join(folder, name) in self._tree for name in MANIFESTS)
+            if folder and is_package and any(folder not in lineage(p) for p in self._sources):
+                return None  # A package's report says nothing of a floor for the whole.
+        if len(directories) > 1:
+            directories = {folder for folder in directories if self._share_in(folder) == 1}
+        return directories.pop() if len(directories) == 1 else None
+
+    def _has_path_keys(self, floor: Floor) -> bool:
+        return any(other.scope and other.tool is floor.tool for other in self.floors)
+
+    def _is_for_a_part(self, floor: Floor) -> bool:
+        """A gate with a number of its own, beside others, is for other tests than theirs."""
+        if not floor.is_own:
+            return False
+        rivals = [
+            other
+            for other in self.floors
+            if (other.tool.kin, other.key) == (floor.tool.kin, floor.key)
+            and other.enforces
+            and other.value != floor.value
+        ]
+        if floor.is_zero and floor.gate.is_command:
+            return bool(rivals)
+        return any(
+            other.gate.subject != floor.gate.subject
+            if other.is_own
+            else floor.number != other.number and len(floor.gate.subject) > 1
+            for other in rivals
+        )
+
+    def _without_excluded(self, floor: Floor) -> Count | None:
+        """go-test-coverage leaves files out of a profile that has them all."""
+        if not floor.excludes:
+            return None
+        patterns = [UserPattern(one.plain, f"{one.path}: exclude") for one in floor.excludes]
+        kept = []
+        for name, count in self._report.by_file.items():
+            tails = (name.split("/", depth)[-1] for depth in range(name.count("/") + 1))
+            path = next(
+                (t for t in tails if posixpath.join(floor.directory, t) in self._tree), name
+            )
+            if not any(pattern.matches(path, path) for pattern in patterns):
+                kept.append(count)
+        return summed(kept) if summed(kept).total else None
