@@ -12,7 +12,12 @@ from tree_sitter import Node
 from pawl.checks.error_anchors import languages as kinds
 from pawl.checks.error_anchors.expressions import is_concat_macro, read_expression
 from pawl.checks.error_anchors.languages import LANGUAGES
-from pawl.checks.error_anchors.marks import error_marks, has_mark, without_unmarked_functions
+from pawl.checks.error_anchors.marks import (
+    error_marks,
+    has_mark,
+    super_calls,
+    without_unmarked_functions,
+)
 from pawl.checks.error_anchors.templates import HOLE
 from pawl.formats import syntax
 
@@ -21,6 +26,7 @@ _PLAIN, _QUIET, _ERROR = range(3)
 _CONTEXT_OF = {**dict.fromkeys(kinds.RAISES, _ERROR), **dict.fromkeys(kinds.BODIES, _PLAIN)}
 _CALLEE_BYTES = 300
 _STRING_MARK = re.compile(rb"""["'`]|<[</]""")
+_AFTER_FIRST = re.compile(rb"""[,"'`]""")
 _WORD = re.compile(r"[^\W_]")
 _NAMES = ("identifier", "variable_name", "name")
 _TEST_ATTRIBUTE = re.compile(
@@ -49,7 +55,7 @@ def error_messages(language: str, source: bytes) -> list[Found]:
     for site in (*sites, *file.values_named_in(sites)):
         for text, node in file.strings([(site, _ERROR)], file.has_string, inner=False):
             # Past the first argument, one word is a code or a key.
-            if " " in text or b"," not in source[site.start_byte : node.start_byte]:
+            if " " in text or not _AFTER_FIRST.search(source, site.start_byte, node.start_byte):
                 found.append((text, node))
     return _found(found)
 
@@ -84,6 +90,7 @@ class _File:
         self._language = LANGUAGES[language]
         self._source = source
         self._expressions = {*self._language.strings, *kinds.BINARY, "concatenated_string"}
+        self._super_calls = super_calls(source)
         self.root = syntax.parse(language, source)
 
     def has_string(self, node: Node) -> bool:
@@ -150,7 +157,11 @@ class _File:
         callee = self._source[max(call.start_byte, end - _CALLEE_BYTES) : end]
         if callee[-3:].lower() == b"log" and re.match(kinds.QUIET_LEVEL, arguments.text or b""):
             return _QUIET
-        return _callee_context(self._name, callee)
+        if has_mark(self._super_calls, end - len(callee), end):
+            return _ERROR
+        context = _callee_context(self._name, callee)
+        # `Info{...}` in Go makes a value, and logs nothing.
+        return _PLAIN if context == _QUIET and arguments.type == "literal_value" else context
 
     def values_named_in(self, sites: Iterable[Node]) -> Iterator[Node]:
         """The strings assigned to names that are given to an error, as in `raise Error(text)`."""

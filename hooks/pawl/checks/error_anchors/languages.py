@@ -103,8 +103,8 @@ DELIMITERS = _kinds("string_start string_end heredoc_start heredoc_end")
 FORMATTERS = (b"format", b"formatted", b"to_string", b"to_owned")
 
 QUIET_CALLS = (
-    r"(?<!errors\.)(?:\b|_)(?i:(?:log)?(?:debug|info|trace)(?:f|ln|w|s|context|ctx)?)|\bfine(?:r|st)?"
-    r"|\.(?:at)?(?:Debug|Info|Trace)\(\).*\b(?:Msgf?|log)"
+    r"(?<!errors\.)\b(?i:_*(?:log_?)?(?:debug|info|trace)(?:f|ln|w|s|context|ctx)?)|\bfine(?:r|st)?"
+    r"|\.(?:at)?(?:Debug|Info|Trace)\(\)\s*\..*"
 )
 QUIET_LEVEL = rb"\(\s*(?:\w+,\s*)?[\w.:\\]*(?i:debug|info|trace|fine)\s*,"
 ERROR_CALLS = (

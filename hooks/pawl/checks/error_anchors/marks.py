@@ -10,6 +10,9 @@ from pawl.checks.error_anchors.languages import ERROR_WORDS, LANGUAGES
 
 _CALLED = r"(?:\w|\.|::)*+ ?[!({<?]"
 
+_ERROR_CLASS = re.compile(rb"class \w[^\n{:]{0,200}(?:Error|Exception)")
+_SUPER_CALL = re.compile(rb"super(?=\([^)])|\.__init__(?=\()|::__construct(?=\()")
+
 
 @cache
 def _patterns(language: str) -> list[re.Pattern[bytes]]:
@@ -23,7 +26,18 @@ def _patterns(language: str) -> list[re.Pattern[bytes]]:
 def error_marks(language: str, source: bytes) -> list[int]:
     """Offsets, of which every error site's statement or call holds at least one."""
     lowered = source.lower()
-    return sorted(m.start() for pattern in _patterns(language) for m in pattern.finditer(lowered))
+    marks = (mark.start() for pattern in _patterns(language) for mark in pattern.finditer(lowered))
+    return sorted((*marks, *super_calls(source)))
+
+
+def super_calls(source: bytes) -> list[int]:
+    """Where the class of an error hands its message on to the class that it extends."""
+    found = list[int]()
+    for header in _ERROR_CLASS.finditer(source):
+        end = source.find(b"class ", header.end())
+        calls = _SUPER_CALL.finditer(source, header.end(), len(source) if end < 0 else end)
+        found += (call.end() - 1 for call in calls)
+    return found
 
 
 def has_mark(marks: list[int], start: int, end: int) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pawl.checks.error_anchors.messages import Message
 from pawl.checks.error_anchors.quotes import (
     ELLIPSIS,
+    SEVERITIES,
     SUFFIX,
     Quote,
     is_generic,
@@ -81,8 +82,11 @@ def _stops(quote: Quote, start: int, message: list[str], wrapped: bool) -> Itera
     """The places up to which the message accounts for the quote: its end, or a wrapping colon."""
     first_word = next((i for i, token in enumerate(message) if _is_content(token)), 0)
     last_word = max((i for i, token in enumerate(message) if _is_content(token)), default=0)
-    openings = range(first_word + 1 if wrapped else len(message))
-    pending = [_Run(start, at, at <= first_word) for at in openings]
+    beginnings = {*range(first_word + 1)}
+    if message[1:2] == [":"] and message[0].lower() in SEVERITIES:
+        beginnings.add(2)
+    openings = beginnings if wrapped else range(len(message))
+    pending = [_Run(start, at, at in beginnings) for at in openings]
     seen = set()
     while pending:
         run = pending.pop()
@@ -121,8 +125,14 @@ def _steps(quote: Quote, message: list[str], run: _Run) -> Iterator[_Run]:
         yield from _filled(quote, run)
     elif token == expected:
         yield _with_fixed(quote, run, 1)
-    if message[at + 1 : at + 2] == [SUFFIX] and token in (expected, f"{expected}s"):
+    # A hole may touch a word: a plural's ending, or part of a name such as `{}_TOKEN`.
+    following = message[at + 1] if at + 1 < len(message) else ""
+    if following == SUFFIX and token in (expected, f"{expected}s"):
         yield _with_fixed(quote, run, 2)
+    if (following == HOLE and expected[-1] == "_" and token.startswith(expected)) or (
+        expected == HOLE and following[:1] == "_" and token.endswith(following)
+    ):
+        yield _with_fixed(quote, run._replace(filled=run.filled + 1), 2)
 
 
 def _with_fixed(quote: Quote, run: _Run, taken: int) -> _Run:

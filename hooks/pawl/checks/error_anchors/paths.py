@@ -7,9 +7,10 @@ import re
 from pawl.checks.job import Job
 from pawl.formats.globs import Globs
 from pawl.formats.syntax import language_of
+from pawl.formats.text import MARKDOWN_ENDINGS
 
 GUIDE_WORD = "troubleshoot"
-GUIDE_ENDINGS = (".md", ".mdx", ".markdown", ".json")
+GUIDE_ENDINGS = (*MARKDOWN_ENDINGS, ".json")
 #: The grammars whose strings are read. Any other language is read line by line.
 PARSED = ("go", "java", "javascript", "php", "python", "rust", "tsx", "typescript")
 # The endings of those other languages, by how their comments start.
@@ -106,6 +107,6 @@ class Sources:
         return _is_code(path) or (
             ending(path) in glob.rpartition("/")[2].lower()
             and path != self._job.options["index"]
-            and not (names_a_guide(path) or ending(path) in ("md", "mdx", "markdown"))
+            and not (names_a_guide(path) or path.lower().endswith(MARKDOWN_ENDINGS))
             and not (self._job.own_paths and self._job.own_paths(path))
         )

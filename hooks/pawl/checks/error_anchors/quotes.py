@@ -12,6 +12,7 @@ GENERIC = frozenset(
     "a an the to of for in on at by with from and or but is are was were be been has have no not"  # noqa: SIM905
     " cannot can't could unable fail failed error while when".split()
 )
+SEVERITIES = ("error", "fatal", "panic", "warning")
 ELLIPSIS = "..."
 #: A hole that touches the end of a word, and so may hold a plural's ending or nothing.
 SUFFIX = "{s}"
@@ -21,9 +22,7 @@ _LETTERS = rf"[^\W\d{_UNSPACED}]+"
 _NAMED = r"<[\w.|/-][^<>]{0,40}>|\$?\{[^{}\s\"']{0,40}\}"
 _TOKEN = re.compile(rf"{_LETTERS}(?:'{_LETTERS})?|\d+|\.\.\.|{PRINTF_VERB}|{_NAMED}|\S")
 _PLAIN_MARKS = {"…": ELLIPSIS, "‘": "'", "’": "'", "“": '"', "”": '"'}
-_PREFIX = (
-    r"(?:Uncaught )?[\w.:\\$]*?(?:Error|Exception|Warning): +|(?i:error|fatal|panic|warning): +"
-)
+_PREFIX = rf"(?:(?:Uncaught )?[\w.:\\$]*?(?:Error|Exception|Warning)|(?i:{'|'.join(SEVERITIES)})): "
 _QUOTATION_MARKS = ('"', "'", "`")
 _PUNCTUATION = frozenset(".,:;!?()[]=*\"'`")
 

@@ -17,11 +17,12 @@ RawRow = tuple[str, tuple[str, ...], int, int, int]
 
 _SYMPTOM_COLUMNS = ("symptom", "problem", "issue", "you saw")
 _SPAN = "\ufffc"  # Stands for a code span in the outline of a block.
-_JOINER = r"(?:[\s/,\"'“”‘’]|\b(?:or|and)\b)*"
+_JOINER = r"""["'”’ ]*(?:(?:[/,\n]|\b(?:or|and)\b)["'“‘ ]*)+"""
 _DECORATION = rf"[^\w{_SPAN}(\[<$%{{]*"
 _SPANS = rf"{_SPAN}(?:{_JOINER}{_SPAN})*"
 _NOTE = r"(?:\((?:[^()]|\([^()]*\))*\)|\[[^][]*\])"
 _QUOTED = r'"[^"]+"|“[^“”]+”'
+_PAIRS = ('""', "''", "“”", "‘’", "«»")
 _UNSEEN = r"\{/\*.*?\*/\}|\{:? ?#[\w-]+ ?\}\s*$"
 _MARKUP = r"(?i)<!--|</?(?:b|i|em|strong|sub|sup|small|span|nobr|wbr)>|</a>|<(?:a|span|img)\s+\w+="
 
@@ -101,8 +102,15 @@ class _Outline:
         if re.fullmatch(rf"(?:{_QUOTED})(?:(?:[\s/,]|or|and)+(?:{_QUOTED}))*\s*{_NOTE}?", text):
             texts = [run[1:-1] for run in re.findall(_QUOTED, re.sub(rf"{_NOTE}$", "", text))]
         else:
-            texts = [re.sub(r"""(?s)^(?:"(.*)"|['‘](.*)['’]|“(.*)”|«(.*)»)$""", r"\1\2\3\4", text)]
+            texts = [_unquoted(text)]
         return [Piece("text", one, self._pieces[0].start, self._pieces[-1].end) for one in texts]
+
+
+def _unquoted(text: str) -> str:
+    """Less the marks around it. In `"a" is not "b"` the first mark closes early, so they stay."""
+    if text[0] + text[-1] not in _PAIRS or re.search(rf"^.[^{text[-1]}]*\w{text[-1]} ", text):
+        return text
+    return text[1:-1]
 
 
 def _visible(pieces: Sequence[Piece]) -> Iterator[Piece]:
@@ -118,6 +126,6 @@ def _visible(pieces: Sequence[Piece]) -> Iterator[Piece]:
         elif opened:
             opened = opened._replace(text=opened.text + piece.text)
         elif re.fullmatch(r"</?br\s*/?>", tag):
-            yield piece._replace(text=" ")
+            yield piece._replace(text="\n")
         elif not re.match(_MARKUP, tag):
             yield piece

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 from itertools import groupby
 
 from pawl.checks.error_anchors.guides import Row, quietly, read_guides
-from pawl.checks.error_anchors.paths import Sources
+from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, Sources
 from pawl.checks.job import Job
 from pawl.snapshots.snapshot import Snapshot
 
@@ -52,9 +52,8 @@ class _Verdict:
         sources = sorted(filter(Sources(job), changed))
         if not any(base.existing(sources) for base in job.bases):
             return []
-        rows = [
-            row for row in _rows(job, job.target, job.target.paths()) if row.path not in changed
-        ]
+        unchanged = (path for path in job.target.ending_in(GUIDE_ENDINGS) if path not in changed)
+        rows = _rows(job, job.target, unchanged)
         quotes = self._unvouched({row.quote for row in rows} - {""})
         if not quotes:
             return []

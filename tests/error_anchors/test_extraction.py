@@ -1,0 +1,162 @@
+import random
+
+import pytest
+
+from pawl.checks.error_anchors import marks
+from pawl.checks.error_anchors.extractor import all_messages, error_messages
+from pawl.checks.error_anchors.verbatim import code_lines, quoted_messages
+
+FRAMES = {
+    "go": "package a\nfunc f() {\n%s\n}",
+    "java": "class A { void f() {\n%s\n} }",
+    "php": "<?php\n%s",
+    "rust": "fn f() {\n%s\n}",
+}
+
+
+def texts(extract, language, code):
+    source = FRAMES.get(language, "%s") % code
+    return sorted(text for text, _ in extract(language, source.encode()))
+
+
+STRINGS = [
+    ("python", 'x = ("tray " # why\n  "is full")', ["tray is full"]),
+    ("python", 'x = "tray " + name + " is " + (a + " full")', ["tray {} is {} full"]),
+    ("python", 'x = "tray %(n)5.2f at 100%%" % d + " now"', ["tray {} at 100% now"]),
+    ("python", 'x = "tray {0} of {name!r:>{w}}".format(a) + "!"', ["tray {} of {}!"]),
+    ("python", "x = f\"{{tray}} {a['key']!r}\"", ["key", "{tray} {}"]),
+    ("python", r'x = "a\tb\n  \x41\u00e9\N{BULLET}\101\"\\"', ['a b Aé•A"\\']),
+    ("python", r'x = r"C:\new"', [r"C:\new"]),
+    ("python", r'x = "\033[31mtoo hot\033[0m"', ["too hot"]),
+    ("python", 'x = "100% done"', ["100% done"]),
+    ("python", '"""a docstring"""\n# "a comment"\ndef f():\n  "another"', []),
+    ("python", 'log.info("a" + f("b")); log.debug("c"); log.warning("d")', ["d"]),
+    ("python", 'log.log(logging.INFO, "a"); log.log(logging.ERROR, "b")', ["b"]),
+    ("python", 'build_info("kept")', ["kept"]),
+    ("javascript", 'import a from "m"; x = `a ${b ? "c" : d}\\n` + e', ["a {} {}", "c"]),
+    ("javascript", r'x = "\ud83d\ude00 \u{41} it\'s"', ["😀 A it's"]),
+    ("javascript", 'x = "no {{name}} here"', ["no {} here"]),
+    ("javascript", 'console.info("a"); t.trace("b", () => { fail("c") })', ["c"]),
+    (
+        "javascript",
+        'x = <p id="i">No {n} seats &amp;{" "}\n<b>beds</b></p>',
+        ["No {} seats & {}", "beds", "i"],
+    ),
+    ("tsx", "x = <p>Seat is\n   taken</p>", ["Seat is taken"]),
+    ("typescript", 'enum E { A = "E_A" }; x = <T>("a" + b)', ["E_A", "a{}"]),
+    ("go", 'x := fmt.Errorf("berth %[1]q: %+v "+`is \\n`, a)', ["berth {}: {} is \\n"]),
+    ("go", 'log.Debugf("a"); slog.InfoContext(c, "b"); l.Info().Str("c", d).Msg("e")', []),
+    ("go", 'x := errors.Trace(New("a")); y := Info{Text: "b"}', ["a", "b"]),
+    ("java", 'x = "a " + n + """\n  b\\tc%n"""; log.fine("d");', ["a {} b c"]),
+    ("php", r"""$x = "a $b {$c->d}" . ' it\'s $e\n';""", [r"a {} {} it's $e\n"]),
+    ("php", "$x = <<<A\n a $b\n c\n A;\n$y = <<<'B'\n d $e\n f\n B;", ["a {} c", "d $e f"]),
+    ("php", "$l->info('a'); Log::debug('b'); sprintf('c %1$s', $d);", ["c {}"]),
+    ("rust", 'bail!("a {name} {:?} \\\n   b", r#"c "d""#);', ["a {} {} b", 'c "d"']),
+    ("rust", 'x(concat!("a ", "b")); y("c ".to_string() + &d);', ["a b", "c {}"]),
+    ("rust", 'log::info!("a"); select! { _ = x => debug!("b") }', []),
+    ("rust", '#[doc = "a"] #[cfg(not(test))] fn g() { x("b") }', ["b"]),
+    ("rust", '#[tokio::test]\n// why\n#[ignore] fn g() { x("a") } fn h() { x("b") }', ["b"]),
+    ("rust", '#[cfg(all(unix, test))] mod m { const A: S = "a"; }', []),
+    ("rust", 'mod m { #![cfg(test)] const A: S = "a"; }', []),
+]
+
+SITES = [
+    ("python", 'x = "a b"\nraise E("c d", code="e")', ["c d"]),
+    ("python", 'raise E(self.texts["a"], code="b")', []),
+    ("python", 'raise E(_("a %s") % ", ".join(d["b c"]))', ["a {}"]),
+    ("python", 'raise E("a b" if k == "c" else "d e")', ["a b", "d e"]),
+    ("python", 'log.error("a b"); log.warning("c d"); sys.exit("e f")', ["a b", "e f"]),
+    ("python", 'EMPTY = "a {}"\ndef f():\n  raise E(EMPTY.format(1))', ["a {}"]),
+    (
+        "python",
+        'def f():\n  m = "a b"\n  raise E(m)\ndef g():\n  m = "c d"\n  log.error(1)',
+        ["a b"],
+    ),
+    ("python", 'class Jam(Exception):\n  def __init__(s):\n    super().__init__("a b")', ["a b"]),
+    ("python", 'class Form(Base):\n  def __init__(s):\n    super().__init__("a b")', []),
+    ("python", 'def f():\n  x = """\nfree text\n"""\n  raise E("a b")', ["a b"]),
+    (
+        "javascript",
+        'throw "a b"; reject("c d"); e = new TypeError(`e ${f}`); g("h i")',
+        ["a b", "c d", "e {}"],
+    ),
+    ("javascript", 'onError(() => { show("a b"); throw E("c d") })', ["c d"]),
+    (
+        "typescript",
+        'const M = "a b"; class E extends Error { constructor() { super(M) } }',
+        ["a b"],
+    ),
+    (
+        "go",
+        'errors.New("a b"); panic("c d"); x := &PathError{Op: "e f"}; g("h i")',
+        ["a b", "c d", "e f"],
+    ),
+    (
+        "go",
+        'log.Fatalf("a b"); l.Error().Msg("c d"); m := "e f"; errors.New(m)',
+        ["a b", "c d", "e f"],
+    ),
+    ("java", 'throw new X(String.format("a %d", n)); log.error("b c"); g("d e");', ["a {}", "b c"]),
+    ("php", "throw new X('a b'); die('c d'); exit('e f'); g('h i');", ["a b", "c d", "e f"]),
+    (
+        "rust",
+        'x.expect("a b"); Err(format!("c {d}")); panic!("e f"); g("h i");',
+        ["a b", "c {}", "e f"],
+    ),
+    ("rust", 'enum E { #[error("a {0}")] A } #[test] fn t() { panic!("b c") }', ["a {}"]),
+]
+
+
+@pytest.mark.parametrize(("language", "code", "expected"), STRINGS)
+def test_every_string_expression(language, code, expected):
+    assert texts(all_messages, language, code) == expected
+
+
+@pytest.mark.parametrize(("language", "code", "expected"), SITES)
+def test_messages_at_error_sites(language, code, expected):
+    assert texts(error_messages, language, code) == expected
+
+
+@pytest.mark.parametrize("language", ["python", "javascript", "java", "go"])
+def test_a_long_chain_is_joined_without_recursion(language):
+    code = "x = " + " + ".join(['"ab "'] * 5000) + ";"
+    assert texts(all_messages, language, code) == [" ".join(["ab"] * 5000)]
+
+
+def test_leaving_out_functions_keeps_lines():
+    source = b'class A:\n  def f(s):\n    return 1\n\n  def g(s):\n    raise E("a b")\n'
+    shorter, _ = marks.without_unmarked_functions("python", source, [source.index(b"raise")])
+    assert b"return" not in shorter
+    assert error_messages("python", source) == [("a b", 6)]
+
+
+@pytest.mark.parametrize(
+    ("style", "text", "expected"),
+    [
+        ("#", '# a\necho "b # c" # d\n=begin\ne\n=end\nf $#', ['echo "b # c"', "f $#"]),
+        ("//", '#error "a"\n/* b\n c */ d("//e"); // f', ['#error "a"', 'd("//e");']),
+        ("--", "--[[ a\nb ]] c -- d", ["c"]),
+        ("rem", "REM a\n:: b\necho c", ["echo c"]),
+        (";", '(a "b;c") ; d', ['(a "b;c")']),
+    ],
+)
+def test_lines_less_comments(style, text, expected):
+    assert [line for line, _ in code_lines(text, style)] == expected
+
+
+def test_quoted_text_on_a_line_has_holes():
+    line = r'''die "no $file in ${dir}\n" 'one' "at #{a} for %s"'''
+    assert quoted_messages(line) == ["no {} in {}", "at {} for {}"]
+
+
+def test_mangled_source_is_read_without_a_fault():
+    rng = random.Random(3)
+    for language, code, _ in (STRINGS + SITES) * 8:
+        source = bytearray((FRAMES.get(language, "%s") % code).encode())
+        for _ in range(3):
+            at = rng.randrange(len(source) + 1)
+            source[at : at + rng.randrange(3)] = rng.choice([b"", *map(str.encode, "\"'\\({<+%\n")])
+        text = source.decode(errors="replace")
+        found = all_messages(language, text.encode()) + error_messages(language, text.encode())
+        found += code_lines(text, rng.choice(["#", "//"]))
+        assert all(message and 0 < line <= text.count("\n") + 1 for message, line in found)
