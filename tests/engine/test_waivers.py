@@ -1,6 +1,6 @@
 import pytest
 
-from pawl.engine.waiver_comments import waiver_comments
+from pawl.waivers.comments import waiver_comments
 
 CHECK = "banned-phrases"
 WAIVER = "<!-- pawl: allow banned-phrases (describes behaviour) -->"

@@ -9,11 +9,11 @@ from contextlib import suppress
 
 from pawl.agent.install import AGENTS
 from pawl.agent.rules import Rules
-from pawl.engine.waivers import comment_waivers
 from pawl.errors import CannotCheck
 from pawl.scope.runner_config import CONFIG_FILES
 from pawl.scope.scope import Scope
 from pawl.settings.load import SETTINGS_FILES, load_base_settings, load_settings
+from pawl.waivers.lookup import comment_waivers
 
 _HOOK_FILES = (
     *CONFIG_FILES,

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
-from pawl.cli.output import describe
 from pawl.engine.run import run_checks, suite
-from pawl.errors import CannotCheck
+from pawl.errors import CannotCheck, describe
 from pawl.firings.unverified import unverified
 from pawl.scope.runner_config import has_filters, hook_entries, read_config
 from pawl.scope.scope import Scope, Selection

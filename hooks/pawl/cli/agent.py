@@ -10,8 +10,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pawl.cli.output import complain, describe
-from pawl.errors import PASSED
+from pawl.cli.output import complain
+from pawl.errors import PASSED, describe
 
 _USAGE = """\
 usage: pawl agent

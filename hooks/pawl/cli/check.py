@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 from pawl.checks import CHECKS
 from pawl.cli.arguments import Parser
-from pawl.cli.output import complain, describe
+from pawl.cli.output import complain
 from pawl.engine.outcome import Outcome
+from pawl.errors import describe
 from pawl.report import FORMATS, render
 from pawl.scope.resolve import resolve_scope
 from pawl.scope.scope import Scope

@@ -11,8 +11,8 @@ from importlib import import_module
 
 import pawl
 from pawl.checks import CHECKS
-from pawl.cli.output import complain, describe
-from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
+from pawl.cli.output import complain
+from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck, describe
 
 # The command `name` is `main(arguments)` in the module `pawl.cli.name`.
 COMMANDS = {

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
 from pawl.checks.finding import Finding
-from pawl.engine.sources import Sources
+from pawl.snapshots.sources import Sources
 
 Side = tuple[Sequence[Finding], Sources]
 

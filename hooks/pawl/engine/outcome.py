@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.finding import Finding
     from pawl.checks.job import Job
-    from pawl.engine.waivers import Waiver
+    from pawl.waivers.lookup import Waiver
 
 
 class Outcome:

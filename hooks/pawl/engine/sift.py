@@ -6,10 +6,10 @@ from pawl.checks.finding import Finding
 from pawl.checks.job import Job
 from pawl.engine.introduced import introduced
 from pawl.engine.outcome import Outcome
-from pawl.engine.sources import Sources
-from pawl.engine.waivers import Waivers
 from pawl.errors import CannotCheck
 from pawl.snapshots.snapshot import Snapshot
+from pawl.snapshots.sources import Sources
+from pawl.waivers.lookup import Waivers
 
 
 def sift(job: Job, findings: list[Finding], outcome: Outcome) -> None:

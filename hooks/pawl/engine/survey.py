@@ -11,7 +11,6 @@ from pawl.checks.finding import Fact
 from pawl.checks.job import Job
 from pawl.engine.outcome import Outcome
 from pawl.engine.run import run_checks, suite
-from pawl.engine.waivers import MARKS, comment_waivers, settings_waivers
 from pawl.install.git_hook import has_commit_hook
 from pawl.scope.runner import ConfiguredHooks
 from pawl.scope.runner_config import hook_entries, read_config
@@ -20,6 +19,7 @@ from pawl.settings.load import Settings, load_settings
 from pawl.settings.schema import nearest
 from pawl.snapshots.git import Repository
 from pawl.snapshots.trees import WorkingTree
+from pawl.waivers.lookup import MARKS, comment_waivers, settings_waivers
 
 
 class CheckSurvey(NamedTuple):

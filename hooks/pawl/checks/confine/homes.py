@@ -10,11 +10,11 @@ from posixpath import dirname
 from pawl.checks.confine.shapes import copies_in
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
-from pawl.engine.sources import Sources  # pawl: allow confine (Waivers reads through it)
-from pawl.engine.waivers import Waivers  # pawl: allow confine (a waived copy must not vote)
 from pawl.errors import CannotCheck
 from pawl.snapshots.snapshot import Snapshot, changed_paths
+from pawl.snapshots.sources import Sources
 from pawl.snapshots.trees import Commit
+from pawl.waivers.lookup import Waivers
 
 #: For each file that holds a shape: the rule's number and the line's words, of each copy.
 Census = dict[str, list[tuple[int, str]]]

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
-from pawl.engine.sources import Sources
 from pawl.settings.load import Settings
 from pawl.snapshots.snapshot import Snapshot
+from pawl.snapshots.sources import Sources
 
 if TYPE_CHECKING:
-    from pawl.engine.waiver_comments import WaiverComment
+    from pawl.waivers.comments import WaiverComment
 
 #: A file with none of these holds no waiver, and is not parsed for one.
 MARKS = [f"{name}{gap}:" for name in ("pawl", "Pawl", "PAWL") for gap in ("", " ")]
@@ -23,7 +23,7 @@ MARKS = [f"{name}{gap}:" for name in ("pawl", "Pawl", "PAWL") for gap in ("", " 
 def _comments(path: str, text: str) -> list[WaiverComment]:
     if not (("awl" in text or "AWL" in text) and any(mark in text for mark in MARKS)):
         return []
-    from pawl.engine.waiver_comments import waiver_comments
+    from pawl.waivers.comments import waiver_comments
 
     return waiver_comments(path, text)
 
