@@ -37,6 +37,7 @@ VARIANTS = {
     "jenkins": _elsewhere("/var/jenkins/workspace/shop", _prefixed("[2026-03-01T10:20:30.123Z] ")),
     "compose": _elsewhere("/usr/src/app", _prefixed("tests-1  | ")),
     "docker-build": _elsewhere("/go/src/app", _prefixed("#12 3.456 ")),
+    "padded": _elsewhere("/app", lambda log: re.sub(r"(?<=.)\n", "  \n", log).encode()),
     "windows": _on_windows,
     "utf-16": _elsewhere("/app", lambda log: log.replace("\n", "\r\n").encode("utf-16")),
 }

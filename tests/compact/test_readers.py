@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -11,7 +12,7 @@ from pawl.compact.go_events import unwrapped
 from pawl.compact.log import Log
 from pawl.compact.project import Project
 from pawl.snapshots.git import Repository
-from support import Repo
+from support import PROJECT, Repo
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,12 @@ def test_shuffled_and_torn_logs_do_not_break_a_reader(projects):
         torn = [line[: chance.randrange(99)] if chance.random() < 0.1 else line for line in lines]
         data = "\n".join(line for line in torn if chance.random() < 0.9).encode()
         assert all(error.summary for error in errors_in(data, projects["python"]))
+
+
+def test_no_pattern_has_what_early_python_3_11_matches_wrongly():
+    sources = list((PROJECT / "hooks/pawl/compact").rglob("*.py"))
+    possessive_group = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,{}]+\})\+")
+    assert sources and not [p for p in sources if possessive_group.search(p.read_text("utf-8"))]
 
 
 def test_a_line_of_any_length_keeps_its_two_ends():

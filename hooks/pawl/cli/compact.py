@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from pawl.cli.arguments import Parser
-from pawl.cli.output import describe
 from pawl.compact import process
 from pawl.compact.store import CHUNK_BYTES, Store
-from pawl.errors import REFUSED, CannotCheck
+from pawl.errors import REFUSED, CannotCheck, describe
 from pawl.report.compact import token
 from pawl.report.escape import printable, shortened
 from pawl.snapshots.git import Repository
@@ -87,18 +86,20 @@ def _lines(
         return [token("ERR_FAILED", None, problem) if status else printable(f"Passed; {problem}")]
 
 
+def _footer(store: Store, options: Namespace, status: int) -> str:
+    kept = f"log, cut short ({store.problem}):" if store.problem else "full log:"
+    return f"{process.describe_status(status)}; {kept}" if options.command else f"The {kept}"
+
+
 def main(arguments: Sequence[str]) -> int:
     options = _parse(arguments)
     repository = None
     with suppress(CannotCheck):
         repository = Repository()
     store, status = _record(options, repository)
-    ending = f"{process.describe_status(status)}; " * bool(options.command)
-    kept = f"log, cut short ({store.problem})" if store.problem else "full log"
-    footer = f"{ending}{kept}:"
     lines = _lines(store, repository, options, status)
     try:
-        print(*lines, footer[0].upper() + footer[1:], store.path, sep="\n", flush=True)
+        print(*lines, _footer(store, options, status), store.path, sep="\n", flush=True)
     except OSError:  # Nobody is reading, and the status must still arrive.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return process.end_like(status)

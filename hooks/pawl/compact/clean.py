@@ -41,7 +41,10 @@ def _plain(text: str) -> str:
         text = _ESCAPE.sub("", text)
     if _may_have_long_line(text):
         text = "\n".join(map(_clipped, text.split("\n")))
-    return _PREFIX.sub("\n", text)
+    text = _PREFIX.sub("\n", text)
+    if " \n" in text or text.endswith(" "):  # A line of spaces stays: it belongs to its block.
+        text = "\n".join([line.rstrip(" ") or line for line in text.split("\n")])
+    return text
 
 
 def clean(chunks: Iterable[bytes]) -> Iterator[str]:

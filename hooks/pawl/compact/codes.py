@@ -30,6 +30,7 @@ _WORDINGS = {
         r"unresolved import|can't find crate|file not found for module|undeclared crate",
         r"unresolved module|ClassNotFoundException|NoClassDefFoundError|package \S+ does not exist",
         r"(?:Class|Interface|Trait) [\"']\S+ not found|Failed opening required",
+        r"Could not find or load main class",
     ),
     "ERR_NULL_POINTER": (
         r"'NoneType' object|of type 'NoneType'|non-iterable NoneType|Item \"None\" of",

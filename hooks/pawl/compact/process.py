@@ -89,9 +89,9 @@ def run(command: Sequence[str], keep: Callable[[Iterable[bytes]], None]) -> int:
 
 def describe_status(status: int) -> str:
     if status >= 0:
-        return f"exit {status}"
+        return f"Exit {status}"
     names = {number.value: number.name for number in signal.Signals}
-    return f"killed by {names.get(-status, f'signal {-status}')}"
+    return f"Killed by {names.get(-status, f'signal {-status}')}"
 
 
 def end_like(status: int) -> int:

@@ -24,7 +24,7 @@ _LIBRARY = re.compile(
 )
 _GO_MODULE = re.compile(r'^module\s++"?([^\s"]++)', re.MULTILINE)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-_IMPORT_PATH = re.compile(r"[\w-]++(?:\.[\w-]++)++/")  # As `go build -trimpath` prints files.
+_IMPORT_PATH = re.compile(r"[\w-]++(?:\.[\w-]++)+/")  # As `go build -trimpath` prints files.
 _MAX_ENTRIES_WITHOUT_GIT = 50_000
 
 

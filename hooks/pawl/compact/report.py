@@ -25,11 +25,13 @@ _REMEMBERED_ERRORS = 1000
 _VOLATILE = re.compile(r"0x[0-9a-f]{6,}|\b[\d.]+ ?m?s\b|(?<=pytest-)\d+|(?<=127\.0\.0\.1:)\d+")
 # The likeliest line of unknown output to say what went wrong.
 _ERROR_LINE = re.compile(r"\W*(?:error|fatal)\b.{10}", re.IGNORECASE)
-_BAD_NEWS = re.compile(r"(?!make\b).*(?:error|fail|not found|cannot|denied|no such)", re.IGNORECASE)
+_BAD_NEWS = re.compile(
+    r"(?!make\b|FAIL\b).*(?i:error|fail|not found|cannot|denied|no such|invalid)"
+)
 
 
 def _last_lines(text: str, count: int) -> list[str]:
-    if "\0" in text or text.count("\ufffd") > len(text) / 5:
+    if text.count("\0") + text.count("\ufffd") > len(text) / 10:
         return ["(binary output)"]
     return [line.rstrip() for line in text.split("\n") if line.strip()][-count:]
 

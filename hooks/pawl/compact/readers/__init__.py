@@ -3,6 +3,7 @@
 A reader's module has `READERS`: for each function, a pattern for the line that it starts at.
 The function takes its lines from the log and yields failures. The patterns are tried on every
 line that no reader took, so each must give up within a few characters or in one pass.
+Hence the possessive repeats. None follows a group, which Python before 3.11.5 gets wrong.
 """
 
 from __future__ import annotations

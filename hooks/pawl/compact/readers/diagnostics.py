@@ -10,7 +10,7 @@ from pawl.compact.log import Log
 
 _PATH = r"(?P<path>(?:/?[A-Za-z]:)?[^:\n]+?\.\w++)"
 _LINE = r"(?P<line>\d++)"
-_RUFF_RULE = r"(?:[A-Z]++\d++ |[a-z]++(?:-[a-z]++)++: |SyntaxError: )"
+_RUFF_RULE = r"(?:[A-Z]++\d++ |[a-z]++(?:-[a-z]++)+: |SyntaxError: )"
 _SYMBOL = r"(?:(?:\n.*+\n *+\^)?\n(?:\[ERROR\])? ++(?P<more>symbol: .*))?"
 _WRAPPED = r"(?P<wrapped>(?<!\])(?:\n(?![^:\n]*+:\d)\S.*){1,5}(?<=\]))?"
 
@@ -19,7 +19,7 @@ _FORMS = {
     "tsc": rf"{_PATH}(?:\(|:){_LINE}[,:]\d++(?:\):| -) error (?P<text>TS.*(?:\n  ++\S.*){{0,3}})",
     "maven": rf"\[ERROR\] {_PATH}:\[{_LINE},\d++\] (?P<text>.*){_SYMBOL}",
     "javac": rf"{_PATH}(?<=\.java):{_LINE}: error: (?P<text>.*){_SYMBOL}",
-    "mypy": rf"{_PATH}:{_LINE}(?::\d++)*+: (?:fatal )?error:? ?(?P<text>.*){_WRAPPED}",
+    "mypy": rf"{_PATH}:{_LINE}(?::\d++)*: (?:fatal )?error:? ?(?P<text>.*){_WRAPPED}",
     "ruff": rf"{_PATH}:(?:cell \d++:)?{_LINE}:\d++: (?P<text>{_RUFF_RULE}.*)",
     "go": rf"(?:vet: )?{_PATH}(?<=\.go):{_LINE}:\d++: (?P<text>.*(?:\n\t.*){{0,3}})",
 }

@@ -116,12 +116,12 @@ def read_tests(log: Log) -> Iterator[Failure]:
         if not test:  # It only looked like a test's output.
             return
         log.seek(f"{_ENTRY}|{_FAILED}|{_GOROUTINE}|{_PACKAGE}|(?:PASS|FAIL)$")
-    end = log.take(rf"(?:FAIL\n)?(?:(?:exit status|coverage:) .*+\n)*+{_PACKAGE}")
+    end = log.take(rf"(?:FAIL\n)?(?:(?:exit status|coverage:) .*+\n)*{_PACKAGE}")
     yield from package.failures(end[1] if end else "", has_panicked=bool(panics))
     yield from panics
 
 
 READERS = {
     _GOROUTINE: read_panic,
-    r"(?:--- FAIL: |    [^\s:]++(?<=\.go):\d++: )": read_tests,
+    r"(?:--- FAIL: |    [^\s:]++(?<=\.go):\d++:(?: |$))": read_tests,
 }

@@ -9,7 +9,7 @@ from pawl.compact.failure import Failure, Kind, Trace, last_match, root_cause
 from pawl.compact.log import MAX_CHAIN, Log
 
 # `at module/package.Class.method(File.java:1)`. JUnit's console leaves out the `at`.
-_CALL = r"[ \t]++(?:at )?(?:[^\s/(]*+/)*+([\w$.<>-]++)[^(\n]{0,200}+\("
+_CALL = r"[ \t]++(?:at )?(?:[^\s/(]*+/)*([\w$.<>-]++)[^(\n]{0,200}+\("
 _SOURCE = r"([\w$-]++\.(?:java|kt|scala|groovy)):(\d++)\)"
 _ANY_FRAME = rf"{_CALL}(?:{_SOURCE}|Native Method\)|Unknown Source\))"
 _FRAME = re.compile(f"^{_CALL}{_SOURCE}", re.MULTILINE)
@@ -21,7 +21,7 @@ _LINK = rf"\n?[ \t]*+(?:Caused by|Suppressed):.*+(?:(?:\n.*+){{0,30}}?(?=\n(?:{_
 _CAUSE = re.compile(r"^ *+Caused by:", re.MULTILINE)
 _HEAD = re.compile(
     r'^[ \t]*+(?:=> |Exception in thread "(.*?)" |[.EI]*\.)?'
-    r"((?:(?:[a-z_]\w*+\.)++[A-Z][\w$]*+|[A-Z][\w$]*(?:Exception|Error))(?::|$))",
+    r"((?:(?:[a-z_]\w*+\.)+[A-Z][\w$]*+|[A-Z][\w$]*(?:Exception|Error))(?::|$))",
     re.MULTILINE,
 )
 # The line above a failing test's exception: Surefire, JUnit 4, JUnit 5, Gradle.

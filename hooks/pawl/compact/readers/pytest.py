@@ -14,14 +14,14 @@ _REPORTS = "FAILURES|ERRORS"
 _SUMMARY = "short test summary info"
 _OTHER_SECTIONS = "PASSES|XFAILURES|XPASSES|warnings summary|tests coverage|slowest .*"
 _SECTION = rf"=(?=.{{39}})=*+ ({_REPORTS}|{_SUMMARY}|{_OTHER_SECTIONS}) =++$"
-_END = r"(?:=++ )?(?:\d++ [a-z ]++, )*+\d++ [a-z ]+ in [\d.]++s|=++ test session starts"
+_END = r"(?:=++ )?(?:\d++ [a-z ]++, )*\d++ [a-z ]+ in [\d.]++s|=++ test session starts"
 _TEST = r"(?=.{40})_++ (?!_ ).* _++$"
 _CRASH_LINE = r"(?:/|[A-Za-z]:[\\/])[^:\n]*+:\d++: "
 
 _CAPTURED = re.compile(r"^-++ (?:Captured|generated|coverage:) .*", re.MULTILINE | re.DOTALL)
 _FRAME = re.compile(r"^((?:[A-Za-z]:)?[^\s:][^:\n]*+):(\d++)(?:: ?(.*))?$", re.MULTILINE)
 _MARKED = re.compile(r"^E(?: (.*)|$)", re.MULTILINE)
-_WRAPPED = re.compile(r"^E .*+(?:\n {4}.*+)++", re.MULTILINE)
+_WRAPPED = re.compile(r"^E .*+(?:\n {4}.*+)+", re.MULTILINE)
 _UNMARKED_NOISE = re.compile(r"^(?:\d{3} |\[gw\d|Traceback \(|  File ).*", re.MULTILINE)
 
 
@@ -76,7 +76,7 @@ def read_session(log: Log) -> Iterator[Failure]:
 
 def read_conftest_error(log: Log) -> Iterator[Failure]:
     log.line()
-    yield from _failures(log.until(r"E |$") + log.until(r"(?!E )"))
+    yield from _failures(log.until(r"E |$") + log.until(r"(?!E\b)"))
 
 
 READERS = {_SECTION: read_session, "ImportError while loading conftest": read_conftest_error}

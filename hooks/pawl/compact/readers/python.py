@@ -68,7 +68,7 @@ def _take_exception(log: Log, margin: int) -> str:
     if first.rstrip().endswith(":") or "validation error" in first:
         rest = log.until(rf"$|.*{_HEADING}")
     elif _RAISES_LINES.search(frames.rpartition('File "')[2]):
-        ending = log.peek(r".++(?:\n.++){0,8}+\n*+\Z")
+        ending = log.peek(r".++(?:\n.++){0,8}\n*+\Z")
         rest = ending[0] if ending else ""
     else:
         rest = log.until(rf"(?!DETAIL: | {{{margin + 1}}}(?! *+(?:[+|]|File )))")

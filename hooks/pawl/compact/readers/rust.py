@@ -34,7 +34,7 @@ def read_panic(log: Log) -> Iterator[Failure]:
     if log.take(" *+stack backtrace:"):
         text += "\nstack backtrace:" + log.until(r"(?! ++(?:\d++:|at) )")
     trace = _panic(text)
-    is_test = "::" in text.partition(" panicked")[0] or log.before.endswith("... ")
+    is_test = "::" in text.partition(" panicked")[0] or log.before.endswith(" ...")
     kind = Kind.PRINTED if _JOINED in trace.message else Kind.TEST if is_test else Kind.CRASH
     yield Failure(kind, "rust", *trace)
 
