@@ -11,7 +11,7 @@ from pawl.checks.banned_phrases.prose import HIDDEN
 # apostrophes. The bound keeps a passage full of stray marks from taking quadratic time.
 _QUOTED = (
     r"""(?<![a-zA-Z0-9])"(?=\S)[^"]{1,1000}(?<=\S)"|"""
-    r"""(?<!\w)['‘](?=\S)(?!\d\d)(?:[^'‘’]|(?<=\w)['’](?=\w)){1,1000}+(?<=\S)['’](?!\w)|"""
+    r"""(?<!\w)['‘](?=\S)(?!\d\d)(?>(?:[^'‘’]|(?<=\w)['’](?=\w)){1,1000})(?<=\S)['’](?!\w)|"""
     r"""“[^“”"]{1,1000}[”"]|„[^„“”]{1,1000}[“”]|«[^«»]{1,1000}»|»[^«»]{1,1000}«|「[^「」]{1,1000}」"""
 )
 _QUALIFIER = (
@@ -21,7 +21,7 @@ _QUALIFIER = (
 _OTHER_PLACEHOLDER = rf"""(?-i:[A-Z]{{2,}}s?)|todos?|fixmes?|{HIDDEN}+|["“][^"“”]+["”]"""
 _NEGATION = (
     rf"(?i)(?:\b(?:no|not|zero|without|never|neither|free\s+of)|n['’]t)\s+"
-    rf"(?:(?:{_QUALIFIER}|{_OTHER_PLACEHOLDER}|or|and|nor)(?!\w)[\s/,(]*+)*+\[?\Z"
+    rf"(?>(?:(?:{_QUALIFIER}|{_OTHER_PLACEHOLDER}|or|and|nor)(?!\w)[\s/,(]*+)*)\[?\Z"
 )
 _NEGATION_REACH = 120
 
