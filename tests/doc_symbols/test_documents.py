@@ -17,6 +17,7 @@ GONE = "Call `ferry.cancel`.\n"
 READ = [
     "README.MD",
     "docs/guide.mdx",
+    "docs/design.md",
     "docs/exchanges.md",
     "docs/history-api.md",
     "docs/release-process.md",
@@ -36,6 +37,7 @@ UNREAD = [
     "website/blog/hello.md",
     "docs/adr/0001-boats.md",
     "docs/decisions/boats.md",
+    "designs/boats.md",
     "tests/fixtures/README.md",
     "dbread/testdata/a.md",
     "vendor/a/README.md",
@@ -105,6 +107,7 @@ def test_files_as_windows_saves_them(repo, encoding):
         ({"ferry/booking.py": "def book(route): ...\n"}, ["README.md:2"]),
         ({"ferry/booking.py": "def reserve(route): ...\n"}, ["README.md:2"]),
         ({"ferry/__init__.py": ""}, ["README.md:2"]),
+        ({"ferry/__init__.py": CODE["ferry/__init__.py"] + "def cancel(): ...\n"}, []),
     ],
 )
 def test_only_what_a_change_introduces(repo, change, refused):
@@ -112,6 +115,56 @@ def test_only_what_a_change_introduces(repo, change, refused):
     repo.stage(change)
     assert repo.refused("doc-symbols") == refused
     assert repo.refused("doc-symbols") == refused  # Now from the cache.
+
+
+@pytest.mark.parametrize(
+    ("added", "refused"),
+    [
+        ({}, ["README.md:1", "README.md:2"]),
+        ({"boat/__init__.py": "def book(): ...\n"}, ["README.md:1", "README.md:2"]),
+        ({"ferry.py": "def book(): ...\n"}, ["README.md:2"]),
+        ({"run.py": "import ferry\n"}, ["README.md:2"]),
+        ({f"src/{path}": text for path, text in CODE.items()}, []),
+    ],
+)
+def test_a_whole_package_goes(repo, added, refused):
+    repo.commit({"README.md": f"`ferry.book`\n`dbread.Open`\n{GONE}"})
+    repo.stage(dict.fromkeys(CODE) | added)
+    assert repo.refused("doc-symbols") == refused
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "claim"),
+    [
+        ("", "def later(): ...", "ferry.a.later(cabin=1)"),
+        ("class B(A): ...", "class B(A):\n    def sail(self): ...", "ferry.a.B.sail(to=1)"),
+        ("class B(A): ...", "class B(A):\n    def __init__(self): ...", "ferry.a.B(name=1)"),
+        ("class B(A): ...", "class B: ...", "ferry.a.B.sail"),
+        ("def inner(to): ...", "def inner(): ...", "ferry.alias(to=1)"),
+        ("from .booking import *", "", "ferry.a.book"),
+    ],
+)
+def test_a_change_reaches_claims_under_other_names(repo, before, after, claim):
+    base = "class A:\n    def __init__(self, name): ...\n    def sail(self, to): ...\n"
+    alias = {"ferry/__init__.py": "from .a import inner as alias\n"}
+    repo.commit({**alias, "ferry/a.py": base + before, "README.md": f"`{claim}`\n"})
+    repo.stage({"ferry/a.py": base + after})
+    assert repo.refused("doc-symbols") == ["README.md:1"]
+
+
+def test_a_change_to_a_body_reads_no_document(repo):
+    repo.commit({"README.md": GONE})
+    repo.stage({path: "\n" + text.replace("...", "pass") for path, text in CODE.items()})
+    report = repo.pawl("doc-symbols", "--staged", "--format", "json").json
+    assert (report["findings"], report["inherited"]) == ([], 0)
+
+
+@pytest.mark.parametrize("opening", ["!!! note\n", "???+ tip\n", '=== "Go"', "A listing:\n"])
+def test_a_fence_in_an_mkdocs_block(repo, opening):
+    text = f"{opening}\n    ```go\n    dbread.Gone()\n    ```\n"
+    repo.stage({"README.md": text})
+    expected = [] if "listing" in opening else [f"README.md:{len(text.splitlines()) - 1}"]
+    assert repo.refused("doc-symbols") == expected
 
 
 def test_joins_pawl_check_with_its_table(repo):
@@ -186,6 +239,8 @@ def test_a_file_that_does_not_parse(repo, path, broken, claim):
     repo.commit({})
     repo.stage({"ferry/other.py": "", "dbread/other.go": "package dbread\n"})
     assert repo.refused("doc-symbols") == []
+    repo.stage({path: f"{broken}\n"})
+    assert repo.pawl("doc-symbols", "--staged").code == 2
     repo.stage({path: CODE[path]})
     assert repo.refused("doc-symbols") == []
 
@@ -211,7 +266,6 @@ def test_readers_survive_noise():
             assert read("a", data) is not None
 
 
-@pytest.mark.xfail(reason="a waiver covers only the fence's first line")
 def test_a_waiver_above_a_fence_covers_it(repo):
     fence = "```go\nx := 1\ndbread.Gone()\n```\n"
     repo.stage({"README.md": f"<!-- pawl: allow doc-symbols (planned) -->\n{fence}\n{fence}"})

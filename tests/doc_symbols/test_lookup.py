@@ -29,6 +29,7 @@ ANSWERS = [
     ("example.com/shop/dbread.Reader", 0, "dbread/reader.go:2: type Reader struct{}\n"),
     ("dbread.Reader.Close", 0, "dbread/reader.go:3: func (r *Reader) Close() error\n"),
     ("ferry.bok", 1, "ferry.bok does not exist; nearest: ferry.book,"),
+    ("ferry.my_booking", 1, "does not exist"),
     ("dbread.Raeder", 1, "does not exist; nearest: dbread.Reader,"),
     ("dbread.Reader.Shut", 1, "does not exist; nearest: dbread.Reader.Close"),
     ("dbread.Buffered.Close", 2, UNDETERMINED),

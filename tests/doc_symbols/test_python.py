@@ -154,6 +154,7 @@ FENCES = {
     "from ferry import book; book(**trip)": False,
     "from ferry import book; book(*trip, cabin=1)": True,
     "from ferry import book; ...; book()": False,
+    "from ferry import book; book()  # ...": False,
     "from ferry.booking import ask; ask()": True,
     "from ferry import Ferry; Ferry()": True,
     "from ferry import Ferry; Ferry.sail('x')": False,
@@ -169,6 +170,11 @@ def test_claims(repo, table, form):
     repo.stage({"README.md": "".join(map(form.format, table))})
     refused = {(int(place.split(":")[1]) - 1) // 4 for place in repo.refused("doc-symbols")}
     assert {claim: row in refused for row, claim in enumerate(table)} == table
+
+
+def test_without_compiled_code_a_private_name_is_known(repo):
+    repo.stage({"ferry/__init__.py": "", "README.md": "`ferry._version`\n`ferry._helper`\n"})
+    assert repo.refused("doc-symbols") == ["README.md:2"]
 
 
 def test_a_missing_import_is_reported_once(repo):

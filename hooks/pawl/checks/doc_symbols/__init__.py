@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.check import Check
-from pawl.checks.doc_symbols.places import documents, is_document
+from pawl.checks.doc_symbols.places import changed_code, documents, is_document
 from pawl.checks.job import Job
 from pawl.settings.schema import GlobList, Table
 from pawl.snapshots.snapshot import Snapshot
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
-    paths = documents(job, snapshot)
+    paths = documents(job, snapshot, _candidates(job, snapshot))
     if not paths:
         return []
     from pawl.checks.doc_symbols.judge import findings
@@ -24,10 +24,22 @@ def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
     return findings(job, snapshot, paths)
 
 
+def _candidates(job: Job, snapshot: Snapshot) -> Iterable[str]:
+    """The files whose claims the change can have made or broken."""
+    if job.changed is None:
+        return snapshot.paths()
+    if changed_code(job):
+        from pawl.checks.doc_symbols.reach import reach_of
+
+        if reach_of(job):
+            return snapshot.paths()
+    return sorted(job.changed)
+
+
 def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
     from pawl.checks.doc_symbols.judge import tally
 
-    yield tally(job, documents(job, job.target))
+    yield tally(job, documents(job, job.target, job.target.paths()))
 
 
 CHECK = Check(

@@ -55,5 +55,7 @@ def _listed(names: list[str]) -> str:
 
 def _range(parameters: Parameters) -> str:
     most = len(parameters.positional)
-    bound = "at least " if parameters.more_positional else "at most " * (parameters.required < most)
-    return bound + counted(most, "positional argument" if parameters.keywords else "argument")
+    count = counted(most, "positional argument" if parameters.keywords else "argument")
+    if parameters.more_positional:
+        return f"at least {count}"
+    return f"at most {count}" if parameters.required < most else count

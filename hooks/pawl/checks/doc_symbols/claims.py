@@ -42,3 +42,11 @@ class Claim(NamedTuple):
     @property
     def package(self) -> str:
         return self.name.partition(".")[0]
+
+    @property
+    def parts(self) -> list[str]:
+        return self.name.split(".")
+
+    @property
+    def start(self) -> tuple[int, int]:
+        return self.span[:2]

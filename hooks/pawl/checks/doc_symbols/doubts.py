@@ -12,11 +12,13 @@ from functools import lru_cache
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.go_file import read_imports
 from pawl.checks.doc_symbols.go_standard import STANDARD_PACKAGES
-from pawl.checks.doc_symbols.places import MARKDOWN, PYTHON, is_fixture
+from pawl.checks.doc_symbols.places import PYTHON, is_fixture
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
 from pawl.checks.doc_symbols.table import Table
 from pawl.errors import CannotCheck
 from pawl.formats import syntax
+from pawl.formats.text import MARKDOWN_ENDINGS
+from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,25 +26,26 @@ if TYPE_CHECKING:
 
 Doubts = Iterator[tuple[Claim, str]]
 
-_PROSE = (*MARKDOWN, ".rst", ".txt", ".html", ".ipynb")
+_PROSE = (*MARKDOWN_ENDINGS, ".rst", ".txt", ".html", ".ipynb")
 # Endings of files and hosts that `identify` does not list.
 _ENDINGS = (
     "ai bak bin com conf dat db deb dev dll dylib env io lock log net org pid pkl pth pyc rpm"
     " service so sock sqlite sqlite3 tmp Dockerfile"
 )
-_PLACEHOLDER = r"(?:XXX|Xx+|xxx|[^_]_)$|\.(?:[Mm]y|[Yy]our)[A-Z_]"
 _STRING = rb"""(?<!["'])["'`]([\w.\x80-\xff]+)(?:["'`=]|(?<=\.)[{%])"""
 _SELECTOR = rb"\b(?=(\w+\.[A-Z]\w*))"
 _INSTANCE = rb"(?m)^[ \t>]*(\w+)(?:: [\w.]+)? = (?:\w+\.)*(?:[A-Z]|create_)\w*\("
-_IMPORTS = ('"{}"', '/{}"', '-{}"', "/{}/v", "-{}/v", "/{}.", "/{}-go", '{} "')
+# What an import of a package holds: the end of its path, or its alias.
+_IMPORTS = ('{}"', "{}/v", "/{}.", '{}-go"', '{} "')
 
 
 def doubts(table: Table, claims: Iterable[Claim]) -> dict[Claim, Unknown]:
     """The claims that may be right after all, each with the reason."""
     found: dict[Claim, Unknown] = {}
     left = list(claims)
-    for rule in (_standard, _not_names, _strings, _namesakes, _go_variables, _python_variables):
-        found |= {claim: Unknown(reason) for claim, reason in rule(table, left)} if left else {}
+    rules = (_standard, _file_names, _strings, _go_variables, _python_variables, _moved_out)
+    for rule in (*rules, _namesakes):  # The costliest comes last.
+        found |= {claim: Unknown(reason) for claim, reason in rule(table, left)}
         left = [claim for claim in left if claim not in found]
     return found
 
@@ -57,7 +60,7 @@ def _standard(table: Table, claims: list[Claim]) -> Doubts:
             yield claim, f"{claim.package} is also a standard package"
 
 
-def _not_names(table: Table, claims: list[Claim]) -> Doubts:
+def _file_names(table: Table, claims: list[Claim]) -> Doubts:
     from identify.extensions import EXTENSIONS
 
     endings = {*EXTENSIONS, *_ENDINGS.split()}
@@ -66,16 +69,13 @@ def _not_names(table: Table, claims: list[Claim]) -> Doubts:
         is_file = claim.name.rpartition(".")[2] in endings or claim.name in files
         if is_file and not (claim.in_fence or claim.call):
             yield claim, "no such symbol is defined, but it may name a file"
-        elif re.search(_PLACEHOLDER, claim.name):
-            yield claim, "it reads as a placeholder"
 
 
 def _strings(table: Table, claims: list[Claim]) -> Doubts:
     """Loggers, metrics and settings have dotted names too."""
     absent = _absent(table, claims)
-    words = {quote + claim.name for claim in absent for quote in "\"'`"}
-    paths = [path for path in _holders(table, words) if not path.lower().endswith(_PROSE)]
     names = {claim.name for claim in absent}
+    paths = [path for path in _holders(table, names) if not path.lower().endswith(_PROSE)]
     held: dict[str, str] = {}
     for path in paths:
         source = _source(table, path)
@@ -93,7 +93,8 @@ def _namesakes(table: Table, claims: list[Claim]) -> Doubts:
     claims = [claim for claim in claims if claim.language == "go" and not claim.origin]
     packages = {claim.package for claim in claims}
     words = {form.format(package) for package in packages for form in _IMPORTS}
-    imports = {one for listed in _imports(table, words).values() for one in listed}
+    files = _imports(table, _holders(table, words, "*.go"))
+    imports = {one for listed in files.values() for one in listed}
     others = {
         name: origin
         for name, origin in sorted(imports)
@@ -109,7 +110,7 @@ def _go_variables(table: Table, claims: list[Claim]) -> Doubts:
     claims = [claim for claim in _absent(table, claims) if claim.language == "go"]
     names = {claim.name for claim in claims if not claim.origin}
     users = {}
-    for path, imports in _imports(table, names).items():
+    for path, imports in _imports(table, _holders(table, names)).items():
         source, imported = _source(table, path), dict(imports)
         for found in re.finditer(_SELECTOR, source):
             name = found[1].decode()
@@ -143,13 +144,35 @@ def _python_variables(table: Table, claims: list[Claim]) -> Doubts:
             yield claim, f"{claim.package} is also a variable in {makers[claim.package]}"
 
 
+def _moved_out(table: Table, claims: list[Claim]) -> Doubts:
+    """A deleted Python package may live on as a dependency, or as a single module."""
+    claims = [claim for claim in claims if claim.language == "python" and not table.resolve(claim)]
+    for package in {claim.package for claim in claims}:
+        statement = rf"(?m)^\s*(?:from|import) {package}\b".encode()
+        holders = _holders(table, [f"from {package}", f"import {package}"], "*.py")
+        is_imported = any(re.search(statement, _source(table, path)) for path in holders)
+        if is_imported or table.snapshot.existing([f"{package}.py", f"src/{package}.py"]):
+            yield from ((c, f"{package} is still in use") for c in claims if c.package == package)
+
+
 def _holders(table: Table, words: Collection[str], *pathspecs: str) -> list[str]:
-    found = table.snapshot.search(words, pathspecs) if words else ()
-    return sorted(path for path in found if not (is_fixture(path) or table.job.excluded(path)))
+    """The files that hold any of the words, and perhaps a few more."""
+    if not words:
+        return []
+    job, snapshot = table.job, table.snapshot
+    found = _search(job.target, frozenset(words), pathspecs)
+    if snapshot is not job.target:  # A commit is slow to search, and differs only where changed.
+        found = found.union(job.changed or ())
+    return sorted(p for p in snapshot.existing(found) if not (is_fixture(p) or job.excluded(p)))
 
 
-def _imports(table: Table, words: Collection[str]) -> dict[str, list[tuple[str, str]]]:
-    paths = [path for path in _holders(table, words, "*.go") if path.endswith(".go")]
+@lru_cache(maxsize=8)
+def _search(snapshot: Snapshot, words: frozenset[str], pathspecs: tuple[str, ...]) -> set[str]:
+    return snapshot.search(words, pathspecs)
+
+
+def _imports(table: Table, holders: list[str]) -> dict[str, list[tuple[str, str]]]:
+    paths = [path for path in holders if path.endswith(".go")]
     return table.job.scan(table.snapshot, paths, read_imports, cache_as="go imports")
 
 

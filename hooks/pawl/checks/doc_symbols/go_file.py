@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from posixpath import basename, dirname
 
 from pawl.checks.doc_symbols.calls import Parameters
 from pawl.checks.doc_symbols.symbols import Entry, Scopes
+from pawl.checks.job import Job
 from pawl.formats import syntax
 from pawl.formats.syntax import text_of
 from pawl.formats.text import decode
+from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +23,20 @@ _CLAUSE = r"(?:\s+|//.*|/\*(?s:.*?)\*/)*+package\s+(\w+)"
 _NEW_VALUE = r"\bnew\((?!(?:func|struct|chan|interface)\b|\*?(?:map)?\[(?:[^{)\n]|e\{\})*\))"
 _LISTS = ("const_declaration", "type_declaration", "var_declaration", "var_spec_list")
 _MEMBERS = "[(field_declaration) (method_elem) (type_elem)] @member"
+
+
+def package_names(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
+    """Each Go file's package, and each go.mod's module. Without a clause, the folder's name."""
+    allowed = [path for path in paths if not job.excluded(path)]
+    names = job.scan(snapshot, allowed, read_package_name, cache_as="go package")
+    return {path: name or basename(dirname(path)) for path, name in names.items()}
+
+
+def read_go_files(
+    job: Job, snapshot: Snapshot, paths: Sequence[str]
+) -> dict[str, tuple[Scopes, str]]:
+    allowed = [path for path in paths if not job.excluded(path)]
+    return job.scan(snapshot, allowed, read_go_file, cache_as="go")
 
 
 def read_package_name(path: str, data: bytes) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from posixpath import dirname
 
-from pawl.checks.doc_symbols.go_file import read_go_file, read_package_name
+from pawl.checks.doc_symbols.go_file import package_names, read_go_files
 from pawl.checks.doc_symbols.places import is_fixture, is_product
 from pawl.checks.doc_symbols.symbols import (
     Answer,
@@ -24,21 +24,13 @@ from pawl.snapshots.snapshot import Snapshot
 _COPIES_OF_A_CONVENTION = 3
 
 
-def package_names(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
-    """Each Go file's package, and each go.mod's module. Without a clause, the folder's name."""
-    allowed = [path for path in paths if not job.excluded(path)]
-    names = job.scan(snapshot, allowed, read_package_name, cache_as="go package")
-    return {path: name or dirname(path).rpartition("/")[2] for path, name in names.items()}
-
-
 class _Package:
     """The declarations in some files, by scope and name."""
 
     def __init__(self, job: Job, snapshot: Snapshot, paths: Sequence[str]) -> None:
         self.scopes = defaultdict[str, dict[str, list[Symbol]]](dict)
         self.members: set[str] = set()
-        allowed = [path for path in paths if not job.excluded(path)]
-        read = job.scan(snapshot, allowed, read_go_file, cache_as="go")
+        read = read_go_files(job, snapshot, paths)
         self.doubts = [Unknown(f"{path} is not read") for path in paths if path not in read]
         for path, (scopes, fault) in read.items():
             if fault and not path.endswith("_test.go"):

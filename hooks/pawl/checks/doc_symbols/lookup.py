@@ -6,9 +6,9 @@ import re
 
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.doubts import doubts
-from pawl.checks.doc_symbols.go_file import read_go_file
-from pawl.checks.doc_symbols.places import PYTHON, is_fixture
-from pawl.checks.doc_symbols.python_module import read_module
+from pawl.checks.doc_symbols.go_file import read_go_files
+from pawl.checks.doc_symbols.places import is_fixture
+from pawl.checks.doc_symbols.python_module import read_modules
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Symbol, Unknown
 from pawl.checks.doc_symbols.table import Table
 from pawl.checks.job import Job
@@ -23,7 +23,9 @@ def look_up(job: Job, question: str) -> Exists | Missing | Unknown:
         return Unknown("it is not a dotted name")
     name, table = asked[2], Table(job, job.target)
     origin = asked[1] + name.partition(".")[0] if asked[1] else ""
-    claims = [Claim("go", name, origin=origin), *[Claim("python", name)] * (not origin)]
+    claims = [Claim("go", name, origin=origin)]
+    if not origin:
+        claims.append(Claim("python", name))
     answers = {claim: answer for claim in claims if (answer := table.resolve(claim))}
     answers |= doubts(table, [c for c, answer in answers.items() if isinstance(answer, Missing)])
     for kind in (Exists, Unknown, Missing):
@@ -39,14 +41,13 @@ def _definitions(job: Job, name: str) -> list[Symbol]:
     """Whatever defines a name such as `book` or `Client.get`, in any package."""
     scope, _, last = name.rpartition(".")
     holders = job.target.search([last], ["*.py", "*.pyi", "*.go"])
-    paths = sorted(path for path in holders if not (job.excluded(path) or is_fixture(path)))
-    python = [path for path in paths if path.endswith(PYTHON)]
+    paths = sorted(path for path in holders if not is_fixture(path))
     go = [path for path in paths if path.endswith(".go")]
-    read = job.scan(job.target, python, read_module, cache_as="python")
-    read |= job.scan(job.target, go, read_go_file, cache_as="go")
+    read = {path: module.scopes for path, module in read_modules(job, job.target, paths).items()}
+    read |= {path: scopes for path, (scopes, _) in read_go_files(job, job.target, go).items()}
     symbols = [
         Symbol(path, name, *entry)
-        for path, (scopes, *_) in read.items()
+        for path, scopes in read.items()
         for entry in scopes.get(scope, {}).get(last, ())
     ]
     return [symbol for symbol in symbols if symbol.kind != "import"]

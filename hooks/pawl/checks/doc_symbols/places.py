@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from functools import cache
 
 from pawl.checks.banned_phrases import is_task_file
 from pawl.checks.job import Job
+from pawl.formats.text import MARKDOWN_ENDINGS
 from pawl.snapshots.snapshot import Snapshot
 
-# Importing these from formats.markdown would load its parser on every commit.
-MARKDOWN = (".md", ".mdx", ".markdown", ".mdc")
 PYTHON = (".py", ".pyi")
 GO = (".go", "go.mod")
 
@@ -18,11 +19,14 @@ _FIXTURES = (
     r"|_?vendor(?:ed)?|third[-_]?party|node_modules|site-packages)_*/|(?:^|/)_?template\.mdx?$"
 )
 _TESTS = r"(?i)(?:^|/)_*(?:tests?|e2e)_*/"
+_GUIDES = r"(?i)/(?:readme|agents|claude)\."
 _SAMPLES = (
     r"(?i)(?:^|/)(?:\.[^/]*|_*(?:examples?|samples?|demos?|docs?|docs_src|templates?)"
     r"|integration/[^/]+)/"
 )
 _EDITION = r"((?:[^/]*/)*?docs?/)v?(\d{1,2}(?:\.\d{1,4})*)(?:\.x)?/"
+# A folder of designs holds proposals and the options that they rejected. One DESIGN.md is current.
+_DESIGN_FOLDER = r"(?i)designs?(?:[-_ ]?(?:docs?|notes|proposals))?|enhancements|keps"
 _VERSION = r"v?\d[\dx]*"
 # These match a name's lower-case words: the first all of them, the second any run of them.
 _PAST_NAME = (
@@ -41,7 +45,7 @@ _PAST_WORDS = (
 
 
 def is_document(path: str) -> bool:
-    return path.lower().endswith(MARKDOWN) or is_task_file(path)
+    return path.lower().endswith(MARKDOWN_ENDINGS) or is_task_file(path)
 
 
 def is_fixture(path: str) -> bool:
@@ -63,22 +67,38 @@ def is_about_the_past(title: str) -> bool:
 
 
 def _is_historical(path: str) -> bool:
-    names = map(_words, path.rpartition(".")[0].split("/"))
-    return any(re.search(f"^(?:{_PAST_NAME})$|{_PAST_WORDS}|^migrat|^upgrad", n) for n in names)
+    *folders, file = path.split("/")
+    if any(re.fullmatch(_DESIGN_FOLDER, folder) for folder in folders):
+        return True
+    return any(map(_names_the_past, (*folders, file.rpartition(".")[0])))
+
+
+@cache
+def _names_the_past(name: str) -> bool:
+    return bool(re.search(f"^(?:{_PAST_NAME})$|{_PAST_WORDS}|^migrat|^upgrad", _words(name)))
 
 
 def is_task(job: Job, path: str) -> bool:
     return bool((job.settings.options("banned-phrases")["paths"] or is_task_file)(path))
 
 
-def documents(job: Job, snapshot: Snapshot) -> list[str]:
-    """The documents whose claims the change can have made or broken."""
-    changed = job.changed
-    if changed is None or any(path.endswith(PYTHON + GO) for path in changed):
-        paths = snapshot.paths()
-    else:
-        paths = sorted(changed)
-    endings = (*MARKDOWN, ".txt")
+def changed_code(job: Job) -> list[str]:
+    """The changed files that may define what a document names."""
+    return sorted(
+        path
+        for path in job.changed or ()
+        if path.endswith(GO) or (path.endswith(PYTHON) and is_product(_first_folder(path)))
+        if not (job.excluded(path) or is_fixture(path))
+    )
+
+
+def _first_folder(path: str) -> str:
+    return path[: path.find("/") + 1]
+
+
+def documents(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
+    """Those of `paths` that are documents about today's code."""
+    endings = (*MARKDOWN_ENDINGS, ".txt")
     read = [path for path in paths if path.lower().endswith(endings) and _is_read(job, path)]
     return _without_old_editions(snapshot, snapshot.existing(read))
 
@@ -104,7 +124,5 @@ def _is_read(job: Job, path: str) -> bool:
         return True
     if is_task(job, path):
         return path in (job.changed or ()) and not is_fixture(path)
-    is_test_input = re.search(_TESTS, path) and not re.search(
-        r"(?i)/(readme|agents|claude)\.", path
-    )
+    is_test_input = re.search(_TESTS, path) and not re.search(_GUIDES, path)
     return is_document(path) and not (_is_historical(path) or is_fixture(path) or is_test_input)

@@ -7,6 +7,7 @@ import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate
 from posixpath import basename
 
@@ -15,6 +16,7 @@ from pawl.checks.doc_symbols.symbols import Symbol
 
 # Files that a build turns into a module.
 _BUILT = r"\.(?:pyx|pyd|so|c|cc|cpp|rs|pyi?\.\w+)$"
+_GENERATED = r"_version|.*_pb2(?:_grpc)?"
 
 
 class Layout:
@@ -64,6 +66,15 @@ class Layout:
         self._modules.setdefault(name, []).append(symbol)
         if parts[-1].isidentifier():
             self._children[".".join(parts[:-1])].add(parts[-1])
+
+    def may_generate(self, module: str) -> bool:
+        """Whether a build may add a module of this name, which nobody commits."""
+        is_private = re.match("_[a-z]", module)
+        return bool(re.fullmatch(_GENERATED, module) or (is_private and self._compiles))
+
+    @cached_property
+    def _compiles(self) -> bool:
+        return any(re.search(_BUILT, path) for path in self._paths)
 
     def is_shared(self, folder: str) -> bool:
         """Whether other distributions can add to a package that has no `__init__`."""

@@ -8,9 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pawl.checks.doc_symbols.calls import Parameters
+from pawl.checks.doc_symbols.places import PYTHON
 from pawl.checks.doc_symbols.python_syntax import parse
 from pawl.checks.doc_symbols.symbols import Scopes
+from pawl.checks.job import Job
 from pawl.formats.text import decode
+from pawl.snapshots.snapshot import Snapshot
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -39,6 +42,12 @@ class Module(NamedTuple):
     exported: list[str] | None
     #: What keeps it from parsing, if anything does.
     fault: str = ""
+
+
+def read_modules(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Module]:
+    allowed = [path for path in paths if path.endswith(PYTHON) and not job.excluded(path)]
+    read = job.scan(snapshot, allowed, read_module, cache_as="python")
+    return {path: Module(*fields) for path, fields in read.items()}
 
 
 def read_module(path: str, data: bytes) -> tuple[Any, ...]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 
@@ -25,9 +24,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.doc_symbols.python_module import Module
 
-# What Python provides, and the modules that builds generate and nobody commits.
+# What Python provides.
 _IMPLICIT = {*dir(ModuleType), *dir(ModuleType("")), "__file__", "__path__", "__all__"}
-_GENERATED = r"_[a-z]|.*_pb2(?:_grpc)?$"
 
 
 class _Search:
@@ -72,15 +70,14 @@ class PythonNames:
         return init.found[0]
 
     def _module(self, path: str) -> Module | Unknown:
-        from pawl.checks.doc_symbols.python_module import Module, read_module
+        from pawl.checks.doc_symbols.python_module import read_modules
 
         if path not in self._modules:
-            paths = [path] if path.endswith(PYTHON) and not self._job.excluded(path) else []
-            read = self._job.scan(self._snapshot, paths, read_module, cache_as="python")
-            module = Module(*read[path]) if read else Unknown(f"{path} is not read")
-            if isinstance(module, Module) and module.fault:
-                module = unparsed(path, module.fault)
-            self._modules[path] = module
+            module = read_modules(self._job, self._snapshot, [path]).get(path)
+            if module is None:
+                self._modules[path] = Unknown(f"{path} is not read")
+            else:
+                self._modules[path] = unparsed(path, module.fault) if module.fault else module
         return self._modules[path]
 
     def _search(self, scopes: Sequence[Symbol], name: str, inherit: bool = True) -> _Search:
@@ -112,7 +109,7 @@ class PythonNames:
             self._take(search, symbol._replace(module=scope.module))
         if name in members:
             return
-        reasons = [module.doubts.get(scope.name), _unlisted(module, scope, name)]
+        reasons = [module.doubts.get(scope.name), self._unlisted(scope, name)]
         search.doubts += (Unknown(f"{title} {reason}") for reason in reasons if reason)
         if scope.kind == "module":
             self._follow_stars(search, scope, module, name)
@@ -120,6 +117,17 @@ class PythonNames:
             self._follow_bases(search, scope, name)
         elif scope.kind == "class":
             search.doubts.append(Unknown(f"{title} may inherit it"))
+
+    def _unlisted(self, scope: Symbol, name: str) -> str | None:
+        """Why a name may exist though nothing in the scope binds it."""
+        if scope.kind == "module":
+            is_generated = "/__init__." in scope.path and self._layout.may_generate(name)
+            is_given = name in _IMPLICIT or is_generated
+            return f"may get {name} from Python or from a build" if is_given else None
+        if scope.kind != "class":
+            return "is a value, whose attributes are not known"
+        is_special = name.startswith("__") and name.endswith("__") and name != "__new__"
+        return f"may get {name} from Python" if is_special or name == "mro" else None
 
     def _take(self, search: _Search, symbol: Symbol) -> None:
         """Adds a definition, or goes on to where an import leads."""
@@ -184,15 +192,3 @@ def _exports(module: Module, name: str) -> bool:
     if module.exported is not None:
         return name in module.exported
     return not name.startswith("_") or "__all__" in module.scopes[""]
-
-
-def _unlisted(module: Module, scope: Symbol, name: str) -> str | None:
-    """Why a name may exist though nothing in the scope binds it."""
-    if scope.kind == "module":
-        if name in _IMPLICIT or ("/__init__." in scope.path and re.match(_GENERATED, name)):
-            return f"may get {name} from Python or from a build"
-        return None
-    if scope.kind != "class":
-        return "is a value, whose attributes are not known"
-    is_special = name.startswith("__") and name.endswith("__") and name not in ("__new__",)
-    return f"may get {name} from Python" if is_special or name == "mro" else None

@@ -19,7 +19,6 @@ _PROMPT = re.compile(rb"[ \t]*(?:>>>|\.\.\.)(?: |$)")
 _QUERY = """
 [(import_statement) (import_from_statement)] @import
 (identifier) @name
-(expression_statement (ellipsis)) @gap
 """
 _DEFINITIONS = """
 (function_definition name: (_) @name)
@@ -64,9 +63,11 @@ def read_span(code: bytes) -> list[Use]:
 
 
 def read_fence(code: bytes) -> Snippet:
-    root = syntax.parse("python", _without_prompts(code))
+    code = _without_prompts(code)
+    root = syntax.parse("python", code)
     defines = [text_of(n) for n in syntax.captures("python", _DEFINITIONS, root).get("name", ())]
-    uses = list(_uses(root)) if b"import" in code else []
+    is_exact = b"..." not in code and b"*" not in code
+    uses = list(_uses(root, is_exact)) if b"import" in code else []
     return Snippet(uses, defines, {})
 
 
@@ -83,7 +84,7 @@ def _without_prompts(code: bytes) -> bytes:
     return b"\n".join(lines)
 
 
-def _uses(root: Node) -> Iterator[Use]:
+def _uses(root: Node, is_exact: bool) -> Iterator[Use]:
     found = syntax.captures("python", _QUERY, root)
     statements, names = found.get("import", []), found.get("name", [])
     wanted = {alias for statement in statements for alias, _, _ in _imports(statement)}
@@ -95,11 +96,12 @@ def _uses(root: Node) -> Iterator[Use]:
         if node.type != "identifier":
             for alias, meaning, use in _imports(node):
                 imported[alias] = meaning
-                yield from [use] * bool(meaning)
+                if meaning:
+                    yield use
         elif _is_bound(node):
             imported.pop(word, None)
         elif imported.get(word) and not _stands_in(node, _LABEL_HOLDERS, _LABEL_FIELDS):
-            yield from _use(node, imported, is_exact="gap" not in found)
+            yield from _use(node, imported, is_exact)
 
 
 def _imports(statement: Node) -> Iterator[tuple[str, str, Use]]:
@@ -108,13 +110,13 @@ def _imports(statement: Node) -> Iterator[tuple[str, str, Use]]:
     prefix = f"{text_of(module)}." if module else ""
     is_known = not (statement.has_error or prefix.startswith("."))
     if module:
-        yield "", text_of(module) * is_known, Use(text_of(module), *module.byte_range)
+        yield "", text_of(module) if is_known else "", Use(text_of(module), *module.byte_range)
     for item in statement.children_by_field_name("name"):
         path, alias = item.child_by_field_name("name") or item, item.child_by_field_name("alias")
         name, first = prefix + text_of(path), text_of(path).partition(".")[0]
         meaning = name if alias or module else first
         use = Use(name, *path.byte_range, origin=text_of(module))
-        yield text_of(alias) or first, meaning * is_known, use
+        yield text_of(alias) or first, meaning if is_known else "", use
 
 
 def _stands_in(node: Node, holders: tuple[str, ...], fields: dict[str, str]) -> bool:
@@ -164,8 +166,5 @@ def _call(callee: Node, is_exact: bool) -> tuple[object, ...] | None:
         return tuple(Call(None))
     given = arguments.named_children
     keywords = [text_of(one.children[0]) for one in given if one.type == "keyword_argument"]
-    gaps = ("ellipsis", "list_splat", "dictionary_splat")
-    if any(one.type in gaps or (one.is_extra and b"..." in (one.text or b"")) for one in given):
-        is_exact = False
     count = sum(not one.is_extra for one in given) - len(keywords)
     return tuple(Call(count if is_exact else None, tuple(keywords)))

@@ -49,6 +49,8 @@ class Missing(NamedTuple):
 
     def nearest(self) -> str:
         parent, _, wanted = self.name.rpartition(".")
+        if not parent:
+            return "this change removes, renames or moves that package"
         pairs = _letter_pairs(wanted)
 
         def distance(name: str) -> tuple[float, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.go_names import GoNames
@@ -28,7 +28,8 @@ class Table:
 
     def resolve(self, claim: Claim) -> Answer:
         """What the definitions say. Before a refusal, ask `doubts` as well."""
-        if not all(self.go.folders(claim.package, origin) for origin in claim.origins_nearby):
+        nearby = claim.origins_nearby
+        if nearby and not all(self.go.folders(claim.package, origin) for origin in nearby):
             return None
         key = (claim.language, claim.name, claim.origin)
         if key not in self._answers:
@@ -37,3 +38,9 @@ class Table:
             else:
                 self._answers[key] = self.python.resolve(claim.name)
         return self._answers[key]
+
+
+@lru_cache(maxsize=4)
+def table_of(job: Job, snapshot: Snapshot) -> Table:
+    """Judging one side asks about the others too, so each table is built once."""
+    return Table(job, snapshot)
