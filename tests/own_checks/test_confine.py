@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pawl.checks.confine.comments import without_comments
+from pawl.checks.confine.source import Source
 from pawl.engine.run import run_checks
 from pawl.scope.scope import Scope
 from pawl.settings.load import load_settings
@@ -16,6 +16,7 @@ ONE, OTHER, THIRD = (f"{name} = utcnow()\n" for name in ("one", "other", "third"
 WAIVED = "fine = utcnow()  # pawl: allow confine (it is the reference)\n"
 CALL = "def f():\n    x = 1\n    log(first, utcnow(), last)\n    return x\n"
 WRAPPED = CALL.replace("(first, utcnow(), last)", "(\n\tfirst,\n\tutcnow(),\n\tlast,\n    )")
+REWORKED = "def f(y):\n    if y:\n        return utcnow()\n"
 
 ONLY_IN = {
     "inside": ({}, {"clock/deep/a.py": ONE}, []),
@@ -25,6 +26,12 @@ ONLY_IN = {
     "moved and indented": ({"a.py": ONE}, {"a.py": "", "b.py": "if x:\n\t" + ONE}, []),
     "re-wrapped": ({"a.py": CALL}, {"a.py": WRAPPED}, []),
     "edited in place": ({"a.py": CALL}, {"a.py": CALL.replace("last", "final")}, []),
+    "edited with its neighbours": ({"a.py": CALL}, {"a.py": REWORKED}, []),
+    "traded between functions": (
+        {"a.py": CALL},
+        {"a.py": REWORKED.replace("f(", "g(")},
+        ["a.py:3"],
+    ),
     "commented on": ({"a.py": ONE}, {"a.py": None, "b.py": ONE[:-1] + "  # old\n"}, []),
     "copied": ({"a.py": ONE}, {"b.py": ONE}, ["b.py:1"]),
     "copied below": ({"a.py": ONE}, {"a.py": ONE + "\n" + ONE}, ["a.py:3"]),
@@ -100,7 +107,7 @@ def test_taking_out_comments_moves_nothing():
     parts = ["#", "//", "/*", "*/", "\n", '"', "é", " ", "x", "=begin", "=end", "<?php ", "`"]
     for _ in range(300):
         text = "".join(chance.choices(parts, k=30))
-        code = without_comments(chance.choice(list(COMMENTS)), text)
+        code = Source(chance.choice(list(COMMENTS)), text).without_comments()
         for line, kept in zip(text.split("\n"), code.split("\n"), strict=True):
             assert all(new in (old, " ") for old, new in zip(line, kept, strict=False))
 
@@ -120,6 +127,36 @@ def test_patterns(repo, patterns, lines):
     settings = f"[[confine]]\npatterns = [{patterns}]\npaths = ['*.py']\nonly-in = []"
     repo.stage({"pawl.toml": settings, "a.py": "x = 1  # print( \n\n\nprint(\n1)\n", "b": "print("})
     assert repo.refused("confine") == [f"a.py:{line}" for line in lines]
+
+
+@pytest.mark.parametrize("pattern", [r"except:\s+pass", r"^except:$"])
+def test_a_comment_does_not_hide_a_match(repo, pattern):
+    settings = f"[[confine]]\npatterns = ['{pattern}']\nonly-in = []"
+    repo.stage({"pawl.toml": settings, "a.py": "try: x\nexcept:  # why\n    pass\n"})
+    assert repo.refused("confine") == ["a.py:2"]
+
+
+def test_one_pattern_does_not_pay_for_another(repo):
+    repo.commit({"pawl.toml": BANNED.replace("['", "['today', '"), "a.py": CALL})
+    repo.stage({"a.py": CALL.replace("utcnow", "today")})
+    assert repo.refused("confine") == ["a.py:3"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.go", "package a\nfunc (r R) f() { g(func() {\nX() }) }"),
+        ("a.py", "class A:\n def f():\n  X()"),
+        ("a.java", "class A {\nvoid f() { g(\nX()); } }"),
+        ("a.ts", "class A {\nf() {\nX() } }"),
+        ("a.rs", "impl A {\nfn f() {\nX() } }"),
+        ("a.rb", "class A\ndef f\nX()\nend\nend"),
+    ],
+)
+def test_the_function_around_a_copy(path, text):
+    source = Source(path, text)
+    assert source.function_at(3, text.split("\n")[2].index("X") + 1) == "f"
+    assert source.function_at(1, 1) is None
 
 
 def test_a_new_rule_inherits_old_copies(repo):

@@ -79,14 +79,14 @@ class Homes:
     def _recount(self, census: Census, snapshot: Snapshot, changed: Collection[str]) -> Census:
         job = self._job
         homeless = [rule["paths"] for rule in job.options if rule["only-in"] is None]
-        paths = [p for p in changed if any(m(p) for m in homeless) and not job.excluded(p)]
+        paths = [p for p in changed if any(globs(p) for globs in homeless) and not job.excluded(p)]
         census = {path: copies for path, copies in census.items() if path not in changed}
         # A waived copy is an exception. If it counted, it could take the home away.
         waivers = Waivers(job, Sources(snapshot))
         for path, copies in copies_in(job, snapshot, paths).items():
             census[path] = [
-                (number, marks[0])
-                for number, marks, *span in copies
-                if not waivers.covering(Finding("", path, "", "", (), span[0], end_line=span[2]))
+                (copy.rule, copy.words[0])
+                for copy in copies
+                if not waivers.covering(Finding("", path, "", "", (), *copy.span))
             ]
         return census

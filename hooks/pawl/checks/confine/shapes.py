@@ -4,17 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
+from pawl.checks.confine.source import Source
 from pawl.checks.job import Job
 from pawl.formats.patterns import UserPattern
 from pawl.formats.text import Lines, decode
 from pawl.snapshots.snapshot import Snapshot
 
-#: The rule's number, the ways to recognise the copy after a change, and its span.
-Copy = tuple[int, tuple[str, str, str], int, int, int, int]
-
 _REACH = 400  # Characters on each side of a match that can tell it from another.
 _NEARBY_WORDS = 6
+# Only a pattern with one of these can be kept from matching by a comment.
+_SEES_GAPS = r"\\[snWZ]|\$|\(\?<?!|\[\^|\n"
+_LIKELY_COMMENT = r"(?:#|//).*|/\*[^\0]{0,400}?\*/"
+
+
+class Copy(NamedTuple):
+    #: The number of its rule.
+    rule: int
+    #: The line and column of its start, then of its end.
+    span: tuple[int, int, int, int]
+    #: Words that recognise it in any file: those of its line, and those around it.
+    words: tuple[str, str]
+    #: What recognises it in its own file after an edit: the words above it, and its function.
+    spots: tuple[str, ...]
 
 
 def copies_in(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, list[Copy]]:
@@ -23,9 +36,9 @@ def copies_in(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, l
     def rules_for(path: str) -> list[int]:
         return [number for number, rule in enumerate(job.options) if rule["paths"](path)]
 
-    def read(path: str, data: bytes) -> list[Copy]:
+    def read(path: str, data: bytes) -> list[tuple[Any, ...]]:
         patterns = [(n, one) for n in rules_for(path) for one in job.options[n]["patterns"]]
-        return list(_copies(path, decode(data), patterns))
+        return [tuple(copy) for copy in _copies(path, decode(data), patterns)]
 
     found = job.scan(
         snapshot,
@@ -35,25 +48,39 @@ def copies_in(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, l
         cache_as=repr([rule["patterns"] for rule in job.options]),
         variant=lambda path: f"{rules_for(path)}{path.rpartition('/')[2].rpartition('.')[2]}",
     )
-    return {path: copies for path, copies in found.items() if copies}
+    return {path: [Copy(*row) for row in rows] for path, rows in found.items() if rows}
 
 
 def _copies(path: str, text: str, patterns: Sequence[tuple[int, UserPattern]]) -> Iterator[Copy]:
     if "\0" in text:
         return
-    patterns = [(number, pattern) for number, pattern in patterns if pattern.matches(text, path)]
+    patterns = [(number, one) for number, one in patterns if _may_match(one, text, path)]
     if not patterns:
         return
-    from pawl.checks.confine.comments import without_comments
-
-    code = without_comments(path, text)
+    source = Source(path, text)
+    code = source.without_comments()
     lines, seen = Lines(code), set()
     for number, pattern in patterns:
         for start, end in _spans(pattern, code, path):
-            if (number, start) not in seen:
-                seen.add((number, start))
-                marks = _marks(code, start, end)
-                yield number, marks, *lines.position(start), *lines.position(end)
+            if (number, start) in seen:
+                continue
+            seen.add((number, start))
+            position = lines.position(start)
+            on_line, around, above = _marks(code, start, end)
+            spots: tuple[str, ...] = (f"{pattern.text} below {above}",)
+            if function := source.function_at(*position):
+                spots += (f"{pattern.text} in {function}",)
+            yield Copy(number, (*position, *lines.position(end)), (on_line, around), spots)
+
+
+def _may_match(pattern: UserPattern, text: str, path: str) -> bool:
+    """Spares most files a parse. A comment can hide a match, as in `except: # why` + `pass`."""
+    if pattern.matches(text, path):
+        return True
+    if not re.search(_SEES_GAPS, pattern.text):
+        return False
+    lines = re.sub(_LIKELY_COMMENT, "", text).split("\n")
+    return bool(pattern.matches("\n".join(map(str.rstrip, lines)), path))
 
 
 def _spans(pattern: UserPattern, code: str, path: str) -> Iterator[tuple[int, int]]:

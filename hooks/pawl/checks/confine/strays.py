@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from posixpath import basename, dirname, join
 
@@ -11,10 +11,19 @@ from pawl.checks.finding import Finding
 from pawl.checks.job import Job
 from pawl.snapshots.snapshot import Snapshot
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pawl.settings.schema import Options
+
 
 def strays(job: Job, snapshot: Snapshot, copies: Mapping[str, Sequence[Copy]]) -> Iterator[Finding]:
-    numbers = sorted({copy[0] for found in copies.values() for copy in found})
-    homes = _homes(job, snapshot, [n for n in numbers if job.options[n]["only-in"] is None])
+    homeless = {
+        copy.rule
+        for found in copies.values()
+        for copy in found
+        if job.options[copy.rule]["only-in"] is None
+    }
+    homes = _homes(job, snapshot, homeless)
 
     @cache
     def is_moving(path: str, number: int) -> bool:
@@ -26,34 +35,36 @@ def strays(job: Job, snapshot: Snapshot, copies: Mapping[str, Sequence[Copy]]) -
         return _lines(original, number) == _lines(copies[path], number)
 
     for path, found in copies.items():
-        for number, (on_line, around, above), line, column, end_line, end_column in found:
-            rule, home = job.options[number], homes.get(number)
-            name, only_in = rule["name"], rule["only-in"]
-            if dirname(path) == home or (only_in and only_in(path)):
-                continue
-            allowed = only_in.globs if only_in else [] if home is None else [place(home)]
-            verdict = f"belongs only in {', '.join(allowed)}" if allowed else "is not allowed"
-            remedy = "Reuse the code that is already there." if allowed else "Write it another way."
-            yield Finding(
-                "ERR_CONFINED_SHAPE",
-                path,
-                f'"{name}" {verdict}' + (f"; use {rule['use']}" if rule["use"] else ""),
-                rule["help"] or remedy,
-                (f"{name}\n{on_line}", f"{name}\n{around}", f"{name}\n{path}\n{above}"),
-                line,
-                column,
-                end_line,
-                end_column,
-                rule=name,
-                curable_elsewhere=is_moving(path, number),
-            )
+        for copy in found:
+            rule, home = job.options[copy.rule], homes.get(copy.rule)
+            only_in = rule["only-in"]
+            if not (only_in(path) if only_in else dirname(path) == home):
+                finding = _finding(rule, home, path, copy)
+                yield finding._replace(curable_elsewhere=is_moving(path, copy.rule))
+
+
+def _finding(rule: Options, home: str | None, path: str, copy: Copy) -> Finding:
+    name, use, only_in = rule["name"], rule["use"], rule["only-in"]
+    allowed = ", ".join(only_in.globs) if only_in else home is not None and place(home)
+    verdict = f"belongs only in {allowed}" if allowed else "is not allowed"
+    remedy = "Reuse the code that is already there." if allowed else "Write it another way."
+    marks = (*copy.words, *(f"{path}\n{spot}" for spot in copy.spots))
+    return Finding(
+        "ERR_CONFINED_SHAPE",
+        path,
+        f'"{name}" {verdict}; use {use}' if use else f'"{name}" {verdict}',
+        rule["help"] or remedy,
+        tuple(f"{name}\n{mark}" for mark in marks),
+        *copy.span,
+        rule=name,
+    )
 
 
 def place(folder: str) -> str:
     return f"{folder}/" if folder else "the root directory"
 
 
-def _homes(job: Job, snapshot: Snapshot, numbers: Sequence[int]) -> dict[int, str | None]:
+def _homes(job: Job, snapshot: Snapshot, numbers: Collection[int]) -> dict[int, str | None]:
     if not numbers:
         return {}
     from pawl.checks.confine.homes import Homes
@@ -63,4 +74,4 @@ def _homes(job: Job, snapshot: Snapshot, numbers: Sequence[int]) -> dict[int, st
 
 
 def _lines(copies: Sequence[Copy], rule: int) -> list[str]:
-    return sorted(marks[0] for number, marks, *_ in copies if number == rule)
+    return sorted(copy.words[0] for copy in copies if copy.rule == rule)
