@@ -3,8 +3,10 @@ import random
 
 import pytest
 
+from pawl.checks.layout.search import Search
 from pawl.checks.layout.templates import TemplateOption
 from pawl.errors import CannotCheck
+from pawl.formats.globs import Globs
 
 
 def rule(**keys):
@@ -90,6 +92,19 @@ def test_any_template_matches_or_is_rejected():
         assert found is None or "x/x".startswith(found[0])
         accepted += 1
     assert accepted > 500
+
+
+def test_the_search_agrees_with_trying_every_path():
+    chance = random.Random(4)
+    names = ["test_", "ab", "cde", "/x", "[", ".py"]
+    marks = ["*", "/**/", "?", "[a-c]", "{ab,cde[.]}", "{test_,/x}", r"\[", "/"]
+    paths = ["".join(chance.choices(names, k=3)).lstrip("/") for _ in range(60)]
+    search, hits = Search(paths), 0
+    for _ in range(1000):
+        glob = "".join(chance.choices([n for n in names if n != "["] + marks, k=3))
+        hits += (found := search.finds(glob))
+        assert found == any(map(Globs([glob]), paths)), glob
+    assert hits > 100
 
 
 def test_except_and_exclude(repo):

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from pawl.checks.job import Job
+from pawl.checks.layout.search import Search
 from pawl.checks.layout.templates import Template
-from pawl.formats.globs import Globs
 from pawl.snapshots.links import links
 from pawl.snapshots.snapshot import Snapshot
 
@@ -30,12 +27,21 @@ class Need(NamedTuple):
     def companion(self) -> str:
         return self.template.fill(self.values)
 
+    @property
+    def glob(self) -> str:
+        return self.template.fill(self.values, as_glob=True)
+
 
 def unmet_needs(job: Job, snapshot: Snapshot, rule: Options) -> list[Need]:
     needs = list(_needs(rule, _candidates(job, snapshot, rule)))
     present = set(snapshot.existing(need.companion for need in needs if need.template.is_literal))
-    tree = _Tree(snapshot)
-    return [need for need in needs if need.companion not in present and not tree.meets(need)]
+    needs = [need for need in needs if need.companion not in present]
+    if not needs:
+        return []
+    # What is left may be met by a folder, a link, or any file that fits a wildcard.
+    paths = [*snapshot.paths(), *links(snapshot)]
+    searches = {one: Search(filter(one.match, paths)) for one in rule["requires"]}
+    return [need for need in needs if not searches[need.template].finds(need.glob)]
 
 
 def _candidates(job: Job, snapshot: Snapshot, rule: Options) -> list[str]:
@@ -68,36 +74,3 @@ def _is_exempt(each: Template, need: Need) -> bool:
     if need.companion.startswith(f"{need.path}/"):
         return True
     return bool(need.template.match(need.path) and each.match(need.companion))
-
-
-class _Tree:
-    """Everything that can be a companion: a file, a folder or a link."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._indexes: dict[Template, dict[str, list[str]]] = {}
-
-    @cached_property
-    def _paths(self) -> list[str]:
-        return [*self._snapshot.paths(), *links(self._snapshot)]
-
-    def _index(self, template: Template) -> dict[str, list[str]]:
-        """The paths that fit the template, under each of their words and, all of them, under ""."""
-        if template not in self._indexes:
-            index = self._indexes[template] = defaultdict(list)
-            for path in filter(template.match, self._paths):
-                for word in {"", *re.findall(r"[^\W_]+", path)}:
-                    index[word].append(path)
-        return self._indexes[template]
-
-    def meets(self, need: Need) -> bool:
-        glob = need.template.fill(need.values, as_glob=True)
-        index = self._index(need.template)
-        candidates = min((index.get(word, ()) for word in ("", *_certain_words(glob))), key=len)
-        return any(map(Globs([glob]), candidates))
-
-
-def _certain_words(glob: str) -> list[str]:
-    """The whole words that every path matching the glob must hold."""
-    plain = re.sub(r"\[.*\]|\{.*\}|\?", "*", re.sub(r"\\.", " ", glob))
-    return [word for word in re.findall(r"(?:[^\W_]|\*)+", plain) if "*" not in word]
