@@ -57,7 +57,8 @@ CHANGES = {
     "output deleted": ({}, {"out": None}, True),
     "rule edited": ({}, rule("sort -r in/*"), True),
     "rule added": (STALE | {"pawl.toml": ""}, rule(), True),
-    "stale as before": (STALE, {"in/a": "a\nb\nc\n"}, False),
+    "stale and left alone": (STALE, {"other": ""}, False),
+    "stale as before": (STALE, {"in/a": "a\nb\nc\n"}, True),
     "staler": (STALE, {"in/a": "a\nb\nc\nd\n"}, True),
     "broken base": (rule("sort in/a in/b"), {"in/b": ""}, False),
     "crlf and a mark": ({}, {"out": "\ufeffa\r\nb\r\n"}, False),
@@ -148,6 +149,21 @@ def test_ignored_tools_are_at_hand_and_an_editable_install_reads_the_target(repo
 def test_an_ignored_input_is_lent_only_when_it_is_needed(repo, command):
     repo.stage(rule(command) | FRESH | {".gitignore": "local", "in/local": "x\n"})
     assert not is_refused(repo)
+
+
+def test_a_large_ignored_folder_lends_only_what_the_command_names(repo):
+    repo.write({f"build/{n}": "real" for n in range(250)})
+    repo.write({"build/tools/gen": "echo x | tee build/0 build/new >&2 && sort in/a"})
+    repo.stage(rule(["sh", "./build/tools/gen"]) | FRESH | {".gitignore": "build"})
+    before = files_of(repo)
+    assert not is_refused(repo)
+    assert files_of(repo) == before
+
+
+def test_an_untracked_file_is_not_lent_by_name(repo):
+    repo.stage(rule(["cat", "new"]) | FRESH)
+    repo.write({"new": FRESH["out"]})
+    assert repo.pawl(CHECK, "--staged").code == 2
 
 
 def test_a_submodule_is_at_hand(repo, tmp_path):

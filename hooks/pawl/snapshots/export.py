@@ -14,6 +14,7 @@ from pawl.snapshots.trees import Commit, Index, WorkingTree
 _SUBMODULE_MODE = "160000"
 # The copy holds what git stores, and making it must leave the real repository as it is.
 _PLAIN_GIT = ("core.autocrlf=false", "core.eol=lf", "core.sparseCheckout=false")
+_EVERY_CORE = "checkout.workers=0"
 _NO_SIDE_EFFECTS = (
     "core.splitIndex=false",
     "core.fsmonitor=false",
@@ -41,8 +42,9 @@ def export(snapshot: Snapshot, folder: Path) -> None:
     tree = snapshot.id if isinstance(snapshot, Commit) else _write_tree(snapshot, env)
     env["GIT_WORK_TREE"] = str(folder)
     (git_dir / "index").unlink(missing_ok=True)
+    settings = _settings(*_NO_SIDE_EFFECTS, *_PLAIN_GIT, _EVERY_CORE)
     for args in (("read-tree", tree), ("checkout-index", "--all", "--force", "--index")):
-        Command(str(folder), *_settings(*_NO_SIDE_EFFECTS, *_PLAIN_GIT), *args, env=env).output()
+        Command(str(folder), *settings, *args, env=env).output()
 
 
 def left_out(repository: Repository) -> list[str]:
