@@ -19,9 +19,11 @@ def test_recipe(repo, title):
     env = {"PATH": os.path.dirname(PAWL) + os.pathsep + os.environ["PATH"]}
     codes = []
     for path, language, text in re.findall(FENCE, RECIPES[title]):
-        if language != "console":
+        if language == "diff":
+            old, new = (line[1:] for line in text.splitlines())
+            repo.write({path: repo.read(path).replace(old, new)})
+        elif language != "console":
             repo.write({path: text})
-            continue
         for command, shown in re.findall(r"(?ms)^\$ (.*?)\n(.*?)(?=^\$ |\Z)", text):
             result = repo.run("sh", "-c", command, env=env)
             assert result.text.startswith(shown) if shown else not result.text, result.text
