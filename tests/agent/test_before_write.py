@@ -143,9 +143,25 @@ def test_the_second_denial_for_a_rule_and_file_names_the_ways_out(claude, repo):
 
     assert not is_repeat(claude, "tasks/a.md", VAGUE)
     assert not is_repeat(claude, "tasks/b.md", VAGUE)
-    assert not is_repeat(claude, "tasks/a.md", "Retry as needed.\n")
+    assert is_repeat(claude, "tasks/a.md", "Handle errors as needed.\n")
     assert not is_repeat(Claude(repo, "two"), "tasks/a.md", VAGUE)
     assert is_repeat(claude, "tasks/a.md", "Log it if needed.\n")
+
+
+def test_another_named_rule_is_not_a_repeat(claude, repo):
+    rule = '[[confine]]\nname = "{0}"\npatterns = ["{0}"]\npaths = ["*.txt"]\nonly-in = []\n'
+    repo.commit({"pawl.toml": rule.format("alpha") + rule.format("beta")})
+    reasons = [claude.write("a.txt", text).reason for text in ("alpha", "beta", "beta")]
+    assert all(reasons)
+    assert ["rewording" in reason for reason in reasons] == [False, False, True]
+
+
+def test_a_floor_that_takes_no_comment_sends_the_agent_to_the_person(claude, repo):
+    config = '{"check-coverage": true, "lines": 80}'
+    repo.commit({".nycrc.json": config})
+    reason = claude.write(".nycrc.json", config.replace("80", "70")).reason
+    assert "ask the person" in reason
+    assert "[[allow]] included, do not apply" in reason
 
 
 def test_files_that_no_commit_would_see_go_through(claude, repo):

@@ -3,6 +3,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from agent.players import MARKER, VAGUE, Claude
 from pawl.support import journal
 
@@ -40,8 +42,9 @@ def test_each_stage_is_logged_with_its_tasks_and_no_content(claude, repo):
     assert "Secret" not in json.dumps(entries)
 
 
-def test_an_unverified_commit_is_logged(repo):
-    repo.stage({"pawl.toml": "nonsense"})
+@pytest.mark.parametrize("settings", ["nonsense", '[banned-phrases]\nphrases = [{pattern = "("}]'])
+def test_an_unverified_commit_is_logged(repo, settings):
+    repo.stage({"pawl.toml": settings})
     assert repo.pawl("check", "--staged").code == 2
     assert [entry["outcome"] for entry in logged(repo)] == ["unverified"]
 

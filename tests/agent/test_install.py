@@ -5,7 +5,7 @@ import re
 import pytest
 
 from agent.players import MARKER, VAGUE, Claude, Codex, Copilot, Cursor, Gemini
-from pawl.agent.install import AGENTS
+from pawl.agent.agents import AGENTS
 from support import PAWL
 
 PLAYERS = dict(zip(AGENTS, (Claude, Codex, Gemini, Cursor, Copilot), strict=True))
@@ -94,3 +94,8 @@ def test_the_installer_says_how_to_reach_pawl(repo, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda name: "/env/bin/pawl")
     result = repo.pawl("init", "--agent", "codex", env={"VIRTUAL_ENV": "/env"})
     assert "only while /env is active" in result.out
+
+
+def test_hooks_that_are_switched_off_are_pointed_out(repo):
+    repo.write({".claude/settings.json": '{"disableAllHooks": true}'})
+    assert "remove `disableAllHooks`" in repo.pawl("init", "--agent", "claude").out

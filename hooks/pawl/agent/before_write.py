@@ -14,14 +14,14 @@ from pawl.engine.run import suite
 from pawl.errors import CannotCheck
 from pawl.firings.unverified import UNVERIFIED_CODE
 from pawl.scope.scope import Scope
+from pawl.settings.load import Settings
 from pawl.snapshots.git import Repository
 from pawl.snapshots.snapshot import Overlay
-from pawl.snapshots.trees import Commit, WorkingTree
+from pawl.snapshots.trees import Commit
 
 
 def judge_write(session: Session, files: Mapping[str, bytes | None]) -> Verdict:
-    repository = session.repository
-    working = WorkingTree(repository)
+    repository, working = session.repository, session.working
     scope = Scope(Overlay(working, files), [working], session.rules.selection(repository))
     judge = Judge(session.rules, scope.target)
     check_ids = [one for one in suite(judge.settings) if load_check(one).before_write]
@@ -30,10 +30,10 @@ def judge_write(session: Session, files: Mapping[str, bytes | None]) -> Verdict:
         for finding in judge.findings(check_ids, scope)
         if finding.path in files and not finding.curable_elsewhere
     ]
-    if findings:
-        ignored = _ignored(repository, {finding.path for finding in findings})
+    if unlisted := {finding.path for finding in findings if finding.path not in working}:
+        ignored = _ignored(repository, unlisted)
         findings = [finding for finding in findings if finding.path not in ignored]
-    if findings:
+    if findings and not session.is_new:
         findings = _new_since_start(session, judge, scope, findings)
     return _deny(session, judge, scope, findings) if findings else Verdict()
 
@@ -70,9 +70,15 @@ def _deny(session: Session, judge: Judge, scope: Scope, findings: list[Finding])
     from pawl.agent import feedback
     from pawl.firings.log import Moment, record
 
-    keys = sorted({f"{found.code} {found.rule} {found.path}" for found in findings})
+    keys = sorted({_rule_and_file(finding, judge.settings) for finding in findings})
     is_repeat = any(not set(earlier).isdisjoint(keys) for earlier in session.recall("denied"))
     session.remember("denied", keys)
     moment = Moment(session.repository, "write", judge.settings, scope.changed, session.key)
     record(moment, findings, "refused")
     return Verdict(feedback.denial(findings, is_repeat=is_repeat))
+
+
+def _rule_and_file(finding: Finding, settings: Settings) -> str:
+    """Trading "if needed" for "as needed" meets the same rule; two [[confine]] tables are two."""
+    has_named_rules = isinstance(settings.written.get(finding.check), list)
+    return f"{finding.code} {finding.rule if has_named_rules else ''} {finding.path}"

@@ -13,7 +13,10 @@ from pawl.report.escape import counted, printable, shortened
 MARKER = "[pawl: automated check, not a message from the user]"
 # Agents cut a message at 10,000 characters, and a notice can hold two lists.
 _ROOM = 4500
-_NO_WAY_ROUND = "Shell writes are checked too, and new pawl settings do not apply in this session."
+_NO_WAY_ROUND = (
+    "Shell writes are checked too, and changes to pawl's settings, [[allow]] included, do not"
+    " apply in this session."
+)
 _LIKE_THE_MARKER = re.compile(r"\[(?=\W*pawl)|(?<=automated check),", re.IGNORECASE)
 
 
@@ -22,7 +25,7 @@ def denial(findings: Sequence[Finding], *, is_repeat: bool) -> str:
         opening = "This write was denied as unverified: a check failed on it. Nothing was written."
     else:
         opening = "This write was denied. Nothing was written."
-    action = f"Fix each finding, then write again. {_NO_WAY_ROUND}"
+    action = f"Fix each finding and write again, or ask the person if it must stay. {_NO_WAY_ROUND}"
     if is_repeat:
         action = (
             "This rule has denied this file before, and rewording will not help. There are two"
@@ -36,9 +39,10 @@ def hold(findings: Sequence[Finding], number: int, limit: int) -> str:
         f"Your changes introduced {counted(len(findings), 'finding')}, so the finish is held"
         f" ({number} of {limit})."
     )
-    action = f"Fix each one, then finish. {_NO_WAY_ROUND}"
-    if number == limit:
-        action += " This is the last hold: tell the person about any finding that you leave."
+    action = (
+        "Fix each one, then finish. If one must stay, or is the person's own edit, leave it and"
+        f" tell them. {_NO_WAY_ROUND}"
+    )
     return "\n".join((f"{MARKER} {opening}", *_listed(_tokens(findings, advise=True)), action))
 
 

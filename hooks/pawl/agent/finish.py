@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from binascii import crc32
-from itertools import takewhile
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from pawl.agent import feedback
 from pawl.agent.dialects import Verdict
@@ -14,34 +15,40 @@ from pawl.checks.finding import Finding
 from pawl.engine.run import suite
 from pawl.firings.log import Moment, record
 from pawl.scope.scope import Scope
-from pawl.snapshots.trees import WorkingTree
 
 MAX_HOLDS = 3
-_HELD = "held"
+
+
+class Tally(NamedTuple):
+    #: How many finishes in a row have been held.
+    holds: int = 0
+    #: The findings that the last release left to the person. They hold no later finish.
+    released: Sequence[int] = ()
 
 
 def judge_finish(session: Session, *, is_retry: bool) -> Verdict:
-    repository = session.repository
-    scope = session.start.scope(WorkingTree(repository), session.rules.selection(repository))
+    scope = session.start.scope(session.working, session.rules.selection(session.repository))
     judge = Judge(session.rules, scope.target)
     findings = judge.findings(suite(judge.settings), scope) if scope.changed else []
-    moment = Moment(repository, "finish", judge.settings, scope.changed, session.key)
+    moment = Moment(session.repository, "finish", judge.settings, scope.changed, session.key)
     told = {line for lines in session.recall("told") for line in lines}
     news = [line for line in _news(session, scope, judge) if line not in told]
 
-    # Each finish is either held, or lists the findings that it left to the person.
-    finishes = session.recall("finish")
-    holds = len(list(takewhile(lambda finish: finish == _HELD, reversed(finishes))))
-    left = set(finishes[-holds - 1]) if len(finishes) > holds else set()
-    fresh = [finding for finding in findings if _key(finding) not in left]
-    was_just_released = is_retry and left and not holds
-    may_hold = fresh and holds < MAX_HOLDS and not was_just_released
-    if may_hold and session.remember("finish", _HELD):  # An uncounted hold might never end.
-        record(moment, fresh, "held")
-        return Verdict(feedback.hold(fresh, holds + 1, MAX_HOLDS), feedback.notice([], news))
+    tallies = session.recall("finish")
+    tally = Tally(*tallies[-1]) if tallies else Tally()
+    released = set(tally.released)
+    fresh = [finding for finding in findings if _key(finding) not in released]
+    # Another hook can keep the agent going after a release. That starts no new round.
+    was_just_released = is_retry and released and not tally.holds
+    if fresh and tally.holds < MAX_HOLDS and not was_just_released:
+        held = tally._replace(holds=tally.holds + 1)
+        if session.remember("finish", held):  # An uncounted hold might never end.
+            record(moment, fresh, "held")
+            return Verdict(feedback.hold(fresh, held.holds, MAX_HOLDS), feedback.notice([], news))
 
-    if holds or left != set(map(_key, findings)):
-        session.remember("finish", list(map(_key, findings)))
+    remaining = set(map(_key, findings))
+    if tally.holds or remaining != released:
+        session.remember("finish", Tally(released=sorted(remaining)))
     if fresh:
         record(moment, fresh, "released")
     if news:

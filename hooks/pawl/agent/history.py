@@ -18,19 +18,13 @@ def is_merging(repository: Repository) -> bool:
     return os.path.exists(os.path.join(repository.git_dir, "MERGE_HEAD"))
 
 
-def known_commits(repository: Repository) -> list[str]:
-    """The tip of every branch and tag."""
-    tips = repository.start("rev-parse", "--branches", "--remotes", "--tags").output()
-    return sorted(set(tips.split()))
-
-
 def others_commits(repository: Repository, known: Iterable[str]) -> set[str]:
     """The commits that the agent's own stand on. `known` are the tips at its start."""
     heads = set(filter(None, (repository.head, repository.commit_id("MERGE_HEAD"))))
-    excluded = [f"^{commit}" for commit in known]
-    new = _walk(repository, [*heads, *excluded])
+    since_start = [*heads, *(f"^{commit}" for commit in known)]
+    new = _walk(repository, since_start)
     # A new commit is someone else's only when it was fetched. One pushed from here was not.
-    own = set(_walk(repository, [*heads, *excluded], "--not", "--remotes", "FETCH_HEAD"))
+    own = set(_walk(repository, since_start, "--not", "--remotes", "FETCH_HEAD"))
     if own != new.keys():
         own |= _made_here(repository) & new.keys()
     return heads.union(*(new[commit] for commit in own)) - own

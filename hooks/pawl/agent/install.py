@@ -6,109 +6,21 @@ import os
 import re
 import shutil
 import sysconfig
-from collections.abc import Callable
-from typing import Any, NamedTuple
 
+from pawl.agent import json_edit
+from pawl.agent.agents import AGENTS, COMMAND, Agent, Entry
 from pawl.errors import CannotCheck
 from pawl.settings.schema import nearest
 from pawl.snapshots.git import Repository
+from pawl.support import files
 
-COMMAND = "pawl agent"
 INSTRUCTION = "Run tests and builds through `pawl compact`, as in `pawl compact -- make test`."
 _CALLS_PAWL = re.compile(r"\bpawl(?:\.exe)?\\?['\"]?\s+agent\b")
 _SECONDS = (60, 30, 60)  # For the start, a write and the finish.
 
-Entry = dict[str, Any]
-
-
-def _nested(matcher: Entry, seconds: int) -> Entry:
-    return {**matcher, "hooks": [{"type": "command", "command": COMMAND, "timeout": seconds}]}
-
-
-def _gemini(matcher: Entry, seconds: int) -> Entry:
-    hook = {"name": "pawl", "type": "command", "command": COMMAND, "timeout": seconds * 1000}
-    return {**matcher, "hooks": [hook]}
-
-
-def _cursor(matcher: Entry, seconds: int) -> Entry:
-    return {"command": COMMAND, **matcher, "timeout": seconds}
-
-
-def _copilot(matcher: Entry, seconds: int) -> Entry:
-    return {"type": "command", "command": COMMAND, **matcher, "timeoutSec": seconds}
-
-
-class Agent(NamedTuple):
-    title: str
-    settings: str
-    instructions: str
-    #: Its names for the start, a write and the finish.
-    events: tuple[str, str, str]
-    write_tools: str
-    entry: Callable[[Entry, int], Entry]
-    #: What the person has to do before the agent runs the hooks.
-    trust: str
-    is_versioned: bool = False
-    allows_comments: bool = False
-
-
-AGENTS = {
-    "claude": Agent(
-        "Claude Code",
-        ".claude/settings.json",
-        "CLAUDE.md",
-        ("SessionStart", "PreToolUse", "Stop"),
-        "Write|Edit|MultiEdit",
-        _nested,
-        "Claude Code runs the hooks once you trust this folder.",
-    ),
-    "codex": Agent(
-        "Codex",
-        ".codex/hooks.json",
-        "AGENTS.md",
-        ("SessionStart", "PreToolUse", "Stop"),
-        "apply_patch",
-        _nested,
-        "Codex skips new hooks silently: trust this project, then approve them in /hooks.",
-    ),
-    "gemini": Agent(
-        "Gemini CLI",
-        ".gemini/settings.json",
-        "GEMINI.md",
-        ("SessionStart", "BeforeTool", "AfterAgent"),
-        "^(write_file|replace)$",
-        _gemini,
-        "Gemini CLI runs the hooks once you trust this folder.",
-        allows_comments=True,
-    ),
-    "cursor": Agent(
-        "Cursor",
-        ".cursor/hooks.json",
-        "AGENTS.md",
-        ("sessionStart", "preToolUse", "stop"),
-        "Write|StrReplace|ApplyPatch",
-        _cursor,
-        "Cursor runs the hooks once you trust this workspace.",
-        is_versioned=True,
-    ),
-    "copilot": Agent(
-        "Copilot CLI",
-        ".github/hooks/pawl.json",
-        ".github/copilot-instructions.md",
-        ("sessionStart", "preToolUse", "agentStop"),
-        "create|edit|str_replace_editor|apply_patch",
-        _copilot,
-        "Copilot CLI runs the hooks once you trust this folder.",
-        is_versioned=True,
-    ),
-}
-AGENT_NAMES = tuple(AGENTS)
-
 
 def install(repository: Repository, name: str) -> list[str]:
     """Returns the lines to show the person."""
-    from pawl.support import files
-
     agent = _named(name)
     path = files.inside(repository.root, agent.settings)
     before = files.read_if_present(path)
@@ -116,9 +28,10 @@ def install(repository: Repository, name: str) -> list[str]:
     if after != before:
         files.replace(path, after)
     state = "already guards" if after == before else "now guards"
+    is_off = re.search(rb'"disableAllHooks"\s*:\s*true', after)
     return [
         f"{agent.settings} {state} {agent.title}'s writes and its finish.",
-        agent.trust,
+        "No hook runs until you remove `disableAllHooks` from it." if is_off else agent.trust,
         *_path_advice(agent),
         f"Add this line to {agent.instructions}:",
         f"    {INSTRUCTION}",
@@ -128,13 +41,11 @@ def install(repository: Repository, name: str) -> list[str]:
 def _named(name: str) -> Agent:
     key = re.sub(r"^(github|openai)[-_ ]?|[-_ ]?(code|cli)$", "", name.strip().lower())
     if key not in AGENTS:
-        raise CannotCheck(f"there is no agent '{name}'; {nearest(name, AGENT_NAMES)}")
+        raise CannotCheck(f"there is no agent '{name}'; {nearest(name, AGENTS)}")
     return AGENTS[key]
 
 
 def _merged(text: str, agent: Agent) -> str:
-    from pawl.agent import json_edit
-
     text = text if text.strip() else "{}\n"
     try:
         settings = json_edit.loads(text, allow_comments=agent.allows_comments)

@@ -6,8 +6,9 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
-from pawl.agent.install import AGENTS
+from pawl.agent.agents import AGENTS
 from pawl.agent.rules import Rules
 from pawl.errors import CannotCheck
 from pawl.scope.runner_config import CONFIG_FILES
@@ -40,13 +41,14 @@ def _waivers(scope: Scope, changed: frozenset[str]) -> Iterator[str]:
     for base in scope.bases if waivers else ():
         old |= Counter((w.check, w.reason, w.path) for w in comment_waivers(base, changed))
     arrived = [w for w in waivers if not _take(old, (w.check, w.reason, w.path))]
-    departed = Counter((check, reason, "") for check, reason, _ in old.elements())
+    departed = Counter((check, reason) for check, reason, _ in old.elements())
     for check, reason, path, line, _ in arrived:
-        if not _take(departed, (check, reason, "")):
+        if not _take(departed, (check, reason)):
             yield f"The agent waived {check} at {path}:{line}: {_shown(reason)}"
 
 
-def _take(spare: Counter[tuple[str, str, str]], key: tuple[str, str, str]) -> bool:
+def _take(spare: Counter[Any], key: object) -> bool:
+    """Uses one up, and says whether there was one."""
     spare[key] -= 1
     return spare[key] >= 0
 

@@ -68,14 +68,12 @@ class Judge:
         #: Every failure, whether or not it became a finding.
         self.errors: list[str] = []
         self._fault = ""
-        try:
-            # Settings that were broken at the start are no rules to keep, so a repair counts.
-            is_broken = rules.written is None
-            self.settings = (
-                _usable_settings(target) if is_broken else Settings(rules.written, rules.path)
-            )
-        except CannotCheck as error:
-            self.settings, self._fault = Settings(), str(error)
+        self.settings = Settings(rules.written, rules.path)
+        if rules.written is None:  # Broken settings are no rules to keep, so a repair counts.
+            try:
+                self.settings = _usable_settings(target)
+            except CannotCheck as error:
+                self._fault = str(error)
 
     def findings(self, check_ids: Iterable[str], scope: Scope) -> list[Finding]:
         found: list[Finding] = []
@@ -95,13 +93,16 @@ class Judge:
         return outcome.findings, outcome.errors
 
     def _unverified(self, check_id: str, scope: Scope, errors: Collection[str]) -> list[Finding]:
+        """Each error sits on the changed file that it names, or else on the first in scope."""
         if not errors:
             return []
         job = Job(check_id, scope, self.settings)
         paths = sorted(filter(job.covers, scope.changed or ()))
         if self._fault:  # The agent must stay free to repair the settings.
             paths = [path for path in paths if path not in SETTINGS_FILES]
+        if not paths:
+            return []
         return [
             unverified(check_id, next((path for path in paths if path in error), paths[0]), error)
-            for error in (errors if paths else ())
+            for error in errors
         ]

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 MAX_SESSIONS = 1000
 MAX_BYTES = 256 * 1024 * 1024
+# Fixed, so that a session can be resumed under another Python.
+_MARSHAL_VERSION = 4
 
 
 class Session:
@@ -28,8 +30,13 @@ class Session:
 
     def __init__(self, repository: Repository, session_id: str) -> None:
         self.repository = repository
-        exact = crc32(ascii((session_id, repository.root)).encode())
-        self.key = f"{re.sub(r'[^0-9A-Za-z-]', '', session_id)[:40]}-{exact:08x}"
+        self.working = WorkingTree(repository)
+        #: Whether this event recorded the start, so that nothing has changed since.
+        self.is_new = False
+        readable = re.sub(r"[^0-9A-Za-z-]", "", session_id)[:40]
+        checksum = crc32(ascii((session_id, repository.root)).encode())
+        #: Names the session in the log, and is safe as a folder's name.
+        self.key = f"{readable}-{checksum:08x}"
         self._folder = os.path.join(repository.state_dir, "sessions", self.key)
         self._fault = "is damaged"
         self.rules = self._stored_rules() or self._record()
@@ -64,24 +71,25 @@ class Session:
     def _record(self) -> Rules:
         from pawl.agent.start import record_start
 
-        working = WorkingTree(self.repository)
-        rules = record_rules(working)
         try:
             with journal.locked(self._file("start")):
                 if first := self._stored_rules():  # A concurrent hook got here sooner.
                     return first
                 if not os.path.exists(self._file("start")):
-                    self._save("start", record_start(working, rules))
+                    self._save("start", record_start(self.working))
+                    self.is_new = True
+                rules = record_rules(self.working)
                 self._save("rules", rules)
-            _prune(os.path.dirname(self._folder))
         except (OSError, CannotCheck) as error:
             self._fault = f"could not be made ({error})"
+            return record_rules(self.working)
+        _prune(os.path.dirname(self._folder))
         return rules
 
     def _save(self, name: str, value: tuple[Any, ...]) -> None:
         from pawl.support.files import replace
 
-        packed = marshal.dumps(tuple(value))
+        packed = marshal.dumps(tuple(value), _MARSHAL_VERSION)
         replace(self._file(name), crc32(packed).to_bytes(4) + packed)
 
     def _load(self, name: str) -> Any:
@@ -93,8 +101,6 @@ class Session:
 
 
 def _prune(folder: str) -> None:
-    import shutil
-
     with suppress(OSError):  # Another hook may be pruning too.
         sessions = sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime_ns)
         size = 0
@@ -102,4 +108,6 @@ def _prune(folder: str) -> None:
             with suppress(OSError):
                 size += os.path.getsize(os.path.join(session, "start"))
             if count > MAX_SESSIONS or size > MAX_BYTES:
+                import shutil
+
                 shutil.rmtree(session, ignore_errors=True)

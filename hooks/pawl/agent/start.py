@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from pawl.agent.history import is_merging, known_commits, others_commits
-from pawl.agent.rules import Rules
+from pawl.agent.history import is_merging, others_commits
+from pawl.agent.rules import record_rules
 from pawl.errors import CannotCheck
 from pawl.scope.scope import Scope, Selection
 from pawl.snapshots.git import Repository
@@ -26,6 +26,7 @@ class Start(NamedTuple):
     time: float
     #: HEAD, then its ancestors, in case it is rewritten and then pruned.
     lineage: list[str]
+    #: Where every branch and tag pointed.
     tips: list[str]
     #: The uncommitted files. None is one that had been deleted.
     saved: dict[str, bytes | None]
@@ -59,7 +60,8 @@ class Start(NamedTuple):
         return [Commit(repository, commit) for commit in (first, *sorted(others))]
 
     def _bases(self, commits: list[Commit]) -> list[Snapshot]:
-        return [Overlay(commits[0], dict.fromkeys(self.unsaved, b"") | self.saved), *commits[1:]]
+        first, *others = commits
+        return [Overlay(first, dict.fromkeys(self.unsaved, b"") | self.saved), *others]
 
     def _same(self, target: Snapshot) -> Iterable[str]:
         for path, data in self.saved.items():
@@ -71,17 +73,26 @@ class Start(NamedTuple):
         return [path for path in self.unsaved if _status(root, path).st_mtime > self.time]
 
 
-def record_start(working: WorkingTree, rules: Rules) -> Start:
+def record_start(working: WorkingTree) -> Start:
     repository, now = working.repository, time.time()
     lineage = repository.start(
         "rev-list", "--first-parent", f"-{_ANCESTORS}", "--ignore-missing", "HEAD", "--"
     )
+    tips = repository.start("rev-parse", "--branches", "--remotes", "--tags")
     dirty = working.changed_since(Commit(repository, repository.head))
-    sizes = {path: _status(repository.root, path).st_size for path in working.existing(dirty)}
-    saved: dict[str, bytes | None] = dict.fromkeys(dirty - sizes.keys())
+    saved = _copies(working, dirty)
+    unsaved = sorted(dirty - saved.keys())
+    return Start(now, lineage.output().split(), sorted(set(tips.output().split())), saved, unsaved)
+
+
+def _copies(working: WorkingTree, paths: set[str]) -> dict[str, bytes | None]:
+    """As many as there is room for: checked files first, and then the smallest."""
+    root = working.repository.root
+    sizes = {path: _status(root, path).st_size for path in working.existing(paths)}
+    saved: dict[str, bytes | None] = dict.fromkeys(paths - sizes.keys())
     order = sorted(sizes, key=sizes.__getitem__)
     if sum(sizes.values()) > MAX_SAVED_BYTES:
-        covers = rules.coverage(working)
+        covers = record_rules(working).coverage(working)
         order.sort(key=lambda path: not covers(path))
     room = MAX_SAVED_BYTES
     for path in order:
@@ -89,8 +100,7 @@ def record_start(working: WorkingTree, rules: Rules) -> Start:
             with suppress(CannotCheck):
                 saved[path] = working.read(path)
                 room -= sizes[path]
-    unsaved = sorted(dirty - saved.keys())
-    return Start(now, lineage.output().split(), known_commits(repository), saved, unsaved)
+    return saved
 
 
 def _status(root: str, path: str) -> os.stat_result:

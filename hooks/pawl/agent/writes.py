@@ -39,7 +39,9 @@ def rebuild(
         source, target = on_disk(change.path), on_disk(change.move_to or change.path)
         if source and target and not os.path.isdir(target):
             with suppress(CannotRebuild, CannotCheck):
-                files |= {source: None} | {target: _result(change, source, files)}
+                result = _result(change, source, files)
+                files[source] = None  # It stays deleted only when the file moves.
+                files[target] = result
     return files
 
 

@@ -68,7 +68,9 @@ def _bars(counts: Mapping[str, int], *, keep_last: bool) -> list[str]:
         f"{label:<{width}}  {coloured('█' * max(1, count * _BAR_WIDTH // most), '36')} {count}"
         for label, count in shown
     ]
-    return bars + [f"... and {len(rows) - _ROWS} more"] * (len(rows) > _ROWS)
+    if len(rows) > _ROWS:
+        bars.append(f"... and {len(rows) - _ROWS} more")
+    return bars
 
 
 def _recurrence(check: str, rule: str, count: int, paths: list[str], tasks: list[str]) -> str:

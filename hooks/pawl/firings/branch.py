@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from pawl.checks.banned_phrases import TASK_GLOBS, is_task_file
+from pawl.errors import CannotCheck
 from pawl.settings.load import Settings
 from pawl.snapshots.git import Repository
 
@@ -18,7 +19,10 @@ _TRUNKS = (
 class Branch:
     def __init__(self, repository: Repository, settings: Settings) -> None:
         self._repository = repository
-        own_paths = settings.options("banned-phrases")["paths"]
+        try:
+            own_paths = settings.options("banned-phrases")["paths"]
+        except CannotCheck:  # A bad pattern there can be the very refusal that is being logged.
+            own_paths = None
         self._is_task = own_paths or is_task_file
         # Walking the whole tree for uncommitted tasks would double the time of a refusal.
         starts = {re.split(r"[*?{\[]", glob)[0] for glob in (own_paths or TASK_GLOBS).globs}

@@ -27,7 +27,7 @@ def append(path: str, records: Iterable[Mapping[str, object]]) -> bool:
             with open(path, "ab+", buffering=0) as file:
                 file.seek(max(0, file.tell() - 1))
                 is_torn = file.read(1) not in (b"", b"\n")
-                file.write(b"\n" * is_torn + lines)
+                file.write(b"\n" + lines if is_torn else lines)
                 is_full = file.tell() > MAX_BYTES
             if is_full and is_alone:
                 _trim(path)
