@@ -68,12 +68,13 @@ def fixed(tmp_path_factory):
 
 def test_each_call_takes_the_innermost_named_handle(fixed):
     text = fixed.read("safe_test.go")
-    assert " ".join(re.findall(r"(\w+)\.Context\(\)", text)) == "t t t t outer t outer b f t"
+    assert " ".join(re.findall(r"(\w+)\.Context\(\)", text)) == "t t t t outer t outer b f t t"
     assert "context.WithTimeout(t.Context(), time.Minute)\n\tdefer cancel()" in text
 
 
-def test_traps_are_left(fixed):
-    assert fixed.read("traps_test.go") == MODULE["traps_test.go"]
+@pytest.mark.parametrize("name", ["traps_test.go", "routes_test.go"])
+def test_traps_are_left(fixed, name):
+    assert fixed.read(name) == MODULE[name]
 
 
 @pytest.mark.parametrize("name", IMPORTS)
@@ -99,19 +100,19 @@ def test_the_result_passes_gofmt_vet_and_test(fixed):
         assert result.code == 0, result.text
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"a_test.go": BEFORE, "go.mod": "go 1.23\n"},
-        {"fixture.go": BEFORE},
-        {"a_test.go": BEFORE.replace("Test_a", "helper")},
-        {"a_test.go": BEFORE.replace("must(t,", "if x := {\n\tmust(t,")},
-        {"a_test.go": BEFORE.replace("Ping(", "other.Start(t, ")},
-        {"a_test.go": BEFORE.replace("Ping(", "store.EXPECT().Get(")},
-        {"a_test.go": BEFORE.replace(f"Ping({CALL})", f"Request{{ctx: {CALL}}}")},
-    ],
-    ids=["old Go", "scaffolding", "helper", "broken", "given the handle", "mock", "in a struct"],
-)
+LEFT = {
+    "old Go": {"a_test.go": BEFORE, "go.mod": "go 1.23\n"},
+    "scaffolding": {"fixture.go": BEFORE},
+    "helper": {"a_test.go": BEFORE.replace("Test_a", "helper")},
+    "broken": {"a_test.go": BEFORE.replace("must(t,", "if x := {\n\tmust(t,")},
+    "given the handle": {"a_test.go": BEFORE.replace("Ping(", "other.Start(t, ")},
+    "mock": {"a_test.go": BEFORE.replace("Ping(", "store.EXPECT().Get(")},
+    "in a struct": {"a_test.go": BEFORE.replace(f"Ping({CALL})", f"Request{{ctx: {CALL}}}")},
+    "synctest": {"a_test.go": BEFORE.replace("must(t,", "synctest.Wait()\n\tmust(t,")},
+}
+
+
+@pytest.mark.parametrize("files", LEFT.values(), ids=LEFT)
 def test_left_alone(repo, files):
     repo.write(files)
     assert repo.pawl(CHECK, "--all", "--fix").code == 1

@@ -84,6 +84,7 @@ def test_text_report(repo):
         ("go 1.100\r\n", "", True),
         ("go 1.22\n", "//go:build go1.24 && linux\n\n", True),
         ("go 1.22\n", "//go:build !go1.24\n\n", False),
+        ("go 1.22\n", "/*\npackage old\n*/\n\n//go:build go1.24\n\n", True),
         ("go 1.24\n", "//go:build go1.21\n\n", True),
     ],
 )
@@ -158,21 +159,7 @@ def test_deep_nesting_cannot_be_checked(repo):
 def test_mangled_files_never_crash_the_check_or_its_fix(repo):
     chance = random.Random(7)
     sources = [path.read_bytes() for path in sorted(FOLDER.parent.rglob("*_test.go"))]
-    scraps = [
-        b"",
-        b"(",
-        b")",
-        b"{",
-        b"}",
-        b"`",
-        b'"',
-        b"/*",
-        b"\xff",
-        b"\0",
-        b"\nfunc ",
-        b",",
-        b"*",
-    ]
+    scraps = b'|(|)|{|}|`|"|/*|\xff|\0|\nfunc |,|*'.split(b"|")
     for number in range(150):
         source = chance.choice(sources)
         for _ in range(chance.randint(1, 6)):

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from pawl.checks.go_test_context.call import CLOSURE, CONTEXT, FUNCTION
 from pawl.checks.go_test_context.code import Code, Variable, callee_name, receiver_of
 from pawl.checks.go_test_context.handles import is_on_handle
-from pawl.checks.go_test_context.scopes import field, items
+from pawl.checks.go_test_context.scopes import field, is_niladic, items
 from pawl.checks.go_test_context.values import context_variable
 from pawl.formats.syntax import text_of
 
@@ -65,7 +65,7 @@ class Cleanups:
                 closures = filter(None, map(code.variable, code.assigned_to(around)))
                 yield from ((closure, CLOSURE) for closure in closures)
             elif around.type in ("function_declaration", "method_declaration") and (
-                "ginkgo" in code.imports or _takes_and_returns_nothing(around)
+                "ginkgo" in code.imports or is_niladic(around)
             ):
                 dot = "." if around.type == "method_declaration" else ""
                 yield dot + text_of(field(around, "name")), FUNCTION
@@ -87,10 +87,6 @@ class Cleanups:
             return False
         [callback] = items(arguments)
         if callback.type == "func_literal":
-            return _takes_and_returns_nothing(callback)
+            return is_niladic(callback)
         # Only a handle's Cleanup is known to take a callback; `txn.Cleanup(ctx)` does not.
         return by_name or is_on_handle(self._code, call)
-
-
-def _takes_and_returns_nothing(function: Node) -> bool:
-    return not (items(field(function, "parameters")) or field(function, "result"))

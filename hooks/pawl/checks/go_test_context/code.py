@@ -23,7 +23,7 @@ _PACKAGES = {
     "testing": "testing",
     "github.com/stretchr/testify/suite": "suite",
 }
-_GINKGO = "github.com/onsi/ginkgo"
+_GINKGO_AND_ITS_FORKS = ("/ginkgo", "/ginkgo/v2")
 
 
 class Code:
@@ -54,7 +54,8 @@ class Code:
             for entry in items(node) if node.type == "import_declaration" else ():
                 for spec in items(entry) if entry.type == "import_spec_list" else [entry]:
                     path = text_of(field(spec, "path"))[1:-1]
-                    if package := "ginkgo" if path.startswith(_GINKGO) else _PACKAGES.get(path):
+                    is_ginkgo = path.endswith(_GINKGO_AND_ITS_FORKS)
+                    if package := "ginkgo" if is_ginkgo else _PACKAGES.get(path):
                         name = text_of(field(spec, "name")) or package
                         imports.setdefault(package, {})[name] = spec
         return imports

@@ -11,12 +11,14 @@ from tree_sitter import Node
 from pawl.checks.finding import Finding
 from pawl.checks.go_test_context import sieve
 from pawl.checks.go_test_context.code import Code
-from pawl.checks.go_test_context.escapes import Package, Value, defers_work
+from pawl.checks.go_test_context.escapes import COMPARED, Value, defers_work
+from pawl.checks.go_test_context.flow import Flow
 from pawl.checks.go_test_context.handles import Handle, handles, is_subtest, runs_in_place, usable
+from pawl.checks.go_test_context.package import Package
 from pawl.checks.go_test_context.reader import has_prefix
 from pawl.checks.go_test_context.rewrite import rewritten
-from pawl.checks.go_test_context.scopes import field
-from pawl.checks.go_test_context.values import empty_context_call
+from pawl.checks.go_test_context.scopes import field, next_statement
+from pawl.checks.go_test_context.values import empty_context_call, is_bounded
 from pawl.checks.go_test_context.versions import (
     WITH_TEST_CONTEXT,
     constraint_version,
@@ -47,21 +49,21 @@ def fixes(job: Job, findings: Sequence[Finding]) -> dict[str, Fix]:
             files_in[folder_of(path)].append(path)
 
     @cache
-    def package(folder: str) -> Package:
-        return Package({path: target.text(path) for path in files_in[folder]})
+    def flow(folder: str) -> Flow:
+        return Flow(Package({path: target.text(path) for path in files_in[folder]}))
 
     def fixed(path: str, text: str) -> str:
         if max(versions[path], constraint_version(sieve.preamble(text))) < WITH_TEST_CONTEXT:
             return text
         code = Code(path, text.encode(errors="surrogateescape"))
-        replacements = dict(_replacements(code, refused[path], package(folder_of(path))))
+        replacements = dict(_replacements(code, refused[path], flow(folder_of(path))))
         return rewritten(code, replacements).decode(errors="surrogateescape")
 
     return {path: partial(fixed, path) for path in refused}
 
 
 def _replacements(
-    code: Code, refused: Collection[tuple[int, int]], package: Package
+    code: Code, refused: Collection[tuple[int, int]], flow: Flow
 ) -> Iterator[tuple[Node, str]]:
     lines = Lines(code.source)
     calls_in = defaultdict[Node, list[Node]](list)
@@ -72,13 +74,28 @@ def _replacements(
         if function.has_error or defers_work(code, function):
             continue
         found = {call: usable(handles(code, call)) for call in calls}
-        contexts = [
-            Value(code, call, True, h.function if h else function) for call, h in found.items()
-        ]
-        for call in (context.node for context in package.contained(contexts)):
-            handle, is_refused = found[call], lines.position(call.start_byte) in refused
-            if handle and is_refused and _is_in_body(code, call, handle):
+        fates = {
+            call: flow.fates(Value(code, call, True, handle.function if handle else function))
+            for call, handle in found.items()
+            if not _ends_with_its_function(code, call)
+        }
+        # Empty contexts are equal to each other, so the other side may be any of them.
+        if any(COMPARED in fate for fate in fates.values()):
+            continue
+        for call, handle in found.items():
+            is_refused = lines.position(call.start_byte) in refused
+            if handle and is_refused and not fates.get(call) and _is_in_body(code, call, handle):
                 yield call, f"{handle.spelling}.Context()"
+
+
+def _ends_with_its_function(code: Code, context: Node) -> bool:
+    """After `defer cancel()`, nothing can tell that the parent is cancelled a little later."""
+    if not is_bounded(code, context):
+        return False
+    derived, _ = code.user(context)
+    cancel = code.assigned_to(derived)[1:]
+    following = next_statement(code.user(derived)[0])
+    return bool(cancel) and text_of(following).startswith(f"defer {text_of(cancel[0])}(")
 
 
 def _is_in_body(code: Code, call: Node, handle: Handle) -> bool:
@@ -90,5 +107,6 @@ def _is_in_body(code: Code, call: Node, handle: Handle) -> bool:
     if handle.function.type == "func_literal":
         return is_subtest(code, handle.function)
     name = text_of(field(handle.function, "name"))
-    is_function = handle.function.type == "function_declaration"
-    return is_function and has_prefix(name, _PREFIXES[handle.kind])
+    if handle.function.type == "method_declaration" or len(code.references(name)) > 1:
+        return False  # Whatever its name, a function that the file calls is a helper.
+    return has_prefix(name, _PREFIXES[handle.kind])

@@ -9,13 +9,14 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code, callee_name, receiver_of
-from pawl.checks.go_test_context.scopes import FUNCTIONS, field, items
+from pawl.checks.go_test_context.scopes import FUNCTIONS, field, is_niladic, items
 from pawl.formats.syntax import text_of
 
 SUITE = "suite"
 _POINTED_TO = ("T", "B", "F", "M")
 _RUNNERS = ("Run", "RunParallel", "Fuzz")
 _SUITE_METHODS = rb"\.(?:T|Require|Assert)\(\)"
+_RUN_BY_SUITE = r"Test(?![a-z])|(?:Setup|TearDown)(?:Suite|Test|SubTest)$"
 
 
 class Handle(NamedTuple):
@@ -75,7 +76,7 @@ def runs_in_place(code: Code, closure: Node) -> bool:
     return (is_called and code.user(call)[0].type != "go_statement") or is_subtest(code, closure)
 
 
-@lru_cache(maxsize=64)  # A function with many calls asks once for each.
+@lru_cache(maxsize=8)  # A function with many calls asks once for each.
 def _handle_parameters(code: Code, function: Node) -> list[tuple[str, Node]]:
     typed = [(testing_type(code, one), one) for one in items(field(function, "parameters"))]
     return [(kind, parameter) for kind, parameter in typed if kind not in ("", "M")] + [
@@ -109,6 +110,8 @@ def _embeds_suite(code: Code, name: str) -> bool:
 
 def _acts_as_suite(code: Code, method: Node, receiver: Node) -> bool:
     """A suite's type is often declared in another file, but its methods give it away."""
+    if re.match(_RUN_BY_SUITE, text_of(field(method, "name"))) and is_niladic(method):
+        return True
     name = text_of(field(receiver, "name")).encode()
     pattern = re.compile(rb"(?<![\w.])" + re.escape(name) + _SUITE_METHODS)
     return bool(name and pattern.search(code.source, method.start_byte, code.end_of(method)))

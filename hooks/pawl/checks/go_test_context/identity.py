@@ -31,7 +31,9 @@ def surroundings(source: bytes, start: int, call: tuple[int, int], end: int, own
 
 
 def _without(name: bytes, text: bytes) -> bytes:
-    return re.sub(rb"\b%b\b" % re.escape(name), b"", text) if name in text else text
+    if name not in text:
+        return text
+    return b"".join(piece for piece in re.split(rb"(\w+)", text) if piece != name)
 
 
 def declared_names(text: str) -> list[str]:

@@ -14,7 +14,7 @@ from pawl.checks.go_test_context.cleanups import Cleanups
 from pawl.checks.go_test_context.code import Code
 from pawl.checks.go_test_context.handles import SUITE, handles, testing_type, type_name, usable
 from pawl.checks.go_test_context.outline import parts_holding
-from pawl.checks.go_test_context.scopes import FUNCTIONS, field, items
+from pawl.checks.go_test_context.scopes import FUNCTIONS, field, items, next_statement
 from pawl.checks.go_test_context.values import empty_context_call, is_bounded, is_only_compared
 from pawl.formats.syntax import text_of
 from pawl.formats.text import Lines
@@ -53,9 +53,8 @@ class Reader:
         declaration = _declaration(code, call)
         # A syntax error can hide the signature, and must not excuse the call by that.
         has_handle = bool(in_scope) or declaration.is_error
-        is_excused = not has_handle and (
-            _is_entry_point(code, declaration) or is_bounded(code, call)
-        )
+        bounded = is_bounded(code, call)
+        is_excused = not has_handle and (bounded or _is_entry_point(code, declaration))
         if not self._strict and (is_excused or is_only_compared(code, call)):
             return None
         in_cleanup, carriers = cleanups.trace(call)
@@ -75,7 +74,7 @@ class Reader:
             handle=handle.spelling if handle else "",
             in_ginkgo_file="ginkgo" in code.imports,
             in_cleanup=in_cleanup,
-            is_bounded=is_bounded(code, call),
+            is_bounded=bounded,
             carriers=[] if self._strict else carriers,
             constraint=self._constraint,
         )
@@ -127,9 +126,6 @@ def _nolint_lines(code: Code, lines: Lines) -> set[int]:
             continue
         first = lines.line(code.start + node.start_byte)
         if not code.source[lines.offset(first) - code.start : node.start_byte].strip():
-            while node and node.type == "comment":
-                node = node.next_named_sibling
-            if node and node.type == "statement_list":
-                node = node.named_child(0)
+            node = next_statement(node)
         covered.update(range(first, lines.line(code.start + node.end_byte) + 1 if node else 0))
     return covered

@@ -1,4 +1,4 @@
-"""The names that each kind of Go scope declares."""
+"""The shape of Go's syntax tree, and the names that each kind of scope declares."""
 
 from __future__ import annotations
 
@@ -38,6 +38,21 @@ _WRAPPERS = (
 def items(node: Node | None) -> list[Node]:
     """The members of a list of arguments, expressions or parameters."""
     return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def next_statement(node: Node) -> Node | None:
+    """The statement or declaration after a node, past any comments."""
+    following = node.next_named_sibling
+    while following and following.type == "comment":
+        following = following.next_named_sibling
+    if following and following.type == "statement_list":
+        return following.named_child(0)
+    return following
+
+
+def is_niladic(function: Node) -> bool:
+    """Whether it takes and returns nothing."""
+    return not (items(field(function, "parameters")) or field(function, "result"))
 
 
 def declared_in(scope: Node) -> dict[str, tuple[Node, int]]:

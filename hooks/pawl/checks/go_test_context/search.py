@@ -50,10 +50,10 @@ def _read(job: Job, snapshot: Snapshot, files: Sequence[str], strict: bool) -> C
 
     def read(path: str, data: bytes) -> list[tuple[object, ...]]:
         text = decode(data)
-        if not (is_test_file(path) or "testing" in text) or sieve.is_generated(text):
+        if not (is_test_file(path) or 'testing"' in text):
             return []
         source = text.encode()
-        if not (offsets := sieve.possible_calls(source)):
+        if not (offsets := sieve.possible_calls(source)) or sieve.is_generated(text):
             return []
         from pawl.checks.go_test_context.reader import Reader
 

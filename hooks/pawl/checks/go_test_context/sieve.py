@@ -9,7 +9,7 @@ from pawl.checks.go_test_context.call import FUNCTION
 
 # Each starts with a literal, which is many times quicker to search for than an alternation.
 _CALLS = [re.compile(name + rb"[ \t)]*\(\s*[)/]") for name in (b"Background", b"TODO")]
-_PACKAGE_CLAUSE = re.compile(r"(?m)^[ \t]*package\s+\w+[ \t]*(?:$|[;/])")
+_LEADING_COMMENTS = re.compile(r"(?:\s+|//.*|/\*(?s:.*?)\*/)*")
 _GENERATED = re.compile(r"(?m)^// Code generated .* DO NOT EDIT\.[ \t]*$")
 
 
@@ -19,7 +19,7 @@ def possible_calls(source: bytes) -> list[int]:
 
 def possible_in_cleanups(text: str, carriers: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     """The carriers that a cleanup in the file may use. A function has to be an argument."""
-    if "Cleanup(" not in text and "onsi/ginkgo" not in text:
+    if "Cleanup(" not in text and "/ginkgo" not in text:
         return []
     arguments = set(re.findall(r"[.(,]\s*(\w+)(?=\s*[,)])", text))
     return [
@@ -31,8 +31,8 @@ def possible_in_cleanups(text: str, carriers: Iterable[tuple[str, str]]) -> list
 
 def preamble(text: str) -> str:
     """The comments above the package clause, where Go looks for its directives."""
-    clause = _PACKAGE_CLAUSE.search(text)
-    return text[: clause.start()] if clause else ""
+    comments = _LEADING_COMMENTS.match(text)
+    return comments[0] if comments else ""
 
 
 def is_generated(text: str) -> bool:

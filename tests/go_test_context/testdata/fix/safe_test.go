@@ -44,3 +44,10 @@ func FuzzPing(f *testing.F) {
 	must(f, Ping(context.Background()))
 	f.Fuzz(func(t *testing.T, n int) { must(t, Ping(context.Background())) })
 }
+
+func TestCancelledFirst(t *testing.T) {
+	ctx, cancel := context.WithCancel(context.Background())
+	// The goroutine may outlive the test, but its context never did.
+	defer cancel()
+	go func() { <-ctx.Done() }()
+}

@@ -27,3 +27,11 @@ func (ts *declaredElsewhere) TestPing() {
 func (n notSuite) ping(id int) {
 	Ping(context.TODO()) // want pass the test's context in
 }
+
+func (s *declaredElsewhere) TestPlain() {
+	context.WithCancel(context.TODO()) // want use s.T().Context()
+}
+
+func (n notSuite) TestConnection() error {
+	return Ping(context.TODO()) // want pass the test's context in
+}
