@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from pawl.checks.coverage_ratchet.floor import Floor, Kind
-from pawl.checks.coverage_ratchet.listing import Entry, entries
-from pawl.checks.coverage_ratchet.ratchet import all_floors
+from pawl.checks.coverage_ratchet.listing import Entry, entries, inventory
 from pawl.checks.job import Job
 from pawl.cli.arguments import Parser
 from pawl.cli.output import complain
@@ -52,7 +51,7 @@ def main(arguments: Sequence[str]) -> int:
     options = _parse(arguments)
     tree = WorkingTree(Repository())
     job = Job("coverage-ratchet", Scope(tree), load_settings(tree))
-    floors = all_floors(job)
+    floors, gaps = inventory(job)
     matching = None
     if options.report:
         near = tree.repository.relative(os.path.dirname(os.path.abspath(options.report)))
@@ -62,8 +61,8 @@ def main(arguments: Sequence[str]) -> int:
         _show(entries(job, floors), matching)
     elif matching and not job.errors:
         _tighten(job, floors, matching, options)
-    for error in job.errors:
-        complain(error)
+    for line in gaps + job.errors:
+        complain(line)
     return COULD_NOT_CHECK if job.errors else PASSED
 
 

@@ -88,7 +88,8 @@ class Matching:
         return any(
             other.gate.subject != floor.gate.subject
             if other.is_own
-            else floor.number != other.number and len(floor.gate.subject) > 1
+            else floor.number < other.number
+            or (floor.number > other.number and len(floor.gate.subject) > 1)
             for other in rivals
         )
 

@@ -60,9 +60,9 @@ def _tools_are_concerned(job: Job) -> bool:
 
 
 def has_floor(job: Job) -> bool:
-    from pawl.checks.coverage_ratchet.ratchet import all_floors
+    from pawl.checks.coverage_ratchet.listing import inventory
 
-    return bool(all_floors(job))
+    return bool(inventory(job).floors)
 
 
 def status(job: Job, findings: Sequence[Finding]) -> Iterable[Fact]:

@@ -17,8 +17,8 @@ JSON_FILES = tuple(
     f"{dot}coverage-threshold{plural}.json" for dot in ("", ".") for plural in ("s", "")
 )
 
-# Each ending's syntax, and the words of which the name must hold one, if there are any.
-_SCRIPT_WORDS = "jest vitest vite. nyc.config"
+# Each ending's syntax, and the words of which one must start a part of the name, if any.
+_JSON_WORDS = "package.json composer.json jest. nycrc nyc. c8rc c8. infection. coverage.threshold"
 _ENDINGS = {
     ending: (syntax, words.split())
     for endings, syntax, words in (
@@ -26,12 +26,12 @@ _ENDINGS = {
         ("yml yaml", "yaml", ""),
         ("ini cfg rc coveragerc", "ini", ""),
         ("properties", "ini", "gradle."),
-        ("json json5 dist nycrc c8rc", "json", "package. composer. jest nyc c8 infection cov"),
-        ("js mjs cjs ts mts cts", "javascript", _SCRIPT_WORDS),
+        ("json json5 dist nycrc c8rc", "json", _JSON_WORDS),
+        ("js mjs cjs ts mts cts", "javascript", "jest. vitest. vite. nyc.config"),
         ("xml", "xml", "pom."),
         ("csproj fsproj vbproj props targets", "xml", ""),
         ("gradle kts", "gradle", "gradle"),
-        ("rb simplecov", "ruby", "helper.rb cov env.rb"),
+        ("rb simplecov", "ruby", "helper.rb cov simplecov env.rb"),
         ("py", "python", "noxfile. tasks. dodo. duties."),
         ("sh bash zsh ps1 bat cmd mk make just justfile", "lines", ""),
     )
@@ -52,6 +52,9 @@ _WORDS = (
     *("pytest", "py.test", "jest", "vitest", "nyc", "c8 ", '"c8"', "bun test", "tarpaulin"),
     *("pest", "infection", "dotnet", "mvn", "ext.", "ext {", "violationrules"),
 )
+# Most YAML is data, often large, in which the words above mean something else.
+_CI_NAMES = ("/.", "/ci/", "cov.", "coverage", "taskfile", "pipeline", "action.", "build")
+_WORDS_IN_DATA = ("fail-under", "--cov", "--min-msi", "-coverprofile", "\nthreshold:")
 
 
 def syntax_of(path: str) -> str | None:
@@ -63,7 +66,8 @@ def syntax_of(path: str) -> str | None:
         return "lines"
     if ending in _ENDINGS and dot:
         syntax, words = _ENDINGS[ending]
-        return syntax if not words or any(word in lowered for word in words) else None
+        parts = f".{lowered}".replace("-", ".").replace("_", ".")
+        return syntax if not words or any(f".{word}" in parts for word in words) else None
     if "coveragerc" in lowered and ending != "md":
         return "ini"
     return "lines" if lowered.partition(".")[0] in _SCRIPT_NAMES and ending != "md" else None
@@ -96,10 +100,14 @@ def needs_shebang(path: str) -> bool:
 
 
 def may_matter(path: str, text: str) -> bool:
-    name = path[path.rfind("/") + 1 :].lower()
+    name, lowered = path[path.rfind("/") + 1 :].lower(), f"\n{text.lower()}"
+    if name.endswith(".rb"):
+        return "simplecov" in lowered
+    if syntax_of(path) == "yaml" and not any(word in f"/{path.lower()}" for word in _CI_NAMES):
+        return any(word in lowered for word in _WORDS_IN_DATA)
     if name in _TELLING_FILES or any(word in name for word in _TELLING_NAMES):
         return True
-    lowered = text.lower().replace("scover", "").replace("recover", "")
+    lowered = lowered.replace("scover", "").replace("recover", "")
     return any(word in lowered for word in _WORDS)
 
 

@@ -11,7 +11,8 @@ from pawl.checks.coverage_ratchet.tools import TOOLS, generic
 from pawl.checks.coverage_ratchet.tools.tool import OFF, SWITCHES, Tool, meant
 from pawl.checks.coverage_ratchet.value import Keys, Value
 
-_ONLY_MENTIONS = re.compile(r"(?:^| )(?:install|add|which|require|binstall|rm|mkdir|-v|--with) ")
+# What comes before a program's name when it is not being run.
+_ONLY_MENTIONS = re.compile(r"\b(?:b?install|add|which|require|rm|mkdir) |(?:-v|--with) $")
 
 
 def command_layers(path: str, scripts: Scripts) -> Iterator[Layer]:
@@ -37,13 +38,7 @@ def _program_name(word: str) -> str:
 
 
 def _layer(tool: Tool, path: str, run: Run, names: list[str]) -> Layer | None:
-    line = " ".join(names)
-    start, implied = 0, None
-    for program, meaning in tool.programs.items():
-        found = _finder(program).search(line)
-        if found and not _ONLY_MENTIONS.search(line, 0, found.start() + 1):
-            start, implied = line.count(" ", 0, found.start(1)), meaning
-            break
+    start, implied = _program(tool, " ".join(names))
     if implied is None and not any(_flag(word.plain) in tool.own_flags for word in run.words):
         return None
     environment = [
@@ -57,8 +52,13 @@ def _layer(tool: Tool, path: str, run: Run, names: list[str]) -> Layer | None:
     return Layer(tool.name, path, COMMAND, run.directory, tuple(settings), words=words)
 
 
-def _finder(program: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:^| )-?({program})(?= |$)")
+def _program(tool: Tool, line: str) -> tuple[int, str | None]:
+    """Which word starts the tool's command, and the switches that the command implies."""
+    for program, implied in tool.programs.items():
+        for found in re.finditer(rf"(?<!\S)-?(?:{program})(?!\S)", line):
+            if not _ONLY_MENTIONS.search(line, 0, found.start()):
+                return line.count(" ", 0, found.start()), implied
+    return 0, None
 
 
 def _flag(word: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from pawl.checks.coverage_ratchet.candidates import NUMBER_FILES, syntax_of
@@ -13,8 +13,10 @@ from pawl.checks.coverage_ratchet.value import Value
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
 from pawl.formats.text import Lines
+from pawl.report.escape import shortened
 
 _WAIVER = "pawl: allow coverage-ratchet (reason)"
+_CONTINUATIONS = ("\\", " `", ": >", ": >-", '"""', "'''")
 _COMMENTS = {
     "toml yaml ini ruby python lines": f"# {_WAIVER}",
     "javascript gradle": f"// {_WAIVER}",
@@ -22,50 +24,62 @@ _COMMENTS = {
 }
 
 
-def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterator[Finding]:
+def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Finding]:
     """One for each place, as several gates and metrics may share a number."""
-    lines = cache(lambda path: Lines(job.target.text(path)))
+    changed = job.changed or frozenset()
+    source = cache(lambda path: (Lines(text := job.target.text(path)), text.split("\n")))
     by_place: dict[object, Finding] = {}
     for loss in losses:
-        message, cause, lost_in = _explained(loss, after)
-        if cause and cause.path not in (job.changed or ()) and lost_in in (job.changed or ()):
+        message, cause, path = _explained(loss, after, changed)
+        if cause and cause.path not in changed and path in changed:
             cause = None  # What took over was there before, so the fault is with what left.
-        path = cause.path if cause else lost_in
-        is_placed = cause is not None and cause.is_written
-        in_place = is_placed and loss.weakness is Weakness.LOWER and path == loss.old.value.path
-        finding = Finding(
-            loss.weakness.value,
-            path,
-            message,
-            _advice(job, path, is_placed),
-            (message,),
-            rule=loss.old.tool.name,
-            whole_file=not is_placed,
-            curable_elsewhere=not in_place,
+        path = cause.path if cause else path
+        finding = Finding(loss.weakness.value, path, message, "", (message,), whole_file=True)
+        if cause and cause.is_written:
+            finding = _placed(finding, cause, *source(path))
+        in_place = (
+            finding.end_line and loss.weakness is Weakness.LOWER and path == loss.old.value.path
         )
-        if cause and is_placed:
-            start, end = (lines(path).position(offset) for offset in (cause.start, cause.end))
-            finding = finding._replace(
-                line=start[0], column=start[1], end_line=end[0], end_column=end[1]
-            )
-        by_place.setdefault((path, cause.start if cause and is_placed else message), finding)
-    return iter(by_place.values())
+        finding = finding._replace(
+            help=_advice(job, finding), rule=loss.old.tool.name, curable_elsewhere=not in_place
+        )
+        place = (finding.line, finding.column) if finding.end_line else message
+        by_place.setdefault((path, place), finding)
+    return by_place.values()
 
 
-def _explained(loss: Loss, after: Survey) -> tuple[str, Value | None, str]:
+def _placed(finding: Finding, cause: Value, lines: Lines, rows: list[str]) -> Finding:
+    """A comment in the middle of a command would cut it short, so there it may stand anywhere."""
+    (line, column), (end_line, end_column) = lines.position(cause.start), lines.position(cause.end)
+    previous = rows[line - 2].rstrip() if line > 1 else ""
+    is_continued = previous.endswith(_CONTINUATIONS) or rows[line - 1].lstrip().startswith("--")
+    return finding._replace(
+        line=line,
+        column=column,
+        end_line=end_line,
+        end_column=end_column,
+        whole_file=is_continued,
+        detail=shortened(rows[line - 1].strip(), 160) * is_continued,
+    )
+
+
+def _explained(
+    loss: Loss, after: Survey, changed: Collection[str]
+) -> tuple[str, Value | None, str]:
     """The message, what causes the loss, and failing that the file that lost something."""
     how, old, new = loss
     subject, lost_in = f"the {old.title}", old.value.path
-    if old.is_own and old.gate.path:
-        lost_in = old.gate.path if not new else lost_in
-    if fault := after.fault(lost_in):
+    if old.gate.path and lost_in not in changed:
+        lost_in = old.gate.path
+    if fault := after.faults.get(lost_in):
         return f"{subject} of {old.shown} can no longer be read: {fault}", None, lost_in
     if new is None:
         return f"{subject} of {old.shown} is gone", None, lost_in
     if how is Weakness.OFF:
         reason, cause = new.off or ("not switched on", None)
         lost_in = old.on.path if old.on and not cause else lost_in
-        return f"{subject} of {old.shown} is now {reason}", cause, lost_in
+        state = f"now {reason}".replace("now not", "no longer")
+        return f"{subject} of {old.shown} is {state}", cause, lost_in
     if how is Weakness.LOOSER:
         return _loosened(old, new)
     cause = new.value if new.value.is_written or not old.value.is_written else None
@@ -98,12 +112,13 @@ def _amount(option: Value | None) -> str:
     return option.plain[:20] if option else "0"
 
 
-def _advice(job: Job, path: str, is_placed: bool) -> str:
+def _advice(job: Job, finding: Finding) -> str:
+    path = finding.path
     syntax, name = syntax_of(path) or "", path.rpartition("/")[2]
     comment = next((text for kinds, text in _COMMENTS.items() if syntax in kinds.split()), None)
     start = "Restore it, and add tests until it passes. If the loss is meant, add"
     if comment and path in job.target and name not in NUMBER_FILES:
-        where = "on a line of its own above it" if is_placed else f"to {path}"
+        where = f"anywhere in {path}" if finding.whole_file else "on the line above"
         return f"{start} `{comment}` {where}."
     file = job.settings.path or "pawl.toml"
     table = "tool.pawl.allow" if file == "pyproject.toml" else "allow"

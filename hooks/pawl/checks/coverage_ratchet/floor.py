@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 from enum import Enum
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet.tools.tool import Tool
@@ -30,12 +32,18 @@ class Gate(NamedTuple):
     @property
     def subject(self) -> frozenset[str]:
         """What a command is told to test or measure, or the name of a variable or a file."""
-        words = self.words[1:] or self.words[: not self.is_command]
-        named = (word.strip("./") for word in words if not word.startswith("-"))
-        return frozenset(named) - {"", "report", "run", "test", "check-coverage"}
+        return _operands(self.words) if self.is_command else frozenset(self.words)
 
-    def overlaps(self, other: Gate) -> bool:
-        return self.subject <= other.subject or other.subject <= self.subject
+
+@cache
+def _operands(words: tuple[str, ...]) -> frozenset[str]:
+    named = (
+        word.strip("./")
+        for before, word in pairwise(words)
+        if re.fullmatch(r"[\w./][\w./*-]*", word)
+        and (not before.startswith("-") or ("/" in word and not before.endswith("=")))
+    )
+    return frozenset(named) - {"", "report", "run", "test", "check-coverage"}
 
 
 class Off(NamedTuple):
@@ -122,8 +130,8 @@ class Floor(NamedTuple):
 
     @property
     def shown(self) -> str:
-        default = " (implied)" * (not self.value.is_written)
-        return (" ".join(self.value.plain.split())[:60] or "nothing") + default
+        text = " ".join(self.value.plain.split())[:60]
+        return text + " (implied)" * (not self.value.is_written) if text else "nothing"
 
 
 def _amount(option: Value | None) -> Decimal:

@@ -30,16 +30,20 @@ _SYNTAXES = {
 }
 
 
-def rule_name(rule: Options) -> str:
+def _name(rule: Options) -> str:
     name: str = rule["key"] or rule["pattern"].text
     return name
+
+
+def unmatched(rule: Options) -> str:
+    return f"the home-made floor '{_name(rule)}' finds nothing in {rule['path'].globs[0]}"
 
 
 def home_made_floors(job: Job, snapshot: Snapshot, rule: Options) -> Iterator[Floor]:
     metric = "budget" if rule["direction"] == "down" else "floor"
     for path in filter(rule["path"], snapshot.paths()):
         if not job.excluded(path):
-            gate = Gate(path, (rule_name(rule),))
+            gate = Gate(path, (_name(rule),))
             for value in _values(job, snapshot, path, rule):
                 yield Floor(HOME_MADE, "", "", metric, value, gate, is_own=True)
 

@@ -56,7 +56,7 @@ def _file_layers(tool: Tool, path: str, values: Sequence[Value]) -> Iterator[Lay
     found = [first(ladder, str(number)) for number, ladder in enumerate(tool.ladders)]
     if not any(found):
         found.append(first(tool.extras, EXTRA) or first(tool.named, NAMED))
-    yield from filter(None, found)
+    yield from (one for one in found if one and not (tool.only_at_root and one.directory))
 
 
 def _project(folder: str, source: Source) -> str | None:

@@ -10,7 +10,7 @@ from functools import cached_property
 from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
 from pawl.checks.coverage_ratchet.effective import floors_of
 from pawl.checks.coverage_ratchet.floor import Floor, Kind, weakness
-from pawl.checks.coverage_ratchet.scopes import carve_outs, is_scope_settled
+from pawl.checks.coverage_ratchet.scopes import Scopes
 from pawl.checks.coverage_ratchet.survey import Survey, lineage
 from pawl.checks.coverage_ratchet.tools import TOOLS
 from pawl.checks.coverage_ratchet.tools.tool import Tool
@@ -47,26 +47,31 @@ class Family:
                 continue
             new = self._new.get(successor, [])
             sides = (self._before, self._after)
-            new_by_key = by_key(new)
+            new_by_key, scopes = by_key(new), Scopes(old, new, *sides)
             for key, floors in by_key(old).items():
                 for loss in Comparison(floors, new_by_key.get(key, []), *sides).losses():
-                    if loss.new or not self._is_settled(loss.old, old, new):
+                    if loss.new or not self._is_settled(loss.old, new, scopes):
                         yield loss
-            yield from carve_outs(old, new, *sides)
+            yield from scopes.carve_outs()
 
-    def _is_settled(self, gone: Floor, old: list[Floor], new: list[Floor]) -> bool:
+    def _is_settled(self, gone: Floor, new: list[Floor], scopes: Scopes) -> bool:
         """Whether a floor that is gone left nothing unguarded."""
-        if gone.kind is Kind.CHANGE and gone.value.number is None:
-            # `auto` is what the service does unasked, until it is told not to.
+        if gone.value.path in self._after.faults:
+            return False
+        is_auto = gone.kind is Kind.CHANGE and gone.value.number is None
+        if is_auto and (gone.metric == "patch" or not gone.value.is_written):
+            # That is what Codecov does unasked, until it is told not to.
             return not any(floor.off and floor.metric == gone.metric for floor in new)
-        if gone.scope and is_scope_settled(gone, old, new, self._before, self._after):
+        if gone.scope and scopes.is_settled(gone):
             return True
         return any(
-            floor.key == gone.key
-            and self._took_over(floor.directory, gone.directory)
-            and not weakness(gone, floor)
-            for floor in self.added
+            self._took_over(floor.directory, gone.directory) and not weakness(gone, floor)
+            for floor in self._added_by_key.get(gone.key, ())
         )
+
+    @cached_property
+    def _added_by_key(self) -> dict[tuple[str, str], list[Floor]]:
+        return by_key(self.added)
 
     def _took_over(self, heir: str, directory: str) -> bool:
         """A folder above measures the same code. So may one below, unless it is a new package."""
@@ -81,13 +86,12 @@ class Family:
         had, has = (side.code(directory, self._endings) for side in (self._before, self._after))
         has_left = (had and not has) or (directory and not self._after.files(directory))
         moved_to = self._destination(directory, had or self._before.files(directory))
-        fresh = {one for one, floors in self._new.items() if floors and not self._old.get(one)}
-        if moved_to in fresh:
+        if moved_to in self._fresh:
             return moved_to
         if has_left:
             is_unguarded = moved_to is not None and not any(map(self._new.get, lineage(moved_to)))
             return directory if is_unguarded and not self._before.files(moved_to or "") else None
-        related = [other for other in fresh if self._took_over(other, directory)]
+        related = [other for other in self._fresh if self._took_over(other, directory)]
         return related[0] if len(related) == 1 else directory
 
     def _destination(self, directory: str, names: list[str]) -> str | None:
@@ -95,8 +99,10 @@ class Family:
         left = sorted(set(names) - set(self._after.files(directory)))[:_FILES_SAMPLED]
         votes = Counter[str]()
         for name in left:
-            was = _lines(self._before, posixpath.join(directory, name))
-            for path in self._arrived.get(posixpath.basename(name), ())[:_FILES_SAMPLED]:
+            source = posixpath.join(directory, name)
+            was = _lines(self._before, source)
+            same = self._arrived.get(self._before.snapshot.content_id(source) or "")
+            for path in (same or self._arrived.get(posixpath.basename(name), []))[:_FILES_SAMPLED]:
                 now = _lines(self._after, path)
                 if was and 2 * len(was & now) >= max(len(was), len(now)):
                     homes = lineage(posixpath.dirname(path))
@@ -105,11 +111,19 @@ class Family:
         return next((home for home, n in votes.most_common(1) if 2 * n >= len(left)), None)
 
     @cached_property
+    def _fresh(self) -> set[str]:
+        """The projects that had no floors before."""
+        return {one for one, floors in self._new.items() if floors and not self._old.get(one)}
+
+    @cached_property
     def _arrived(self) -> dict[str, list[str]]:
-        """The new files, by name."""
+        """The new files, by name and by content id."""
         arrived = defaultdict[str, list[str]](list)
         for path in sorted(set(self._after.files("")) - set(self._before.files(""))):
-            arrived[posixpath.basename(path)].append(path)
+            for key in filter(
+                None, (posixpath.basename(path), self._after.snapshot.content_id(path))
+            ):
+                arrived[key].append(path)
         return arrived
 
 

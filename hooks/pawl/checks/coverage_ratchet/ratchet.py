@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
-from pawl.checks.coverage_ratchet.effective import floors_of
 from pawl.checks.coverage_ratchet.findings import findings
 from pawl.checks.coverage_ratchet.floor import Floor, Weakness, weakness
-from pawl.checks.coverage_ratchet.home_made import home_made_floors, rule_name
+from pawl.checks.coverage_ratchet.home_made import home_made_floors, unmatched
 from pawl.checks.coverage_ratchet.moves import Family
 from pawl.checks.coverage_ratchet.survey import Survey, lineage
-from pawl.checks.coverage_ratchet.tools import TOOLS, generic
-from pawl.checks.coverage_ratchet.tools.tool import Tool
+from pawl.checks.coverage_ratchet.tools import FAMILIES, generic
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
 
@@ -22,7 +19,7 @@ if TYPE_CHECKING:
     from pawl.settings.schema import Options
 
 
-def compare(job: Job, rules: Sequence[Options]) -> Iterator[Finding]:
+def compare(job: Job, rules: Sequence[Options]) -> Iterable[Finding]:
     after = Survey(job, job.target)
     per_base = []
     for base in job.bases:
@@ -35,33 +32,14 @@ def compare(job: Job, rules: Sequence[Options]) -> Iterator[Finding]:
     return findings(job, (loss for loss in per_base[0] if _subject(loss) in shared), after)
 
 
-def all_floors(job: Job) -> list[Floor]:
-    """Every floor in the target."""
-    survey = Survey(job, job.target)
-    floors = [
-        floor
-        for tools in _families().values()
-        for directory in sorted(survey.directories(tools))
-        for floor in floors_of(survey, tools, directory)
-    ]
-    rules = job.options["floors"]
-    return floors + [floor for rule in rules for floor in home_made_floors(job, job.target, rule)]
-
-
-def _families() -> dict[str, list[Tool]]:
-    families = defaultdict[str, list[Tool]](list)
-    for tool in TOOLS.values():
-        families[tool.kin].append(tool)
-    return families
-
-
 def _subject(loss: Loss) -> object:
     floor = loss.new or loss.old
     return floor.tool.kin, floor.directory, floor.key, floor.tool.names_gates and floor.gate.words
 
 
 def _tool_losses(before: Survey, after: Survey) -> Iterator[Loss]:
-    families = [Family(tools, before, after) for tools in _families().values()]
+    changed = (kin for kin in FAMILIES if before.said_to(kin) != after.said_to(kin))
+    families = [Family(tools, before, after) for tools in changed]
     for family in families:
         for loss in family.losses():
             heirs = (floor for other in families if other is not family for floor in other.added)
@@ -96,7 +74,3 @@ def _home_made_losses(
     new_by_key = by_key(new)
     for key, floors in by_key(old).items():
         yield from Comparison(floors, new_by_key.get(key, []), before, after).losses()
-
-
-def unmatched(rule: Options) -> str:
-    return f"the home-made floor '{rule_name(rule)}' finds nothing in {rule['path'].globs[0]}"

@@ -129,8 +129,11 @@ class Scripts:
         return next((value.plain for value in self._around(keys, *names)), "")
 
     def _forgiven(self, keys: Keys) -> Value | None:
-        settings = self._around(keys, ("continue-on-error",), ("allow_failure",))
-        return next((value for value in settings if value.plain.lower() == "true"), None)
+        """A step with an `id` is often failed later, once a comment has been posted."""
+        for value in self._around(keys, ("continue-on-error",), ("allow_failure",)):
+            if value.is_surely_true and (*value.keys[:-1], "id") not in self._by_keys:
+                return value
+        return None
 
 
 def words_of(values: Sequence[Value]) -> list[Value]:

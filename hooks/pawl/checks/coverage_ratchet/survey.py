@@ -56,10 +56,17 @@ class Survey:
         self._by_path = scan(job, snapshot, [p for p in snapshot.paths() if reads(job, p)])
         self._layers = defaultdict[tuple[str, str, str], list[Layer]](list)
         self._directories = defaultdict[str, set[str]](set)
+        #: Why each file that cannot be parsed cannot.
+        self.faults: dict[str, str] = {}
+        self._commands = defaultdict[tuple[str, str], set[tuple[str, ...]]](set)
         layers = [layer for found in self._by_path.values() for layer in found]
         for layer in sorted(layers, key=lambda layer: layer.role == COMMAND):
             directory = self._runs_in(layer) if layer.role == COMMAND else layer.directory
             self._layers[layer.tool, directory, layer.role].append(layer)
+            if layer.role == COMMAND:
+                self._commands[layer.tool, layer.path].add(layer.words)
+            if layer.role == FAULT:
+                self.faults[layer.path] = layer.words[0]
             if layer.role != NAMED:
                 self._directories[layer.tool].add(directory)
 
@@ -69,14 +76,14 @@ class Survey:
     def directories(self, tools: Sequence[Tool]) -> set[str]:
         return {directory for tool in tools for directory in self._directories[tool.name]}
 
-    def commands(self, tool: Tool, path: str) -> list[Layer]:
-        layers = self._by_path.get(path, ())
-        return [layer for layer in layers if layer.role == COMMAND and layer.tool == tool.name]
+    def said_to(self, tools: Sequence[Tool]) -> list[Layer]:
+        names = {tool.name for tool in tools}
+        layers = (layer for layers in self._by_path.values() for layer in layers)
+        return [layer.placeless() for layer in layers if layer.tool in names]
 
-    def fault(self, path: str) -> str | None:
-        return next(
-            (one.words[0] for one in self._by_path.get(path, ()) if one.role == FAULT), None
-        )
+    def commands(self, tool: Tool, path: str) -> set[tuple[str, ...]]:
+        """The words of each of the tool's commands in a file."""
+        return self._commands[tool.name, path]
 
     def named(self, tool: Tool, directory: str, written: str) -> Layer | None:
         """What a file that a command names says. None when that cannot be known."""

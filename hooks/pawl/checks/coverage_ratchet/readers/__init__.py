@@ -10,7 +10,7 @@ from pawl.checks.coverage_ratchet.value import PAD, Keys, Value
 from pawl.errors import CannotCheck
 
 MAX_DEPTH = 100
-MAX_VALUES = 200_000
+MAX_VALUES = 100_000
 _ESCAPED = {"n": "\n", "t": "\t", "\n": " "}
 
 

@@ -68,8 +68,10 @@ def _resolved(written: Node, constants: dict[str, Node]) -> Node:
     for _ in range(_MAX_HOPS):
         if node.type in _WRAPPERS and node.named_children:
             node = node.named_children[0]
-        elif node.type in _NAMES and syntax.text_of(node) in constants:
-            node = constants[syntax.text_of(node)]
+        elif node.type in _NAMES and (known := constants.get(syntax.text_of(node))):
+            if known.end_byte > node.start_byte:  # An object may mention itself in a callback.
+                break
+            node = known
         elif node.type == "member_expression":
             wanted.append(syntax.text_of(node.children[-1]))
             node = node.children[0]

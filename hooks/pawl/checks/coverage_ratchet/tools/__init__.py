@@ -37,3 +37,8 @@ TOOLS = {
         generic.GO_VARIABLE,
     )
 }
+#: The tools between which a floor may move.
+FAMILIES = [
+    [tool for tool in TOOLS.values() if tool.kin == kin]
+    for kin in dict.fromkeys(tool.kin for tool in TOOLS.values())
+]

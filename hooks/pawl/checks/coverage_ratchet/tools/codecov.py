@@ -63,6 +63,7 @@ CODECOV = Tool(
     dict.fromkeys(_KINDS, ""),
     ladders=((Source(_NAMES, _statuses), Source(_NAMES, _statuses, folders=(".github", "dev"))),),
     names_scopes=True,
+    only_at_root=True,
     # Of two files in one folder, which is read depends on the order of a listing.
     lowest_wins=True,
 )

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pawl.checks.coverage_ratchet.candidates import JSON_FILES, NUMBER_FILES
 from pawl.checks.coverage_ratchet.scripts import Scripts, words_of
 from pawl.checks.coverage_ratchet.tools.tool import SLACK, Source, Tool
-from pawl.checks.coverage_ratchet.value import Value
+from pawl.checks.coverage_ratchet.value import TABLE, Value
 
 FAMILY = "the project's own"
 _TOTALS = {"total": "overall"} | {n: n for n in ("lines", "branches", "functions", "statements")}
@@ -36,7 +36,7 @@ def _json_file(values: Sequence[Value]) -> Iterator[Value]:
         *scope, name = (n for n in ("", *value.names) if n not in ("global", "thresholds"))
         if name in ("tolerance", "slack"):
             yield value.at(" ".join(scope).strip(), SLACK)
-        elif name in _TOTALS or (
+        elif (name in _TOTALS and value.text != TABLE) or (
             value.number is not None
             and not re.search(r"(?i)version|time|date|count|max|^[_$]", name)
             and value.number <= 100
@@ -69,6 +69,8 @@ def variables(scripts: Scripts) -> Iterator[tuple[Tool, str, Value]]:
         return
     tool = GO_VARIABLE if re.search(_GO_COVERAGE, text) else VARIABLE
     for name, words, _ in scripts.variables:
+        if words[0].number is None:
+            continue
         spelled = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).upper()
         # A bare THRESHOLD is about coverage only in a script that is.
         is_bare = re.fullmatch("THRESHOLD|MIN|MINIMUM|MIN_(?:PERCENT|PCT)", spelled)

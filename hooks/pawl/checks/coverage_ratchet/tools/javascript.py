@@ -20,7 +20,7 @@ _WRAPPERS = r"(?:npm|yarn|pnpm|turbo|nx|lerna)(?=.* --coverage)(?!.* (?:jest|vit
 
 
 def _path_pattern(scope: str) -> str:
-    return "^" + translate(scope.removeprefix("<rootDir>/")) + "$"
+    return "^" + translate(scope.removeprefix("<rootDir>/")).replace("[^/", "[^\\n/") + "$"
 
 
 def _jest_keys(section: str) -> Extract:

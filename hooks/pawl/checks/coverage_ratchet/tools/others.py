@@ -91,18 +91,25 @@ _GCOVR_METRICS = {"line": "lines", "branch": "branches", "function": "functions"
     ("decision", "condition", "condition-or-decision"), ""
 )
 _GCOVR_KEYS = {f"fail-under-{name}": name for name in _GCOVR_METRICS}
+
+
+def _gcovr_cfg(values: Sequence[Value]) -> Iterator[Value]:
+    settings = keyed("", _GCOVR_KEYS)(values)
+    return (setting.part(0, len(setting.text.partition("#")[0])) for setting in settings)
+
+
 GCOVR = Tool(
     "gcovr",
     _GCOVR_METRICS,
     endings=(".c", ".cc", ".cpp", ".cxx", ".h", ".hpp"),
     ladders=(
         (
-            Source("gcovr.cfg", keyed("", _GCOVR_KEYS)),
+            Source("gcovr.cfg", _gcovr_cfg),
             Source("gcovr.toml", keyed("", _GCOVR_KEYS)),
             Source("pyproject.toml", keyed("tool gcovr", _GCOVR_KEYS), only_with="tool gcovr"),
         ),
     ),
-    named=(Source("*.{cfg,toml}", keyed("", _GCOVR_KEYS)),),
+    named=(Source("*.{cfg,toml}", _gcovr_cfg),),
     programs={"gcovr": ""},
     flags={"--config": "config", **{f"--{key}": name for key, name in _GCOVR_KEYS.items()}},
     own_flags=tuple(f"--{key}" for key in _GCOVR_KEYS),

@@ -70,7 +70,9 @@ class Tool(NamedTuple):
     incidental: str = ""
     #: With no ON, its floors are known to be off, rather than switched on out of sight.
     needs_on: bool = False
+    #: Where two places give one floor, the lower counts.
     lowest_wins: bool = False
+    only_at_root: bool = False
     #: The endings of files whose settings hold in the folders below them. Properties always do.
     inherits: tuple[str, ...] = ()
     #: Its gates, or its scopes, are known only by names that the project chose.
@@ -84,7 +86,7 @@ class Tool(NamedTuple):
     guesses_unit: bool = False
     #: Applies defaults and rules of its own to the merged settings.
     refine: Callable[[Settings], None] | None = None
-    #: For a scope that picks files, a pattern for their paths.
+    #: For a scope that picks files, a pattern that finds them in a list of paths, one a line.
     files_of: Callable[[str], str | None] | None = None
     #: The metrics of the whole project that a scoped floor takes the place of.
     replaces: Callable[[str, str], Keys] | None = None
