@@ -17,6 +17,8 @@ def describe(error: Exception) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "ran out of memory; allow it more, or add very large files to `exclude`"
+    if isinstance(error, OSError) and error.strerror:
+        return f"the system refused: {error}; correct that and run again"
     if os.environ.get("PAWL_DEBUG"):
         import traceback
 

@@ -37,8 +37,9 @@ def assert_one_line(result, *words):
         ("[allow]\ncheck = 'layout'", ["double-bracketed"]),
         ("[tool.pawl]\nexclude = []", ["prefix"]),
         ("a = " + "[" * 5000, ["pawl.toml"]),
+        ("exclude = ['*a*a*a*a*a*a*a*b']", ["wildcards"]),
     ],
-    ids=range(18),
+    ids=lambda value: value[0] if isinstance(value, list) else "",
 )
 def test_bad_settings(repo, settings, words):
     repo.stage({"pawl.toml": settings})
@@ -90,6 +91,21 @@ def test_only_a_file_in_scope_counts_against_the_size_limit(repo, scope):
     assert repo.refused(CHECK, scope) == []
     repo.stage({"tasks/big.md": big, "tasks/small.md": "Fine.\n"})
     assert_one_line(repo.pawl(CHECK, scope), "tasks/big.md", "16 MiB")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [("TBD".encode("utf-16-le"), "NUL"), (b"[" * 2_000_001 + b"TBD", "markup characters")],
+    ids=["no byte-order mark", "too much markup"],
+)
+def test_a_task_file_that_cannot_be_read(repo, data, cause):
+    repo.stage({"tasks/a.md": data})
+    assert_one_line(repo.pawl(CHECK, "--staged"), "tasks/a.md", cause)
+
+
+def test_settings_behind_a_link_are_not_ignored(repo):
+    (repo.root / "pawl.toml").symlink_to("elsewhere.toml")
+    assert_one_line(repo.pawl(CHECK), "symbolic link")
 
 
 def test_an_oversized_file_in_the_base_does_not_block_its_repair(repo):

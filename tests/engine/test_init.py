@@ -57,3 +57,9 @@ def test_without_a_known_origin_it_asks_for_one(repo, monkeypatch):
     result = repo.pawl("init")
     assert (result.code, "--repo URL --rev" in result.err) == (2, True)
     assert not (repo.root / CONFIG).exists()
+
+
+def test_another_projects_layout_hook_is_not_taken_for_pawls(repo):
+    repo.write({CONFIG: "repos:\n- {repo: other, rev: v1, hooks: [{id: layout}]}\n"})
+    assert repo.pawl("init", *SOURCE).code == 0
+    assert yaml.safe_load(repo.read(CONFIG))["repos"][1] == ENTRY

@@ -43,6 +43,7 @@ TRACKED = [".gitignore", "tasks/committed.md", "tasks/old.md", "tasks/staged.md"
         ([], RUNNER, "staged"),
         (TRACKED, RUNNER, "committed old staged untracked"),
         (["tasks/old.md"], RUNNER, "old"),
+        (["tasks"], RUNNER, "committed old staged untracked"),
         (["--all"], COMMITTING, "committed old staged untracked"),
         ([], {"PAWL_BASE": ""}, "committed old staged untracked"),
         (["tasks"], {}, "committed old staged untracked"),
@@ -126,3 +127,44 @@ def test_files_and_paths_both_apply_and_may_not_cancel_out(repo):
     result = repo.pawl(CHECK, "work/a.md", "work/b.md", env=RUNNER)
     assert result.code == 2
     assert "`files:` and `paths`" in result.err
+
+
+def test_a_merge_of_two_equal_additions_to_one_file_introduces_nothing(repo):
+    page = "# A\n\n{}\n\n# B\n\nText.\n\n# C\n\n{}\n"
+    repo.commit({"tasks/a.md": page.format("a", "c")})
+    repo.git("switch", "-qc", "side")
+    repo.commit({"tasks/a.md": page.format("TBD", "c")})
+    repo.git("switch", "-q", "main")
+    repo.commit({"tasks/a.md": page.format("a", "TBD")})
+    repo.git("merge", "--no-commit", "side")
+    assert repo.refused(CHECK) == []
+
+
+def test_a_merge_under_a_runner_reports_a_file_that_was_not_passed(repo):
+    repo.commit({"a.py": "raise OSError('the till is closed')\n"})
+    repo.git("switch", "-qc", "side")
+    repo.commit({"a.py": "x = 1\n"})
+    repo.git("switch", "-q", "main")
+    repo.commit({"troubleshooting.md": "## `the till is closed`\n"})
+    repo.git("merge", "--no-commit", "side")
+    assert repo.refused("error-anchors", "a.py", env=RUNNER) == ["troubleshooting.md:1"]
+
+
+def test_a_push_inherits_what_it_merged_from_the_remotes_main_branch(repo):
+    repo.commit({"README.md": ""})
+    repo.git("branch", "pushed")
+    repo.commit({"tasks/theirs.md": BAD})
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    repo.commit({"tasks/ours.md": "Date: TBD\n"})
+    push = {"PRE_COMMIT_FROM_REF": "pushed", "PRE_COMMIT_TO_REF": "HEAD"}
+    assert names(repo, env=push) == "ours theirs"
+    assert names(repo, env=push | {"PRE_COMMIT_REMOTE_NAME": "origin"}) == "ours"
+
+
+def test_files_narrows_the_ratchet(repo):
+    def floors(number):
+        return {f"{name}/.coveragerc": f"[report]\nfail_under = {number}\n" for name in "xy"}
+
+    repo.commit(configuration("{id: coverage-ratchet, files: ^x/}") | floors(90))
+    repo.stage(floors(80))
+    assert repo.refused("coverage-ratchet", "x/.coveragerc", env=RUNNER) == ["x/.coveragerc:2"]

@@ -27,5 +27,23 @@ def test_status_follows_the_runners_configuration(repo):
     report = repo.pawl("status", "--format", "json").json
     phrases, go = report["checks"][:2]
     assert (phrases["files"], phrases["findings"]) == (1, 2)
-    assert {"text": ".pre-commit-config.yaml does not list it", "idle": True} in go["facts"]
+    assert {"text": "no hook runs it", "idle": True} in go["facts"]
     assert "pre-commit install" in report["setup"][1]["text"]
+
+
+def test_status_knows_what_git_runs(repo):
+    def idle(script):
+        repo.write({".git/hooks/pre-commit": f"#!/bin/sh\n{script}\n"})
+        (repo.root / ".git/hooks/pre-commit").chmod(0o755)
+        setup = repo.pawl("status", "--format", "json").json["setup"]
+        return " ".join(fact["text"] for fact in setup if fact["idle"])
+
+    assert idle("pawl check") == ""
+    assert "pawl init" in idle("# pawl check")
+    config = "repos:\n- {repo: x, rev: y, hooks: [{id: pawl%s}]}\n"
+    repo.write({".pre-commit-config.yaml": config % ""})
+    assert idle("pre-commit run") == ""
+    assert "pre-commit install" in idle("true")
+    repo.write({".pre-commit-config.yaml": config % ", stages: [manual], pass_filenames: false"})
+    assert "`stages`" in idle("pre-commit run")
+    assert "--all-files" in idle("pre-commit run")

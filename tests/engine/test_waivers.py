@@ -58,6 +58,8 @@ def test_a_waived_copy_beside_an_inherited_one_passes(repo):
         ("a.go", 'package a\nvar x = "// pawl: allow confine (why)"\n', []),
         ("a.py", "x = 1  # noqa  # pawl: allow confine (why)\n", [1]),
         ("a.rs", "/// pawl: allow confine (why)\nfn a() {}\n", [2]),
+        ("a.toml", "# pawl: allow confine (why)\n\nx = 1\n", [2]),
+        ("a.md", "- <!-- pawl: allow confine (why) -->\n- x\n", [2]),
         ("a.sql", "-- pawl: allow confine (why)\nselect 1;\n", [2]),
         ("setup.cfg", "; pawl: allow confine (why)\nx = 1\n", [2]),
         ("pom.xml", "<a>1</a><!-- pawl: allow confine (why) -->\n", [1]),

@@ -1,4 +1,13 @@
-"""What the engine hands a check: its settings, the snapshots, and the files in its scope."""
+"""What the engine hands a check: its settings, the snapshots, and the files in its scope.
+
+A job answers five questions about a path:
+
+    chosen     Did the user put it in scope, by name, by `files:` or by the paths setting?
+    covers     Is it in scope, by that choice or by default, and not silenced?
+    excluded   Does the top-level `exclude` hide it, even as evidence?
+    silenced   Is it excluded, or does the runner's configuration rule out findings in it?
+    reports    Do findings in it belong to this call, rather than to another batch?
+"""
 
 from __future__ import annotations
 
@@ -69,6 +78,10 @@ class Job:
 
     def silenced(self, path: str) -> bool:
         """Whether the settings or the hook runner rule out findings in the file."""
+        # A ratchet reads a floor's siblings whatever `files:` says, so there it narrows the report.
+        files = self.scope.selection.files(self.check_id) if self.check.ratchet else None
+        if files and not files(path):
+            return True
         return self.excluded(path) or self.scope.selection.silences(self.check_id, path)
 
     def files(self, snapshot: Snapshot) -> list[str]:
@@ -118,7 +131,7 @@ class Job:
             except PatternTimeout:
                 raise
             except CannotCheck as error:
-                return None, None, str(error)
+                return None, None, str(error) if path in str(error) else f"{path}: {error}"
 
         keys = {path: key(path) for path in snapshot.existing(paths)}
         cache = self.cache(cache_as) if cache_as and any(keys.values()) else None

@@ -9,7 +9,7 @@ from pawl.checks import ALWAYS, CHECKS, ONLY_BY_NAME
 from pawl.cli.arguments import Parser
 from pawl.errors import PASSED, CannotCheck
 from pawl.install.config import Item, existing_source, with_hooks
-from pawl.install.git_hook import has_commit_hook
+from pawl.install.git_hook import commit_hook, starts_runner
 from pawl.install.origin import installed_from
 from pawl.report.escape import printable
 from pawl.scope.runner_config import parse_hooks, read_config
@@ -33,12 +33,13 @@ def main(arguments: Sequence[str]) -> int:
     )
     options = parser.parse_args(arguments)
     repository = Repository()
+    lines: Iterator[str]
     if options.agent:
         from pawl.agent.install import install
 
         lines = (line for name in options.agent for line in install(repository, name))
     else:
-        lines = (line for line in _add_hooks(repository, options))
+        lines = _add_hooks(repository, options)
     for line in lines:
         print(printable(line))
     return PASSED
@@ -60,7 +61,7 @@ def _add_hooks(repository: Repository, options: Namespace) -> Iterator[str]:
     elif name.endswith(".toml"):
         raise CannotCheck(f"pawl does not edit {name}; add these hooks: {', '.join(missing)}")
     else:
-        source = existing_source(text) or _source(options)
+        source = (not options.repo and existing_source(text)) or _source(options)
         path = files.inside(repository.root, name)
         before = files.read_if_present(path)
         files.replace(
@@ -69,7 +70,7 @@ def _add_hooks(repository: Repository, options: Namespace) -> Iterator[str]:
         yield f"Added {', '.join(missing)} to {name}."
         if ":" not in source["repo"][2:] or source["repo"].startswith("file:"):
             yield f"Its repo, {source['repo']}, is a local path: your team needs a URL there."
-    if not has_commit_hook(repository):
+    if not starts_runner(commit_hook(repository)):
         yield "Next, run `pre-commit install`, so that git runs the hooks at each commit."
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from pawl.checks.finding import Finding
 from pawl.snapshots.sources import Sources
 
+Entry = tuple[Finding, Sources]
 Side = tuple[Sequence[Finding], Sources]
 
 
@@ -27,28 +28,35 @@ def introduced(
     old = _union(bases)
     for level in range(max((len(finding.identity) for finding in findings), default=0)):
         for place in (_same_surroundings, _same_line, _same_file, _anywhere):
-            spare = defaultdict[Hashable, list[tuple[Finding, Sources]]](list)
-            for entry in old:
-                spare[entry[0].identity[level : level + 1], place(*entry)].append(entry)
-            unpaired = []
-            for entry in new:
-                identity = entry[0].identity[level : level + 1]
-                if identity and (equals := spare.get((identity, place(*entry)))):
-                    equals.pop()
-                else:
-                    unpaired.append(entry)
-            new, old = unpaired, [entry for entries in spare.values() for entry in entries]
+            new, old = _unpaired(new, old, level, place)
     return [finding for finding, _ in new]
 
 
-def _union(bases: Sequence[Side]) -> list[tuple[Finding, Sources]]:
+def _unpaired(
+    new: list[Entry], old: list[Entry], level: int, place: Callable[[Finding, Sources], Hashable]
+) -> tuple[list[Entry], list[Entry]]:
+    """What is left of each side when those with the same identity and place are paired off."""
+    spare = defaultdict[Hashable, list[Entry]](list)
+    for entry in old:
+        spare[entry[0].identity[level : level + 1], place(*entry)].append(entry)
+    left = []
+    for entry in new:
+        identity = entry[0].identity[level : level + 1]
+        if identity and (equals := spare.get((identity, place(*entry)))):
+            equals.pop()
+        else:
+            left.append(entry)
+    return left, [entry for entries in spare.values() for entry in entries]
+
+
+def _union(bases: Sequence[Side]) -> list[Entry]:
     """A merge inherits what any parent has, but what the parents share counts once."""
     union = []
     seen = Counter[Hashable]()
     for findings, sources in bases:
         here = Counter[Hashable]()
         for finding in findings:
-            key = (finding.path, finding.identity[0])
+            key = (finding.identity[0], _same_surroundings(finding, sources))
             here[key] += 1
             if here[key] > seen[key]:
                 union.append((finding, sources))

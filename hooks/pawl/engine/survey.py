@@ -11,9 +11,9 @@ from pawl.checks.finding import Fact
 from pawl.checks.job import Job
 from pawl.engine.outcome import Outcome
 from pawl.engine.run import run_checks, suite
-from pawl.install.git_hook import has_commit_hook
+from pawl.install.git_hook import commit_hook, starts_runner
 from pawl.scope.runner import ConfiguredHooks
-from pawl.scope.runner_config import hook_entries, read_config
+from pawl.scope.runner_config import HookEntry, hook_entries, hooks_called, read_config
 from pawl.scope.scope import Scope
 from pawl.settings.load import Settings, load_settings
 from pawl.settings.schema import nearest
@@ -41,7 +41,8 @@ class Survey(NamedTuple):
 def survey(repository: Repository) -> Survey:
     config_name, config = read_config(repository, "")
     entries = hook_entries(repository, "", config_name, config)
-    hooked = {entry.hook_id for entry in entries}
+    git_hook = commit_hook(repository)
+    hooked = {*(entry.hook_id for entry in entries), *hooks_called(git_hook)}
     scope = Scope(WorkingTree(repository), selection=ConfiguredHooks(entries))
     settings = load_settings(scope.target)
     if "pawl" in hooked:
@@ -55,20 +56,28 @@ def survey(repository: Repository) -> Survey:
         job = Job(check_id, scope, settings)
         checks.append(_survey_check(job, outcome if check_id in audited else None))
         if hooked and check_id not in hooked:
-            checks[-1].facts.append(Fact(f"{config_name} does not list it", idle=True))
+            checks[-1].facts.append(Fact("no hook runs it", idle=True))
     setup = [Fact(f"settings: {settings.path or 'none, so the defaults apply'}")]
-    setup += _runner_facts(repository, config_name, bool(hooked))
+    setup += _runner_facts(config_name, entries, git_hook)
     unjudged = set(in_use) - set(audited)
     return Survey(setup, checks, list(_waivers(scope, settings, outcome, unjudged)), outcome.errors)
 
 
-def _runner_facts(repository: Repository, config_name: str, is_listed: bool) -> Iterator[Fact]:
-    if not is_listed:
+def _runner_facts(config_name: str, entries: list[HookEntry], git_hook: str) -> Iterator[Fact]:
+    if hooks_called(git_hook):
+        yield Fact("hooks: git's pre-commit hook calls pawl")
+    elif not entries:
         yield Fact(f"{config_name} lists none of pawl's hooks; run `pawl init`", idle=True)
-    elif has_commit_hook(repository):
-        yield Fact(f"hooks: listed in {config_name}, and git has a pre-commit hook")
+    elif starts_runner(git_hook):
+        yield Fact(f"hooks: listed in {config_name}, and installed")
     else:
-        yield Fact("git has no pre-commit hook here; run `pre-commit install`", idle=True)
+        yield Fact("git does not run the hooks here; run `pre-commit install`", idle=True)
+    for entry in entries:
+        if not entry.runs_at_commit:
+            yield Fact(f"the `stages` of the hook {entry.hook_id} leave out commits", idle=True)
+        if not entry.gets_paths:
+            text = f"with `pass_filenames: false`, the hook {entry.hook_id} cannot see --all-files"
+            yield Fact(text, idle=True)
 
 
 def _survey_check(job: Job, outcome: Outcome | None) -> CheckSurvey:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+_MAX_WILDCARDS = 6
 _TOKEN = r"(?:^|(?<=[/{,]))\*\*(?:/|$|(?=[,}]))|\*+|\[[!^]?\]?[^]]*\]|\\.|."
 
 
@@ -32,6 +33,26 @@ def translate(glob: str) -> str:
         raise ValueError("its braces do not pair")
     # A plain last part may name a folder, and then it stands for everything inside.
     return "".join(parts) + ("" if "*" in glob.rpartition("/")[2] else "(?:/.*)?")
+
+
+def fault_in(glob: str) -> str | None:
+    """Why a glob that a user wrote cannot be used, if it cannot."""
+    if glob.startswith("!"):
+        return "negation is not supported"
+    if "\\" in glob and re.search(r"\\[\w*]", glob):
+        return "folders are separated by /, not by a backslash"
+    # Matching time grows with the power of the wildcards that can share out the same text.
+    if glob.count("*") > _MAX_WILDCARDS:
+        for part in re.split("[{,}]", glob):
+            counts = [part.count("**/"), *(name.count("*") for name in part.split("/"))]
+            if max(counts) > _MAX_WILDCARDS:
+                return f"it has more than {_MAX_WILDCARDS} wildcards in a row"
+    try:
+        if not set("[{}").isdisjoint(glob):  # Others cannot be malformed, and compiling is slow.
+            re.compile(translate(glob))
+    except (ValueError, re.error) as error:
+        return str(error)
+    return None
 
 
 class Globs:

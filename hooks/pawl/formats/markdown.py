@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 import pyromark
 
+from pawl.errors import CannotCheck
+
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_TASKLISTS
@@ -16,6 +18,7 @@ _OPTIONS = (
 )
 _FRONT_MATTER = re.compile(rb"\s*---[ \t]*\n(?![ \t]*\n)(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _CUTS_TRIED = 4
+_MAX_MARKS = 2_000_000
 _INLINE_TAGS = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
 
 Kind = Literal["paragraph", "heading", "cell", "code", "html"]
@@ -66,12 +69,22 @@ def front_matter(source: bytes) -> re.Match[bytes] | None:
     return _FRONT_MATTER.match(source)
 
 
+def _parsable(source: bytes) -> str:
+    """Each mark costs the parser up to 300 bytes, and it aborts when memory runs out."""
+    if len(source) - len(source.translate(None, b"\n[]*_~`<>|&\\+-")) > _MAX_MARKS:
+        raise CannotCheck(
+            f"its Markdown has more than {_MAX_MARKS:,} lines and markup characters;"
+            " split it, or add it to `exclude` in pawl's settings"
+        )
+    return source.decode()
+
+
 def blocks(source: bytes, start: int | None = None, end: int | None = None) -> Iterator[Block]:
     """The leaf blocks of a document after its front matter, or of the part from start to end."""
     if start is None:
         head = front_matter(source)
         start = head.end() if head else 0
-    events: Any = pyromark.events_with_range(source[start:end].decode(), options=_OPTIONS)
+    events: Any = pyromark.events_with_range(_parsable(source[start:end]), options=_OPTIONS)
     block: Block | None = None
     row = column = 0
     in_autolink = False
@@ -120,7 +133,7 @@ def blocks_between(source: bytes, first: int, last: int) -> Iterator[Block]:
             break
         # An unindented line after a blank one starts afresh, unless a fence or a comment is open.
         if not source[start + 2 : start + 3].isspace():
-            before = pyromark.html(f"{source[top:start].decode()}\n\nx", options=_OPTIONS)
+            before = pyromark.html(f"{_parsable(source[top:start])}\n\nx", options=_OPTIONS)
             if before.endswith("<p>x</p>\n"):
                 return blocks(source, start + 2, end)
     return blocks(source, top, end)

@@ -50,7 +50,9 @@ def with_hooks(name: str, text: str, hook_ids: Sequence[str], source: Item) -> s
 def existing_source(text: str) -> Item | None:
     """The `repo` and `rev` that the configuration already takes pawl's hooks from."""
     for entry in (yaml.safe_load(text) or {}).get("repos") or ():
-        if entry.get("rev") and any(map(pawl_hook_id, entry.get("hooks") or ())):
+        # Another project may well have a hook called `layout`.
+        hook_ids = set(map(pawl_hook_id, entry.get("hooks") or ()))
+        if entry.get("rev") and hook_ids - {None, "layout", "confine"}:
             return {"repo": entry.get("repo"), "rev": entry["rev"]}
     return None
 

@@ -47,7 +47,7 @@ def _waiver_hint(findings: Sequence[Finding]) -> Iterator[str]:
     check_ids -= {found.check for found in findings if "[[allow]]" in found.help}
     if check_ids:
         check_id = check_ids.pop() if len(check_ids) == 1 else "HOOK-ID"
-        yield (f"To keep one, put this in a comment on its line: pawl: allow {check_id} (reason)")
+        yield f"To keep one, put this in a comment on its line: pawl: allow {check_id} (reason)"
 
 
 def _excerpt(finding: Finding) -> Iterator[str]:

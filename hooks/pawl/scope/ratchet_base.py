@@ -6,7 +6,6 @@ import os
 from typing import NamedTuple
 
 from pawl.scope.scope import Scope
-from pawl.snapshots.git import Repository
 from pawl.snapshots.trees import Commit
 
 _TARGET_VARIABLES = (
@@ -39,14 +38,14 @@ def with_ratchet_base(audit: Scope) -> RatchetBase:
         return RatchetBase(against(None), "an empty tree, as there is no commit yet")
     named = next(filter(None, map(os.environ.get, _TARGET_VARIABLES)), "")
     named = named.removeprefix("refs/heads/")
-    found = _first_merge_base(repository, (f"origin/{named}", named), head) if named else None
+    found = repository.first_merge_base((f"origin/{named}", named), head) if named else None
     fault = None
     if named and not found and repository.is_shallow:
         fault = (
             f"this shallow clone lacks the history of the pull request's target '{named}';"
             " fetch it (fetch-depth: 0 on GitHub Actions, GIT_DEPTH: 0 on GitLab)"
         )
-    ref, commit_id = found or _first_merge_base(repository, _USUAL_TARGETS, head) or ("HEAD", head)
+    ref, commit_id = found or repository.first_merge_base(_USUAL_TARGETS, head) or ("HEAD", head)
     if commit_id != head:
         description = f"{commit_id[:10]}, the merge base with {ref}"
         return RatchetBase(against(commit_id), description, fault)
@@ -57,13 +56,3 @@ def with_ratchet_base(audit: Scope) -> RatchetBase:
         return RatchetBase(against(parent), f"{parent[:10]}, HEAD's parent", fault)
     lacking = " (this shallow clone lacks its parent)" * (not dirty and repository.is_shallow)
     return RatchetBase(against(head), f"{head[:10]}, HEAD{lacking}", fault)
-
-
-def _first_merge_base(
-    repository: Repository, refs: tuple[str, ...], head: str
-) -> tuple[str, str] | None:
-    for ref in refs:
-        commit_id = repository.commit_id(ref)
-        if commit_id and (merge_base := repository.merge_base(commit_id, head)):
-            return ref, merge_base
-    return None

@@ -22,7 +22,8 @@ def resolve_scope(
 ) -> Scope:
     """`hook_id` is a check's id, or "pawl" for all of them. `arguments` are paths as given."""
     environment = os.environ
-    under_runner = environment.get("PRE_COMMIT") == "1"
+    # A script that a runner started inherits its variable. A runner itself passes only files.
+    under_runner = environment.get("PRE_COMMIT") == "1" and not any(map(_is_typed, arguments))
     if under_runner:
         paths = [repository.prefix + path.replace(os.sep, "/") for path in arguments]
     else:
@@ -33,8 +34,7 @@ def resolve_scope(
 
     scope = None
     if undecided and from_ref and to_ref:
-        tip = _commit_id(repository, to_ref)
-        scope = Scope(Commit(repository, tip), [_fork_point(repository, from_ref, tip)])
+        scope = _range(repository, from_ref, to_ref)
     elif staged or (undecided and environment.get("GIT_INDEX_FILE")):
         scope = _staged(repository)
     elif base is not None or (undecided and (base := environment.get("PAWL_BASE") or None)):
@@ -58,11 +58,27 @@ def resolve_scope(
     return scope
 
 
+def _is_typed(argument: str) -> bool:
+    return os.path.isabs(argument) or (os.path.isdir(argument) and not os.path.islink(argument))
+
+
 def _named_path(repository: Repository, argument: str) -> str:
     path = repository.relative(argument)
     if path is None:
         raise CannotCheck(f"{argument} is outside the repository at {repository.root}")
     return path
+
+
+def _range(repository: Repository, from_ref: str, to_ref: str) -> Scope:
+    tip = _commit_id(repository, to_ref)
+    bases = [_fork_point(repository, from_ref, tip)]
+    # A push that has merged the remote's main branch did not introduce what that branch has.
+    if remote := os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+        trunks = [f"refs/remotes/{remote}/{name}" for name in ("HEAD", "main", "master")]
+        _, merged = repository.first_merge_base(trunks, tip) or ("", None)
+        if merged and repository.merge_base(merged, bases[0].id) != merged:
+            bases.append(Commit(repository, merged))
+    return Scope(Commit(repository, tip), bases)
 
 
 def _staged(repository: Repository) -> Scope:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from pawl.scope.runner_config import HookEntry, has_filters, hook_entries, read_config
 from pawl.scope.scope import Scope, Selection
+from pawl.snapshots.snapshot import changed_paths
 from pawl.snapshots.trees import WorkingTree
 
 # No runner starts a second batch before the first holds this many characters.
@@ -59,7 +60,7 @@ class RunnerBatch(ConfiguredHooks):
         """The entries that can have made this call. A hook may be listed more than once."""
         repository = self._scope.target.repository
         name, text = read_config(repository, repository.prefix)
-        if not has_filters(text):
+        if not (repository.prefix or has_filters(text)):
             return []
         listed = hook_entries(repository, repository.prefix, name, text)
         listed = [entry for entry in listed if entry.hook_id == self._hook_id]
@@ -69,10 +70,12 @@ class RunnerBatch(ConfiguredHooks):
 
     @cached_property
     def _candidates(self) -> list[str]:
-        target, changed = self._scope.target, self._scope.changed
+        target = self._scope.target
         if isinstance(target, WorkingTree):
             return [path for path in target.paths() if path not in target.untracked]
-        return target.existing(changed or ())
+        # In a merge, a runner is sure to pass only the files that differ from every parent.
+        sides = [changed_paths(base, target) for base in self._scope.bases]
+        return target.existing(set.intersection(*sides))
 
     @cached_property
     def _offered(self) -> set[str]:

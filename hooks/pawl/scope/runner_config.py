@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 CONFIG_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
-_FILTER_KEYS = ("files", "exclude", "types", "types_or", "exclude_types")
+_TYPE_KEYS = ("types", "types_or", "exclude_types")
+_KEYS = ("files", "exclude", "stages", "pass_filenames", *_TYPE_KEYS)
+_CALL = r"\bpawl(?:\.exe)?['\"]?[ \t]+([a-z-]+)"
 
 
 class HookEntry:
@@ -25,6 +27,10 @@ class HookEntry:
 
     def __init__(self, hook: dict[str, Any], repository: Repository, prefix: str) -> None:
         self.hook_id: str = hook["id"]
+        self.runs_at_commit = not {"commit", "pre-commit"}.isdisjoint(
+            hook.get("stages") or ["commit"]
+        )
+        self.gets_paths = hook.get("pass_filenames") is not False
         self._hook = hook
         self._root = repository.root
         self._prefix = prefix
@@ -67,7 +73,7 @@ class HookEntry:
         on_disk = os.path.join(self._root, path)
         if not (self.accepts(path) and os.path.isfile(on_disk)):
             return False
-        every, some, none = (set(self._hook.get(key) or ()) for key in _FILTER_KEYS[2:])
+        every, some, none = (set(self._hook.get(key) or ()) for key in _TYPE_KEYS)
         if not (every or some or none):
             return True
         from identify.identify import tags_from_path
@@ -114,21 +120,28 @@ def parse_hooks(name: str, text: str) -> list[dict[str, Any]]:
         config = (tomli.loads(text) if name.endswith(".toml") else yaml.safe_load(text)) or {}
         shared = {f"all {key}": config.get(key) for key in ("files", "exclude")}
         hooks = [
-            {"id": hook_id, **shared, **{key: hook.get(key) for key in _FILTER_KEYS}}
+            {"id": hook_id, **shared, **{key: hook.get(key) for key in _KEYS}}
             for source in config.get("repos") or ()
             for hook in source.get("hooks") or ()
             if (hook_id := pawl_hook_id(hook))
         ]
         return list(json.loads(json.dumps(hooks, default=str)))
-    except (yaml.YAMLError, ValueError, AttributeError, TypeError, RecursionError) as error:
+    except (AttributeError, TypeError) as error:
+        raise CannotCheck(f"{name} is not a list of repos with hooks; correct it") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise CannotCheck(f"cannot read {name}: {cause}; correct it") from error
 
 
+def hooks_called(script: str) -> list[str]:
+    """The ids of the hooks that a command or a shell script runs."""
+    commands = re.findall(_CALL, script)
+    return ["pawl" if name == "check" else name for name in commands if name in (*CHECKS, "check")]
+
+
 def pawl_hook_id(hook: dict[str, Any]) -> str | None:
     """A hook is pawl's by its `entry:` when it has one, as a local hook does, or by its id."""
-    called = re.search(r"\bpawl(?:\.exe)?['\"]?\s+([a-z-]+)", str(hook.get("entry", "")))
-    name = str(called[1] if called else hook.get("id"))
-    if called and name == "check":
-        return "pawl"
-    return name if name in CHECKS or (name == "pawl" and not called) else None
+    if "entry" in hook:
+        command = " ".join(map(str, [hook["entry"], *(hook.get("args") or ())]))
+        return next(iter(hooks_called(command)), None)
+    return hook["id"] if hook.get("id") in (*CHECKS, "pawl") else None

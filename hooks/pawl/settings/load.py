@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 from pawl.checks import CHECKS, load_check
@@ -70,6 +71,11 @@ def _patterns(value: object) -> Iterator[UserPattern]:
 
 
 def load_settings(snapshot: Snapshot) -> Settings:
+    for name in SETTINGS_FILES[:2]:
+        if os.path.islink(os.path.join(snapshot.repository.root, name)):
+            raise CannotCheck(
+                f"{name} is a symbolic link, which pawl never follows; make it a file"
+            )
     found = {path: _read(snapshot, path) for path in snapshot.existing(SETTINGS_FILES)}
     paths = [path for path, written in found.items() if written is not None]
     in_use = [path for path in paths if found[path]] or paths

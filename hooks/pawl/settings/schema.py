@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 
 from pawl.errors import CannotCheck
-from pawl.formats.globs import Globs
+from pawl.formats.globs import Globs, fault_in
 from pawl.formats.patterns import UserPattern
 
 TYPE_CHECKING = False
@@ -117,19 +117,9 @@ class Pattern(Text):
 
 class Glob(Text):
     def convert(self, value: str, where: str) -> Globs:
-        import re
-
-        globs = Globs([super().convert(value, where)])
-        try:
-            if value.startswith("!"):
-                raise ValueError("negation is not supported")
-            if re.search(r"\\[\w*]", value):
-                raise ValueError("folders are separated by /, not by a backslash")
-            if not value.replace("*", "").replace("/", "").replace(".", "").isalnum():
-                globs("")
-        except (ValueError, re.error) as error:
-            raise CannotCheck(f"{where}: '{value}' is not a valid glob: {error}") from error
-        return globs
+        if fault := fault_in(super().convert(value, where)):
+            raise CannotCheck(f"{where}: '{value}' is not a valid glob: {fault}")
+        return Globs([value])
 
 
 class ListOf(Option):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from pawl.errors import CannotCheck
@@ -85,6 +85,14 @@ class Repository:
 
     def merge_base(self, one: str, other: str) -> str | None:
         return self.start("merge-base", one, other).output(accept=(0, 1)).strip() or None
+
+    def first_merge_base(self, refs: Iterable[str], tip: str) -> tuple[str, str] | None:
+        """The first of `refs` that shares history with `tip`, and their merge base."""
+        for ref in refs:
+            commit_id = self.commit_id(ref)
+            if commit_id and (merge_base := self.merge_base(commit_id, tip)):
+                return ref, merge_base
+        return None
 
     @cached_property
     def empty_tree(self) -> str:

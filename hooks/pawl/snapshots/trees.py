@@ -168,10 +168,16 @@ class WorkingTree(Snapshot):
     def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
         others = _list_files(self.repository, paths, "--others", "--exclude-standard")
         # -v tags each entry: H is clean, C modified, S not checked out, the rest unknown to git.
-        records = _list_files(self.repository, paths, "--stage", "-v", "--modified").records()
+        # With --modified git looks at every file, whatever it is asked about, so a few go without.
+        options = ("--stage", "-v") if paths else ("--stage", "-v", "--modified")
+        records = _list_files(self.repository, paths, *options).records()
         tab = records[0].index("\t") if records else 0
-        clean = f"H {_REGULAR_MODE}"
-        listing = {r[tab + 1 :]: r[9 : tab - 2] for r in records if r.startswith(clean)}
+        if paths:
+            tracked = (record[tab + 1 :] for record in records if record[0] == "H")
+            listing = dict.fromkeys(filter(self._is_regular, tracked), "")
+        else:
+            clean = f"H {_REGULAR_MODE}"
+            listing = {r[tab + 1 :]: r[9 : tab - 2] for r in records if r.startswith(clean)}
         for record in [record for record in records if record[0] != "H"]:
             path = record[tab + 1 :]
             if record[0] in "Ss" and not os.path.lexists(self._on_disk(path)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import shutil
+import stat
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -72,7 +72,7 @@ def replace(path: str, data: bytes) -> None:
         os.makedirs(folder, exist_ok=True)
         with open(scratch, "xb") as file:
             with suppress(FileNotFoundError):
-                shutil.copymode(path, scratch)
+                os.chmod(scratch, stat.S_IMODE(os.stat(path).st_mode))
             file.write(data)
         os.replace(scratch, path)
     except OSError as error:

@@ -24,8 +24,8 @@ class WaiverComment(NamedTuple):
     #: Empty when it gives none, and then it waives nothing.
     reason: str
     line: int
-    #: Its own line or, when it stands alone, the next line that has content. Above a Markdown
-    #: fence, which can hold no comment, that is the whole fence.
+    #: Its own line or, when it stands alone, the next. Above a Markdown fence, which can hold
+    #: no comment, that is the whole fence.
     covers: range
 
 
@@ -48,17 +48,19 @@ def waiver_comments(path: str, text: str) -> list[WaiverComment]:
         first, last = lines.line(start), lines.line(end)
         before = source[lines.offset(first) : start]
         after = re.search(rb"(?:-->|\*/\}?)(.*)", source[end : lines.offset(last + 1)])
-        if not before.strip(b" \t>{") and not (after and re.match(rb"\s*[^\s<]", after[1])):
+        if not before.strip(b" \t>{-*+") and not (after and re.match(rb"\s*[^\s<]", after[1])):
             alone.update(range(first, last + 1))
         words = " ".join(reason[1].decode().split()) if reason else ""
         found.append((match[1].decode().lower(), words, lines.line(match.start())))
 
     fences = [block for block in blocks or () if block.kind == "code"]
     last_of = {lines.line(fence.start): lines.line(fence.end - 1) for fence in fences}
+    # Markdown formatters put a blank line after a comment.
+    between = (b"--", b"*/", b"") if is_markdown else (b"--", b"*/")
     covered: dict[int, range] = {}
     for line in sorted(alone, reverse=True):
         following = line + 1
-        while following <= len(rows) and rows[following - 1].strip(b" \t>") in (b"", b"--", b"*/"):
+        while following <= len(rows) and rows[following - 1].strip(b" \t>") in between:
             following += 1
         below = range(following, last_of.get(following, following) + 1)
         covered[line] = covered.get(following, below)

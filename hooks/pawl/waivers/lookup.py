@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -67,7 +67,7 @@ class Waivers:
             if waiver.check == job.check_id
         ]
 
-    def _candidates(self, finding: Finding) -> list[Waiver]:
+    def _candidates(self, finding: Finding) -> Iterator[Waiver]:
         path = finding.path
         if path not in self._by_line:
             self._by_line[path] = {}
@@ -75,21 +75,18 @@ class Waivers:
                 for line in comment.covers if comment.check == self._job.check_id else ():
                     self._by_line[path].setdefault(line, []).append(comment)
         by_line = self._by_line[path]
-        if not (by_line or self._entries):
-            return []
         last = max(finding.line, finding.end_line)
-        lines = by_line if finding.whole_file else range(finding.line, last + 1)
-        comments = [comment for line in lines for comment in by_line.get(line, ())]
-        return [Waiver(c.check, c.reason, path, c.line) for c in comments] + [
-            waiver for waiver, matches in self._entries if matches(path)
-        ]
+        for line in by_line if finding.whole_file else range(finding.line, last + 1):
+            for comment in by_line.get(line, ()):
+                yield Waiver(comment.check, comment.reason, path, comment.line)
+        yield from (waiver for waiver, matches in self._entries if matches(path))
 
     def covering(self, finding: Finding) -> Waiver | None:
         return next((w for w in self._candidates(finding) if w.reason and self._counts(w)), None)
 
     def objection(self, finding: Finding) -> str:
         """Why a waiver that stands at an unwaived finding does not cover it."""
-        candidates = self._candidates(finding)
+        candidates = list(self._candidates(finding))
         if any(waiver.reason for waiver in candidates):
             return "its waiver is from an earlier change and covers only that one"
         return "its waiver gives no (reason), so it waives nothing" if candidates else ""

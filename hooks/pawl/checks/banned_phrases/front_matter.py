@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 
 import yaml
@@ -11,15 +12,17 @@ import yaml
 from pawl.checks.banned_phrases.prose import Passage
 from pawl.formats.markdown import Piece
 
+_MAX_BRACKETS = 1000  # PyYAML takes time in the square of their depth.
 _LINE = re.compile(r"""(?m)^[ \t-]*+(?!#)(?:([\w-]+):(?:[ \t]+|$))?(.*)""")
 
 
 def value_passages(text: str, offset: int) -> Iterator[Passage]:
     """`text` is the YAML, which starts at byte `offset` of the file."""
-    try:
-        values = list(_yaml_values(text))
-    except yaml.YAMLError:  # Real plans have unquoted colons, and their values still count.
-        values = [(line[1] or "", *line.span(2)) for line in _LINE.finditer(text)]
+    # Real plans have unquoted colons. When the YAML does not parse, its lines still count.
+    values = [(line[1] or "", *line.span(2)) for line in _LINE.finditer(text)]
+    if text.count("[") + text.count("{") <= _MAX_BRACKETS:
+        with suppress(yaml.YAMLError):
+            values = list(_yaml_values(text))
     offsets = list(accumulate((len(character.encode()) for character in text), initial=offset))
     for key, start, end in values:
         quote = text[start : start + 1]

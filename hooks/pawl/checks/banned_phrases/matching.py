@@ -13,10 +13,10 @@ from pawl.checks.banned_phrases.prose import HIDDEN, Passage, body_passages, tit
 from pawl.formats import markdown
 from pawl.formats.text import MARKDOWN_ENDINGS, Lines
 
-#: The phrase's name, its words as written, its sentence, its line's words, and its span.
-Use = tuple[str, str, str, str, int, int, int, int]
+#: The phrase's name, its words as written, its identity, and its span.
+Use = tuple[str, str, tuple[str, ...], tuple[int, int, int, int]]
 
-_SENTENCE_END = re.compile(r"""[.!?]["'”’)]*\s+|[。！？]""")
+_SENTENCE_END = re.compile(r"""(?<!\.\w)[.!?]["'”’)]*\s+|[。！？✅✓✔]""")
 _WORD_OR_CHECKBOX = re.compile(r"\[[xX]\]|([^\W_]+)")
 
 
@@ -42,7 +42,14 @@ def uses(
             end_line, end_column = lines.position(passage.offset(end - 1))
             written = " ".join(passage.text[start:end].split())
             span = (line, column, end_line, end_column + 1)
-            yield phrase.name, written, sentence, line_words(line), *span
+            own_line, bare = line_words(line), _words(written)
+            if sentence == bare:  # A lone "TBD" is told from others by its row or its key.
+                sentence = _words(f"{passage.label} {written}")
+            if own_line in bare:  # The tail of a wrapped sentence identifies nothing.
+                own_line = sentence
+            # Lines such as "Owner: TBD" run together as one sentence. One that stands
+            # unchanged is the same finding, whatever happened to its neighbours.
+            yield phrase.name, written, (f"{bare}: {sentence}", f"{bare}: {own_line}"), span
 
 
 def _passages(
@@ -77,7 +84,7 @@ def _uses_in(
 
     @cache
     def sentence(number: int) -> str:
-        return _words(f"{passage.label} {passage.text[edges[number - 1] : edges[number]]}")
+        return _words(passage.text[edges[number - 1] : edges[number]])
 
     for start, (phrase, end) in sorted(matches.items()):
         if not (all(is_excused[start:end]) or (phrase.is_placeholder and is_negated(prose, start))):
@@ -86,7 +93,7 @@ def _uses_in(
 
 def _words(text: str) -> str:
     """What is left when wrapping, markup, punctuation, letter case and ticks are taken away."""
-    words = " ".join(filter(None, _WORD_OR_CHECKBOX.findall(text))).casefold()
+    words = "".join(filter(None, _WORD_OR_CHECKBOX.findall(text))).casefold()
     if len(words) <= 200:
         return words
     from hashlib import sha256

@@ -10,17 +10,18 @@ from pawl.checks.banned_phrases.prose import HIDDEN
 # A straight mark opens only before a word and closes only after one, which leaves out inches and
 # apostrophes. The bound keeps a passage full of stray marks from taking quadratic time.
 _QUOTED = (
-    r"""(?<![a-zA-Z0-9])"(?=\S)[^"]{1,1000}(?<=\S)"|"""
+    r"""(?<![a-zA-Z0-9])"(?:[^\s"][^"]{0,1000}(?<=\S)|\s[^"]{1,1000}\s)"(?![a-zA-Z0-9])|"""
     r"""(?<!\w)['‘](?=\S)(?!\d\d)(?>(?:[^'‘’]|(?<=\w)['’](?=\w)){1,1000})(?<=\S)['’](?!\w)|"""
     r"""“[^“”"]{1,1000}[”"]|„[^„“”]{1,1000}[“”]|«[^«»]{1,1000}»|»[^«»]{1,1000}«|「[^「」]{1,1000}」"""
 )
 _QUALIFIER = (
     "any|more|longer|remaining|open|unresolved|outstanding|leftover|stray|other|placeholders?"
     "|markers?|like|such|as|contains?|have|has|leave|use|write|a"
+    "|items?|fields?|values?|sections?|is|are|marked|left"
 )
 _OTHER_PLACEHOLDER = rf"""(?-i:[A-Z]{{2,}}s?)|todos?|fixmes?|{HIDDEN}+|["“][^"“”]+["”]"""
 _NEGATION = (
-    rf"(?i)(?:\b(?:no|not|zero|without|never|neither|free\s+of)|n['’]t)\s+"
+    rf"(?i)(?:\b(?:no|not|nothing|zero|without|never|neither|free\s+of)|n['’]t)\s+"
     rf"(?>(?:(?:{_QUALIFIER}|{_OTHER_PLACEHOLDER}|or|and|nor)(?!\w)[\s/,(]*+)*)\[?\Z"
 )
 _NEGATION_REACH = 120

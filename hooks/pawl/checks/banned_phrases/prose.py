@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 
 from pawl.formats import markdown
@@ -12,7 +13,10 @@ from pawl.formats.markdown import Block, Piece
 
 #: Stands in for each character that is not prose. It is neither a letter nor a space.
 HIDDEN = "\ufffc"
-_NOT_PROSE = re.compile(r"(?i)://\S*|\bwww\.\S+|`[^`]+`|\{/\*(?s:.{0,2000}?)\*/\}")
+# The rest of a URL; a host, mail address or file name; code outside Markdown; an MDX comment.
+_NOT_PROSE = re.compile(
+    r"://\S*|(?<![\w./@-])[\w./@-]*\w\.[a-z]{2,}\b(?:/\S*)?|`[^`]+`|\{/\*.{0,2000}?\*/\}", re.ASCII
+)
 _CODE_TAG = re.compile(r"(?i)<(/?)(?:code|pre|kbd|samp|tt|script|style)\b")
 _BLOCK_TAG = re.compile(r"(?i)</?(?:p|div|li|t[dhr]|h[1-6]|d[dt]|summary|details|blockquote)\b")
 _HTML_PART = rb"(?s)(<!--.*?(?:-->|\Z)|</?[a-zA-Z][^<>]*>)|&#?\w+;|[^<&]+|."
@@ -27,7 +31,7 @@ class Passage:
         shown, prose, in_code = [], [], False
         for piece in pieces:
             text = piece.text
-            if piece.kind == "html":
+            if piece.kind == "html" and text != "<TBD>":  # That one is a slot, and not a tag.
                 if tag := _CODE_TAG.match(text):
                     in_code = not tag[1]
                 text = " " if text[:3].lower() == "<br" else HIDDEN * bool(_BLOCK_TAG.match(text))
@@ -59,7 +63,8 @@ def body_passages(
     document: Iterable[Block]
     if any(all(word in lowered for word in title.split()) for title in skipped):
         sections = markdown.in_sections(markdown.blocks(source))
-        document = (b for b, titles in sections if not any(title_key(t) in skipped for t in titles))
+        is_skipped = cache(lambda title: title_key(title) in skipped)
+        document = (block for block, titles in sections if not any(map(is_skipped, titles)))
     else:
         document = markdown.blocks_between(source, first, last)
     label = ""
@@ -74,7 +79,7 @@ def body_passages(
         elif is_plain and not source.startswith((b"```", b"~~~"), block.start):
             yield from _indented_paragraphs(source, block)
         if block.kind == "cell" and not label and re.search(r"[^\W\dxX]", block.text):
-            label = block.text
+            label = " ".join(block.text.split())[:200]
 
 
 def title_key(title: str) -> str:

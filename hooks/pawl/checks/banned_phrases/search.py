@@ -8,12 +8,15 @@ from pawl.checks.banned_phrases.phrases import phrases_in_force, written_phrases
 from pawl.checks.banned_phrases.sieve import Sieve
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
-from pawl.formats.text import decode
+from pawl.errors import CannotCheck
+from pawl.formats.text import MARKDOWN_ENDINGS, decode
 from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.banned_phrases.matching import Use
+
+CODE = "ERR_BANNED_PHRASE"
 
 
 def search(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Iterator[Finding]:
@@ -23,8 +26,12 @@ def search(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Iterator[Findi
 
     def read(path: str, data: bytes) -> list[Use]:
         source = decode(data).encode()
+        if b"\0" in source:
+            if path.lower().endswith((*MARKDOWN_ENDINGS, ".txt")):
+                raise CannotCheck(f"{path} holds NUL bytes; save it as UTF-8 text")
+            return []  # A picture, say, beside the task files.
         possible, first, last = sieve.sift(source)
-        if not possible or b"\0" in source:
+        if not possible:
             return []
         from pawl.checks.banned_phrases.matching import uses
 
@@ -33,21 +40,6 @@ def search(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Iterator[Findi
 
     advice = {phrase.name: phrase.help for phrase in phrases}
     for path, found in job.scan(snapshot, files, read).items():
-        for name, written, sentence, line_words, *span in found:
+        for name, written, identity, span in found:
             message = f'"{written[:80]}" leaves a hole where a fact should be'
-            # Lines such as "Owner: TBD" run together as one sentence. One that stands
-            # unchanged is the same finding, whatever happened to its neighbours.
-            identity = (f"{name}\n{sentence}", f"{name}\n{path}\n{line_words}")
-            line, column, end_line, end_column = span
-            yield Finding(
-                "ERR_BANNED_PHRASE",
-                path,
-                message,
-                advice[name],
-                identity,
-                line,
-                column,
-                end_line,
-                end_column,
-                rule=name,
-            )
+            yield Finding(CODE, path, message, advice[name], identity, *span, rule=name)
