@@ -199,3 +199,15 @@ def test_status_names_a_guide_that_yields_no_quotes(repo):
     shown = repo.pawl("status").out
     assert "README.md yields no quotes" in shown
     assert "1 quote in 1 guide" in shown
+
+
+def test_new_wording_is_shown_even_when_it_shares_no_word(repo, either_size):
+    repo.commit({"app.py": raising("glaze ran", DOOR, "kiln door is ajar"), GUIDE: guide(DOOR)})
+    repo.stage({"app.py": raising("wet clay", "glaze ran", "shut the hatch", "kiln door is ajar")})
+    assert '"shut the hatch" at app.py:3' in repo.pawl(CHECK, "--staged").out
+
+
+def test_an_invented_quote_is_shown_the_nearest_message(repo, either_size):
+    repo.commit({"app.py": raising("glaze ran", "oven %s must stay below %d degrees")})
+    repo.stage({GUIDE: guide("`oven <name> must stay under 260 degrees`")})
+    assert '"oven {} must stay below {} degrees" at app.py:2' in repo.pawl(CHECK, "--staged").out

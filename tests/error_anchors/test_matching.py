@@ -15,7 +15,7 @@ def passes(text, *templates, is_line=False):
     quote, catalog = Quote(text), Catalog()
     verdict = bool(grounding(quote, lambda: messages))
     catalog.add(messages)
-    assert bool(catalog.grounding(quote, probes_for(quote))) == verdict
+    assert bool(catalog.grounding(quote)) == verdict
     if verdict:
         source = "\n".join(f'fail("{template}")' for template in templates)
         assert likeness({text: probes_for(quote)}, "a.py", source.encode())[1][text] >= 1
@@ -156,5 +156,5 @@ def test_any_quote_is_judged_without_a_fault():
         text = "".join(rng.choices(scraps, k=rng.randint(1, 10)))
         quote, catalog = Quote(text), Catalog()
         catalog.add([Message("{}: {}", "a.py", 1), Message("harbour is shut", "a.py", 2)])
-        assert not catalog.grounding(quote, probes_for(quote)), text
+        assert not catalog.grounding(quote), text
         assert not grounding(quote, lambda: [Message("{} {}: {}", "a.py", 1)]), text

@@ -25,7 +25,7 @@ from pawl.formats import syntax
 _PLAIN, _QUIET, _ERROR = range(3)
 _CONTEXT_OF = {**dict.fromkeys(kinds.RAISES, _ERROR), **dict.fromkeys(kinds.BODIES, _PLAIN)}
 _CALLEE_BYTES = 300
-_STRING_MARK = re.compile(rb"""["'`]|<[</]""")
+_STRING_MARK = re.compile(rb"""["'`<]""")
 _AFTER_FIRST = re.compile(rb"""[,"'`]""")
 _WORD = re.compile(r"[^\W_]")
 _NAMES = ("identifier", "variable_name", "name")
@@ -90,11 +90,12 @@ class _File:
         self._language = LANGUAGES[language]
         self._source = source
         self._expressions = {*self._language.strings, *kinds.BINARY, "concatenated_string"}
+        self._string_marks = [mark.start() for mark in _STRING_MARK.finditer(source)]
         self._super_calls = super_calls(source)
         self.root = syntax.parse(language, source)
 
     def has_string(self, node: Node) -> bool:
-        return _STRING_MARK.search(self._source, node.start_byte, node.end_byte) is not None
+        return has_mark(self._string_marks, *node.byte_range)
 
     def strings(
         self, pending: list[tuple[Node, int]], wanted: Callable[[Node], bool], inner: bool = True

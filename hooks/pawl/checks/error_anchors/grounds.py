@@ -11,7 +11,7 @@ from pawl.checks.error_anchors.guides import quietly
 from pawl.checks.error_anchors.leads import Leads
 from pawl.checks.error_anchors.messages import Message, read_messages
 from pawl.checks.error_anchors.paths import Sources
-from pawl.checks.error_anchors.probes import Probe, likeness, probes_for
+from pawl.checks.error_anchors.probes import POSSIBLE, PROBABLE, Probe, likeness, probes_for
 from pawl.checks.error_anchors.quotes import Quote
 from pawl.checks.job import Job
 from pawl.snapshots.snapshot import Snapshot
@@ -43,9 +43,9 @@ class Grounds:
         self._unreadable: set[str] = set()
         self._has_read_all = False
         self._quotes = {text: Quote(text) for text in texts}
-        #: The quotes that nothing has grounded yet, and the files of those that are grounded.
+        #: The quotes that nothing has grounded yet, and the messages that ground the rest.
         self.open: dict[str, list[Probe]] = {t: probes_for(q) for t, q in self._quotes.items()}
-        self.vouchers: dict[str, list[str]] = {}
+        self.grounded: dict[str, list[Message]] = {}
         # For each quote, the files that resemble it, as (-likeness, size, path).
         self._alike = defaultdict[str, set[tuple[float, int, str]]](set)
 
@@ -54,9 +54,8 @@ class Grounds:
         self._read(path for text in self.open for path in leads.vouchers(text))
         searched, suspects = leads.earlier_searches(self.open)
         unsearched = [text for text in self.open if text not in searched]
-        if len(self.open) > MANY_QUOTES or (
-            unsearched and len(self._snapshot.paths()) <= FEW_FILES
-        ):
+        is_small = bool(unsearched) and len(self._snapshot.paths()) <= FEW_FILES
+        if is_small or len(self.open) > MANY_QUOTES:
             self._has_read_all = True
             self._read(self._snapshot.paths())
         elif self.open:
@@ -67,21 +66,22 @@ class Grounds:
                 leads.note_search(text, [*self._likeliest(text), *sorted(self._unreadable)])
         self._report_unreadable()
 
-    def failing_before(self, base: Snapshot, texts: Iterable[str]) -> set[str]:
-        """Which of the open quotes fail in a base too. It differs only by the change."""
-        before, changed = Grounds(self._job, base, texts), self._job.changed or ()
-        before._read([*self._parsed, *changed] if self._has_read_all else self._parsed)
-        before._sift(changed)
-        return set(before.open)
+    def before(self, base: Snapshot, texts: Iterable[str]) -> Grounds:
+        """Puts open quotes to a base. It needs no search, as it differs only by the change."""
+        earlier, changed = Grounds(self._job, base, texts), self._job.changed or ()
+        earlier._read([*self._parsed, *changed] if self._has_read_all else self._parsed)
+        earlier._sift(changed)
+        return earlier
 
     def nearest(self, text: str) -> Message | None:
         return self._catalog.nearest(self._quotes[text], self._job.changed or frozenset())
 
     def _likeliest(self, text: str) -> list[str]:
         """Every file that may ground the quote, then a few that are only like it."""
-        ranked = sorted(self._alike[text])
-        fitting = sum(score <= -1 for score, _, _ in ranked)
-        return [path for _, _, path in ranked[: fitting + _NEAR_FILES]]
+        return self._ranked(text, 0)[: len(self._ranked(text, POSSIBLE)) + _NEAR_FILES]
+
+    def _ranked(self, text: str, least: float) -> list[str]:
+        return [path for score, _, path in sorted(self._alike[text]) if -score >= least]
 
     def _grep(self, texts: Sequence[str]) -> None:
         """First for phrases, which few files hold; then for words, which miss no file."""
@@ -91,34 +91,34 @@ class Grounds:
 
         phrases = {phrase for probe in probes() for phrase in probe.phrases}
         self._sift(self._snapshot.search(phrases) if phrases else ())
-        if words := {
-            word for probe in probes() for word in (*probe.clauses[0], *probe.near_phrases)
-        }:
+        words = {word for probe in probes() for word in (*probe.clauses[0], *probe.near_phrases)}
+        if words:
             self._sift(self._snapshot.search({*words - phrases, *_WIDE_TEXT}))
 
     def _sift(self, paths: Iterable[str]) -> None:
         """Looks at the text of the files, and parses those that fit, until no quote is open."""
         for batch in _growing(self._unseen(paths, self._sifted), 64):
             if not self.open:
-                return
+                break
             found = quietly(self._job).scan(self._snapshot, batch, partial(likeness, self.open))
             self._sifted.update(batch)
             self._unreadable.update(path for path in batch if path not in found)
             for path, (size, scores) in found.items():
                 for text, score in scores.items():
                     self._alike[text].add((-score, size, path))
-            self._read_fitting()
+            self._read_ranked(PROBABLE)
+        self._read_ranked(POSSIBLE)
 
-    def _read_fitting(self) -> None:
+    def _read_ranked(self, least: float) -> None:
         """Parses the likeliest file for each quote, then ever more of the others."""
+
+        def best(text: str, count: int) -> list[str]:
+            return [p for p in self._ranked(text, least) if p not in self._parsed][:count]
+
         count = 1
-        while unread := [path for text in self.open for path in self._fitting(text)[:count]]:
+        while unread := [path for text in self.open for path in best(text, count)]:
             self._read(unread)
             count *= 4
-
-    def _fitting(self, text: str) -> list[str]:
-        ranked = sorted(self._alike[text])
-        return [path for score, _, path in ranked if score <= -1 and path not in self._parsed]
 
     def _unseen(self, paths: Iterable[str], seen: Collection[str]) -> list[str]:
         unseen = (path for path in set(paths) if path not in seen)
@@ -132,18 +132,17 @@ class Grounds:
         found = read_messages(quietly(self._job), self._snapshot, unread)
         self._unreadable.update(path for path in unread if path not in found)
         self._catalog.add(message for messages in found.values() for message in messages)
-        for text, probes in list(self.open.items()):
-            if chain := self._catalog.grounding(self._quotes[text], probes):
-                self.vouchers[text] = [message.path for message in chain]
+        for text in list(self.open):
+            if chain := self._catalog.grounding(self._quotes[text]):
+                self.grounded[text] = chain
                 del self.open[text]
 
     def _report_unreadable(self) -> None:
         """A file that cannot be read matters only when it may hold a quote that is still open."""
+        probes = [probe for own in self.open.values() for probe in own]
         for path in sorted(self._unreadable):
+            if any(all(self._holds(path, clause) for clause in one.clauses) for one in probes):
+                read_messages(self._job, self._snapshot, [path])  # Fails again, and is reported.
 
-            def holds(clause: tuple[str, ...], path: str = path) -> bool:
-                return path in self._snapshot.search(clause, [f":(literal){path}"])
-
-            probes = (probe for own in self.open.values() for probe in own)
-            if any(all(map(holds, probe.clauses)) for probe in probes):
-                read_messages(self._job, self._snapshot, [path])
+    def _holds(self, path: str, words: Sequence[str]) -> bool:
+        return path in self._snapshot.search(words, [f":(literal){path}"])

@@ -69,6 +69,8 @@ def describe_guides(job: Job) -> Iterator[Fact]:
     if quoting := [rows for rows in guides.values() if rows]:
         quotes = counted(sum(bool(row.quote) for rows in quoting for row in rows), "quote")
         yield Fact(f"{quotes} in {counted(len(quoting), 'guide')}")
+    if not guides:
+        yield Fact("there is no troubleshooting guide to check", idle=True)
     for path, rows in guides.items():
         if not rows and (ending(path) != "json" or names_a_guide(path)):
             advice = "put each error in a code span that is a heading, or in an Error column"

@@ -12,7 +12,7 @@ from pawl.formats.text import Lines
 
 ANCHOR_KEY = "error_anchor"
 _BETWEEN = re.compile(r"[\s,]*")
-_ANCHOR = re.compile(rf'(?<!\\)"{ANCHOR_KEY}"\s*:\s*("(?:[^"\\]|\\.)*+")?')
+_ANCHOR = re.compile(rf'(?<!\\)"{ANCHOR_KEY}"\s*:\s*("(?>(?:[^"\\]|\\.)*)")?')
 
 
 def load(name: str, text: str) -> Any:
@@ -23,7 +23,9 @@ def load(name: str, text: str) -> Any:
         return json.loads(text, parse_constant=refuse)
     except json.JSONDecodeError as error:
         place = f"{name}:{error.lineno}:{error.colno}"
-        raise CannotCheck(f"{place}: not valid JSON ({error.msg}); correct it") from error
+        seen = text[error.pos : error.pos + 20].partition("\n")[0]
+        cause = f"{error.msg.removesuffix(' at')} at {repr(seen) if seen else 'the end'}"
+        raise CannotCheck(f"{place}: not valid JSON ({cause}); correct it") from error
     except (RecursionError, ValueError) as error:
         raise CannotCheck(f"{name}: the JSON is nested too deeply or too large; trim it") from error
 

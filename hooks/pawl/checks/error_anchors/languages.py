@@ -64,7 +64,7 @@ LANGUAGES = {
         error_calls=r"sys\.exit",
         error_words="sys.exit",
         raises="raise",
-        function=rb"(\n[ \t]*+)(?:async )?def [^\n]*+(?:\1[ \t)][^\n]*+|\n(?=\n))*+",
+        function=rb"(\n[ \t]*+)(?:async )?def [^\n]*+(?:\1[ \t)][^\n]*+|\n(?=\n))*",
         doubles_braces=True,
     ),
     "rust": Language(

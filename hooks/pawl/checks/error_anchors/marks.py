@@ -8,7 +8,7 @@ from functools import cache
 
 from pawl.checks.error_anchors.languages import ERROR_WORDS, LANGUAGES
 
-_CALLED = r"(?:\w|\.|::)*+ ?[!({<?]"
+_CALLED = r"(?>(?:\w|\.|::)*) ?[!({<?]"
 
 _ERROR_CLASS = re.compile(rb"class \w[^\n{:]{0,200}(?:Error|Exception)")
 _SUPER_CALL = re.compile(rb"super(?=\([^)])|\.__init__(?=\()|::__construct(?=\()")

@@ -86,7 +86,13 @@ def _stops(quote: Quote, start: int, message: list[str], wrapped: bool) -> Itera
     if message[1:2] == [":"] and message[0].lower() in SEVERITIES:
         beginnings.add(2)
     openings = beginnings if wrapped else range(len(message))
-    pending = [_Run(start, at, at in beginnings) for at in openings]
+    # A fixed token can be a beginning only for a quote that begins like it.
+    first = quote.tokens[start]
+    pending = [
+        _Run(start, at, at in beginnings)
+        for at in openings
+        if at in beginnings or first.startswith(message[at]) or message[at] in (HOLE, SUFFIX)
+    ]
     seen = set()
     while pending:
         run = pending.pop()

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
+from pawl.checks.error_anchors.guides import quietly
 from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, Sources, ending
 from pawl.checks.job import Job
 from pawl.formats.syntax import language_of
@@ -23,6 +25,11 @@ class Message(NamedTuple):
     line: int
     #: It is a whole line of a language with no grammar, so only its very words count.
     is_line: bool = False
+
+    @property
+    def wording(self) -> tuple[str, bool]:
+        """All that decides which quotes it grounds."""
+        return self.text, self.is_line
 
 
 def _language(path: str) -> str:
@@ -64,13 +71,16 @@ def read_messages(
     job: Job, snapshot: Snapshot, paths: Sequence[str], *, errors_only: bool = False
 ) -> dict[str, list[Message]]:
     """The messages of each file that can be read: all its strings, or those at error sites."""
-    found = job.scan(
-        snapshot,
-        paths,
-        lambda path, data: _read(path, data, errors_only),
+    scan = partial(
+        Job.scan,
+        snapshot=snapshot,
+        read=partial(_read, errors_only=errors_only),
         cache_as="error sites" if errors_only else "strings",
         variant=_language,
     )
+    found = scan(job, paths=[path for path in paths if _language(path)])
+    # A file with no ending that is too large to read is a program's binary, not a script.
+    found |= scan(quietly(job), paths=[path for path in paths if not _language(path)])
     return {
         path: [Message(text, path, line, is_line) for text, line, is_line in entries]
         for path, entries in found.items()

@@ -7,12 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from pawl.checks.error_anchors.quotes import Quote, is_generic, is_word, with_plain_marks
+from pawl.checks.error_anchors.quotes import Quote, is_generic, is_word, stem, with_plain_marks
 from pawl.formats.text import decode
 
 # How far apart, beyond their own length, the words of one message stand in its source.
 _REACH = 400
 _PHRASE_WORDS = 5
+_ENDING = r"s*+(?:\\?'\w+)?\b"  # What a stem leaves off.
+#: The likeness from which a file may ground a quote, and that from which it probably does.
+POSSIBLE, PROBABLE = 1.0, 1.6
 
 
 class Probe:
@@ -47,7 +50,7 @@ class Probe:
         """After a word comes the next, or else a hole or a literal's end. Or it is in a hole."""
         triples = ([re.escape(stem(word)) for word in words] for words in self._triples)
         return [
-            re.compile(rf"{word}[\w']*+(?: {after}|(?! \w))|{before}[\w']*+(?! \w)")
+            re.compile(rf"{word}{_ENDING}(?: {after}|(?! \w))|{before}{_ENDING}(?! \w)")
             for before, word, after in triples
             if not (word.isupper() or before.isupper())
         ]
@@ -64,7 +67,7 @@ class Probe:
 def likeness(
     probes: Mapping[str, Sequence[Probe]], path: str, data: bytes
 ) -> tuple[int, dict[str, float]]:
-    """A file's size, and how like each quote its text is. From 1 up, it may ground the quote."""
+    """A file's size, and how like each quote its text is."""
     text = with_plain_marks(decode(data))
     scores = {
         quote: max((probe.likeness(text) for probe in own), default=0)
@@ -79,22 +82,18 @@ def _rarity(clause: tuple[str, ...]) -> float:
 
 def probes_for(quote: Quote) -> list[Probe]:
     """Each message that has a part in grounding the quote fits one of these."""
-    begin = quote.starts[-1] if quote.starts else 0
-    edges = [begin - 1, *sorted(j for j in quote.joints if j > begin), len(quote.tokens)]
-    parts = [range(start + 1, end) for start, end in pairwise(edges)]
-    parts = [part for part in parts if _words(quote, part)]
-    if not parts and _words(quote, range(begin)):  # All that it says is `SomeError: ...`.
-        parts = [range(begin)]
+    parts = quote.parts
     long_parts = [part for part in parts if _has_gap(quote, part)]
     probes = []
     for part in parts:
         words = _words(quote, part)
         if part in long_parts:
-            clauses = list(_clauses(quote, part, begin)) or [tuple(words)]
+            any_word = tuple(word for word in words if len(word) > 2) or tuple(words)
+            clauses = list(_clauses(quote, part)) or [any_word]
             probes.append(Probe(clauses, list(_runs(quote, part))))
         elif not long_parts:
             probes.append(Probe([(word,) for word in words]))
-        elif part is not parts[0]:
+        elif part is not parts[0] and len(quote.tokens[part[0]]) > 1:
             # A lone value needs no message. A lone word that is a message opens its literal.
             probes.append(Probe([tuple(mark + quote.tokens[part[0]] for mark in "\"'`")]))
     return probes
@@ -102,12 +101,6 @@ def probes_for(quote: Quote) -> list[Probe]:
 
 def _words(quote: Quote, part: range) -> list[str]:
     return [stem(quote.tokens[index]) for index in part if is_word(quote.tokens[index])]
-
-
-def stem(word: str) -> str:
-    """What is sure to be in the source: an apostrophe may be escaped, a plural may be a hole."""
-    start = word.partition("'")[0]
-    return start.rstrip("s") if len(start.rstrip("s")) > 1 else start
 
 
 def _has_gap(quote: Quote, part: range) -> bool:
@@ -122,12 +115,12 @@ def _bare_words(quote: Quote, part: range) -> list[int]:
     return [index for index in part if index in quote.plain and index not in quote.in_quotation]
 
 
-def _clauses(quote: Quote, part: range, begin: int) -> Iterator[tuple[str, ...]]:
+def _clauses(quote: Quote, part: range) -> Iterator[tuple[str, ...]]:
     """Some plain words cannot be values, and of two in a row at most one can be."""
     bare = [index for index in _bare_words(quote, part) if not _is_in_a_name(quote, index)]
     for index in bare:
         word = stem(quote.tokens[index])
-        if index == begin or not quote.may_be_a_value(index):
+        if index == quote.starts[-1] or not quote.may_be_a_value(index):
             yield (word,)
         elif index + 1 in bare:
             yield word, stem(quote.tokens[index + 1])

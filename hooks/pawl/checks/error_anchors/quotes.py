@@ -12,6 +12,8 @@ GENERIC = frozenset(
     "a an the to of for in on at by with from and or but is are was were be been has have no not"  # noqa: SIM905
     " cannot can't could unable fail failed error while when".split()
 )
+#: A longer quote is given no tokens, so nothing grounds it.
+MAX_CHARACTERS = 2000
 SEVERITIES = ("error", "fatal", "panic", "warning")
 ELLIPSIS = "..."
 #: A hole that touches the end of a word, and so may hold a plural's ending or nothing.
@@ -48,9 +50,20 @@ def tokens_of(message: str) -> list[str]:
     return _TOKEN.findall(re.sub(r"(?<=[a-z]{2})\{\}", SUFFIX, text))
 
 
-def words_of(text: str) -> list[str]:
-    """The words among the tokens, cut at apostrophes. It is much quicker than making tokens."""
-    return re.findall(rf"{_LETTERS}|\d+|[{_UNSPACED}]", with_plain_marks(text))
+def stem(word: str) -> str:
+    """What is sure to be in the source: an apostrophe may be escaped, a plural may be a hole."""
+    start = word.partition("'")[0]
+    return singular if len(singular := start.rstrip("s")) > 1 else start
+
+
+def stems_of(text: str) -> list[str]:
+    """The stems of the words in a text, and its holes. It is much quicker than making tokens."""
+    words = re.findall(rf"{_LETTERS}|\d+|\{{\}}|[{_UNSPACED}]", with_plain_marks(text))
+    return [stem(word) if word[-1] == "s" else word for word in words]
+
+
+def is_unspaced(token: str) -> bool:
+    return not token.isascii() and re.match(f"[{_UNSPACED}]", token) is not None
 
 
 def is_word(token: str) -> bool:
@@ -68,7 +81,7 @@ def is_generic(word: str) -> bool:
 class Quote:
     def __init__(self, text: str) -> None:
         self.text = re.sub(r"\[\.\.\.\]|<\.\.\.>", ELLIPSIS, normalised(text))
-        found = list(_TOKEN.finditer(self.text))
+        found = list(_TOKEN.finditer(self.text)) if len(text) <= MAX_CHARACTERS else []
         self.tokens = [token[0] for token in found]
         self._spans = [token.span() for token in found]
         #: Whether each token touches the one before it. One more entry stands for the end.
@@ -106,6 +119,19 @@ class Quote:
         """The colons at which one error may wrap another."""
         colons = (index for index, token in enumerate(self.tokens) if token == ":")
         return {i for i in colons if not self.touches[i + 1] and i not in self.in_quotation}
+
+    @cached_property
+    def parts(self) -> list[range]:
+        """The stretches between joints that have a word. A message accounts for whole ones."""
+
+        def has_word(part: range) -> bool:
+            return any(is_word(self.tokens[index]) for index in part)
+
+        begin = max(self.starts, default=0)
+        edges = [begin - 1, *sorted(j for j in self.joints if j > begin), len(self.tokens)]
+        parts = (range(start + 1, end) for start, end in pairwise(edges))
+        # In `SomeError: <cause>`, the prefix is all that there is to go by.
+        return list(filter(has_word, parts)) or list(filter(has_word, [range(max(0, begin - 1))]))
 
     @cached_property
     def plain(self) -> set[int]:

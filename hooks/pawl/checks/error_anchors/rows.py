@@ -23,6 +23,7 @@ _SPANS = rf"{_SPAN}(?:{_JOINER}{_SPAN})*"
 _NOTE = r"(?:\((?:[^()]|\([^()]*\))*\)|\[[^][]*\])"
 _QUOTED = r'"[^"]+"|“[^“”]+”'
 _PAIRS = ('""', "''", "“”", "‘’", "«»")
+_LONGEST_OUTLINE = 4000  # Twice the longest quote. It bounds the time that the patterns take.
 _UNSEEN = r"\{/\*.*?\*/\}|\{:? ?#[\w-]+ ?\}\s*$"
 _MARKUP = r"(?i)<!--|</?(?:b|i|em|strong|sub|sup|small|span|nobr|wbr)>|</a>|<(?:a|span|img)\s+\w+="
 
@@ -83,7 +84,7 @@ class _Outline:
         self._pieces = list(_visible(block.pieces))
         self._spans = [piece for piece in self._pieces if piece.kind == "code"]
         parts = (_SPAN if p.kind == "code" else p.text.replace(_SPAN, "?") for p in self._pieces)
-        self._text = re.sub(_UNSEEN, "", "".join(parts)).strip()
+        self._text = re.sub(_UNSEEN, "", "".join(parts)[:_LONGEST_OUTLINE]).strip()
 
     def spans_alone(self) -> list[Piece]:
         """Its code spans, when it holds nothing else but a note in brackets."""

@@ -6,7 +6,7 @@ import re
 
 from pawl.checks.error_anchors.templates import HOLE, template, unescape
 
-_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+\'"""
+_QUOTED = r""""(?>(?:[^"\\\n]|\\.)*)"|(?<!\w)'(?>(?:[^'\\\n]|\\.)*)\'"""
 _TO_END = r"(?s:.*?)(?:{}|\Z)"
 _BLOCK = r"/\*" + _TO_END.format(r"\*/")
 _COMMENTS = {

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
 
-from pawl.checks.error_anchors.guides import Row, quietly, read_guides
+from pawl.checks.error_anchors.guides import Row, read_guides
 from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, Sources
 from pawl.checks.job import Job
 from pawl.snapshots.snapshot import Snapshot
@@ -14,10 +14,8 @@ from pawl.snapshots.snapshot import Snapshot
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.error_anchors.grounds import Grounds
+    from pawl.checks.error_anchors.messages import Message
     from pawl.checks.finding import Finding
-
-# A file this like a quote is taken to bear on it, even when a word of it seems to be missing.
-_BEARING = 0.4
 
 
 def broken_rows(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
@@ -37,6 +35,7 @@ class _Verdict:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._grounds: Grounds | None = None
+        self._reworded: dict[str, Message] = {}
         self._in_bases: dict[Snapshot, list[Row]] = {}
         if job.changed is None:
             rows = _rows(job, job.target, filter(job.reports, job.target.paths()))
@@ -57,17 +56,9 @@ class _Verdict:
         quotes = self._unvouched({row.quote for row in rows} - {""})
         if not quotes:
             return []
-        from pawl.checks.error_anchors.probes import likeness, probes_for
-        from pawl.checks.error_anchors.quotes import Quote
+        from pawl.checks.error_anchors.reach import reached_quotes
 
-        sieve = partial(likeness, {text: probes_for(Quote(text)) for text in quotes})
-        reached = set()
-        for base in job.bases:
-            found = quietly(job).scan(base, sources, sieve)
-            if len(found) < len(base.existing(sources)):
-                reached |= quotes
-            for _, scores in found.values():
-                reached |= {text for text, score in scores.items() if score >= _BEARING}
+        reached = set[str]().union(*(reached_quotes(job, b, sources, quotes) for b in job.bases))
         return [row for row in rows if row.quote in reached]
 
     def _unvouched(self, quotes: set[str]) -> set[str]:
@@ -89,8 +80,8 @@ class _Verdict:
         leads = Leads(self._job, texts)
         self._grounds = Grounds(self._job, self._job.target, texts)
         self._grounds.search(leads)
-        for text, paths in self._grounds.vouchers.items():
-            leads.note_vouchers(text, paths)
+        for text, chain in self._grounds.grounded.items():
+            leads.note_vouchers(text, [message.path for message in chain])
         leads.save()
         return set(self._grounds.open)
 
@@ -101,25 +92,35 @@ class _Verdict:
             rows = [row for row in _rows(job, base, sorted(changed)) if row.quote in failing]
             rows += (row for row in self.broken if row.path not in changed)
             if self._grounds and (texts := {row.quote for row in rows} - {""}):
-                failing = self._grounds.failing_before(base, texts)
+                earlier = self._grounds.before(base, texts)
+                failing = set(earlier.open)
+                self._note_rewordings(base, earlier.grounded)
             self._in_bases[base] = [row for row in rows if row.quote in failing or not row.quote]
         return self._in_bases[base]
 
-    @cached_property
-    def _inherited(self) -> set[str]:
-        return {row.quote for base in self._job.bases for row in self._broken_in(base)}
+    def _note_rewordings(self, base: Snapshot, chains: dict[str, list[Message]]) -> None:
+        if not chains:
+            return
+        from pawl.checks.error_anchors.rewording import likeliest, rewordings
+
+        paths = {message.path for chain in chains.values() for message in chain}
+        in_place_of = {path: rewordings(self._job, base, path) for path in paths}
+        for text, chain in chains.items():
+            for old in chain:
+                if new := in_place_of[old.path].get(old):
+                    self._reworded[text] = likeliest(old, new)
 
     def findings(self) -> Iterator[Finding]:
         from pawl.checks.error_anchors.wording import finding_for
 
+        inherited = {row.quote for base in self._job.bases for row in self._broken_in(base)}
         for _, on_one_line in groupby(self.broken, lambda row: (row.path, row.line)):
-            row = self._reported(list(on_one_line))
-            grounds = self._grounds if row.quote else None
-            yield finding_for(row, grounds.nearest(row.quote) if grounds else None)
+            # A line has one finding, which is for a newly broken quote when it has one.
+            row = min(on_one_line, key=lambda row: row.quote in inherited)
+            yield finding_for(row, self._reworded.get(row.quote) or self._nearest(row.quote))
 
-    def _reported(self, rows: Sequence[Row]) -> Row:
-        """A line has one finding, which is for a newly broken quote when it has one."""
-        return min(rows, key=lambda row: len(rows) > 1 and row.quote in self._inherited)
+    def _nearest(self, text: str) -> Message | None:
+        return self._grounds.nearest(text) if self._grounds and text else None
 
     def base_findings(self, base: Snapshot) -> Iterator[Finding]:
         from pawl.checks.error_anchors.wording import finding_for

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pawl.checks.error_anchors.guides import Row
 from pawl.checks.error_anchors.messages import Message
 from pawl.checks.error_anchors.paths import ending
+from pawl.checks.error_anchors.quotes import MAX_CHARACTERS
 from pawl.checks.finding import Finding
 from pawl.report.escape import shortened
 
@@ -28,7 +29,9 @@ def finding_for(row: Row, nearest: Message | None) -> Finding:
         code, message = "ERR_ANCHOR_MISSING", "this row quotes no error"
         cells = row.around or ("",)
         identity = ["\n".join(("", *cells)), f"\n{cells[0]}", f"\n{cells[-1]}"]
-    if nearest:
+    if len(row.quote) > MAX_CHARACTERS:
+        message = f"this quote is longer than the limit of {MAX_CHARACTERS:,} characters"
+    elif nearest:
         text = shortened(nearest.text, SHOWN_CHARACTERS)
         message += f'; the nearest is "{text}" at {nearest.path}:{nearest.line}'
     return Finding(
