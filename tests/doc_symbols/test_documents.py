@@ -62,6 +62,12 @@ def test_text_about_the_past(repo):
     assert repo.refused("doc-symbols") == ["README.md:13"]
 
 
+def test_text_that_denies_a_name(repo):
+    text = "There's no `ferry.a`.\nIt doesn't have a dedicated `ferry.b()`.\nIt has a `ferry.c`.\n"
+    repo.stage({"README.md": text})
+    assert repo.refused("doc-symbols") == ["README.md:3"]
+
+
 def test_report(repo):
     fence = "- é\n  ```go\n  x := 1\n  dbread.Open()\n  ```\n"
     repo.stage({"README.md": f"é `` ferry.boook `` `ferry.book(cabin=1)`\n\n{fence}"})

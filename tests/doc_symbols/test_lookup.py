@@ -8,6 +8,7 @@ CODE = {
         "    def __init__(self, name): ...\n"
     ),
     "ferry/lazy.py": "def __getattr__(name): ...\n",
+    "ferry/api.py": "import os\nfrom .booking import book\n__all__ = ['book']\n",
     "ferry/broken.py": "def (\n",
     "go.mod": "module example.com/shop\n",
     "dbread/reader.go": (
@@ -30,6 +31,7 @@ ANSWERS = [
     ("dbread.Reader.Close", 0, "dbread/reader.go:3: func (r *Reader) Close() error\n"),
     ("ferry.bok", 1, "ferry.bok does not exist; nearest: ferry.book,"),
     ("ferry.my_booking", 1, "does not exist"),
+    ("ferry.api.o", 1, "nearest: ferry.api.book\n"),
     ("dbread.Raeder", 1, "does not exist; nearest: dbread.Reader,"),
     ("dbread.Reader.Shut", 1, "does not exist; nearest: dbread.Reader.Close"),
     ("dbread.Buffered.Close", 2, UNDETERMINED),

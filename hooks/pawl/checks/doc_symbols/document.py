@@ -22,7 +22,8 @@ _ADMONITION = re.compile(rb'(?m)(?:^|(?<=    ))(?:!!! |\?\?\?\+? |===[+!]? (?=")
 _CREATES = re.compile(r"(?im)^[^\w\n]*creates[ \t]*:(.*)")
 # Words beside a span which say that the name is gone, is cut short, or is not a symbol's.
 _DISCLAIMER_BEFORE = re.compile(
-    r"(?i)\b(?:formerly|previously|renamed from|there is no|the old|logger(?: named)?)[\s*_(\[]*\Z"
+    r"(?i)\b(?:formerly|previously|renamed from|the old|logger(?: named)?"
+    r"|(?:there(?: is|['’]s)|has) no|do(?:es)? ?n[o'’]t have(?: an?(?: \w+)?)?)[\s*_(\[]*\Z"
 )
 _DISCLAIMER_AFTER = re.compile(
     r"(?i)\.\.\.|…|(?:(?:,|,? and|,? or)\s`[^`]+`)*\s+(?:loggers?|metrics?|entry point|(?:\w+ )?"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 
@@ -9,7 +10,6 @@ from pawl.checks.doc_symbols.places import PYTHON
 from pawl.checks.doc_symbols.python_layout import Layout, absolute
 from pawl.checks.doc_symbols.symbols import (
     Answer,
-    Entry,
     Exists,
     Missing,
     Symbol,
@@ -36,6 +36,8 @@ class _Search:
         self.found: list[Symbol] = []
         self.doubts: list[Unknown] = []
         self.siblings: set[str] = set()
+        #: The scopes that were read. Their names matter only when the search fails.
+        self.read: list[tuple[Symbol, Module]] = []
 
 
 class PythonNames:
@@ -53,8 +55,10 @@ class PythonNames:
         for depth, part in enumerate(parts, 2):
             search = self._search(symbols, part)
             if not search.found:
-                missing = Missing(".".join(name.split(".")[:depth]), search.siblings - {part})
-                return worst(search.doubts) if search.doubts else missing
+                if search.doubts:
+                    return worst(search.doubts)
+                siblings = search.siblings.union(*(_own_names(*one) for one in search.read))
+                return Missing(".".join(name.split(".")[:depth]), siblings - {part})
             symbols, is_certain = search.found, not search.doubts
         return Exists(symbols, self._callee(symbols) if is_certain else None)
 
@@ -103,7 +107,7 @@ class PythonNames:
             search.doubts.append(module)
             return
         members = module.scopes.get(scope.name, {})
-        search.siblings.update(_own_names(scope, members))
+        search.read.append((scope, module))
         for entry in members.get(name, ()):
             symbol = Symbol(scope.path, f"{scope.name}.{name}".lstrip("."), *entry)
             self._take(search, symbol._replace(module=scope.module))
@@ -182,10 +186,15 @@ class PythonNames:
         yield from (one if one.kind == "class" else outside for one in symbols)
 
 
-def _own_names(scope: Symbol, members: dict[str, list[Entry]]) -> list[str]:
-    """The names worth suggesting. Only a package imports in order to export."""
+def _own_names(scope: Symbol, module: Module) -> Iterator[str]:
+    """The names worth suggesting. An import is one when listed, or when a package makes it."""
     is_package = "/__init__." in scope.path
-    return [name for name, entries in members.items() if is_package or entries[0][0] != "import"]
+    for name, entries in module.scopes.get(scope.name, {}).items():
+        symbol = Symbol(scope.path, name, *entries[0])
+        source = symbol.refers[0].partition(".")[0] if symbol.kind == "import" else None
+        is_passed_on = is_package and source not in sys.stdlib_module_names
+        if source is None or is_passed_on or name in (module.exported or ()):
+            yield name
 
 
 def _exports(module: Module, name: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache
 from posixpath import basename
 
 from pawl.checks.doc_symbols.claims import Claim
@@ -84,7 +84,7 @@ class Reach:
                 self._names.add(now[path])
 
 
-@lru_cache(maxsize=1)
+@cache
 def reach_of(job: Job) -> Reach:
     return Reach(job)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.go_names import GoNames
@@ -40,7 +40,7 @@ class Table:
         return self._answers[key]
 
 
-@lru_cache(maxsize=4)
+@cache
 def table_of(job: Job, snapshot: Snapshot) -> Table:
     """Judging one side asks about the others too, so each table is built once."""
     return Table(job, snapshot)
