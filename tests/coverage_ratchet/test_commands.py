@@ -218,5 +218,8 @@ cases.add(
     {"Makefile": None, "t.sh": TWO.replace("60", "50")},
     "t.sh",
 )
+cases.floor(CI, steps("uses: actions-rs/tarpaulin@v0.1\n        with: {args: --fail-under @@}"))
+cases.floor("noxfile.py", 'a = s.posargs or ["--cov-fail-under=@@"]\ns.run("pytest", *a)\n')
+cases.ignored("t.sh", "cat <<EOF\nusage: pytest --cov-fail-under=@@\nEOF\n")
 
 test_case = cases.as_test()

@@ -245,5 +245,6 @@ cases.edit(
 )
 cases.edit("bun empty table", "bunfig.toml", BUN, "0.8", "{}")
 cases.floor("vite.config.js", "const c = {f: () => c};" + VITEST.replace("90", "@@"))
+cases.edit("empty path key", "jest.config.js", JEST, "},\n  }", "}, './src/': {} }", beside=CODE)
 
 test_case = cases.as_test()

@@ -140,5 +140,13 @@ cases.edit(
     "verify {",
     "verify {\n warningInsteadOfFailure = true",
 )
+cases.floor("build.gradle.kts", "kover.reports.verify.rule { minBound(@@) }\n")
+cases.edit(
+    "task disabled",
+    "build.gradle",
+    GRADLE,
+    "plugins",
+    "tasks.named('jacocoTestCoverageVerification') { enabled = false }\nplugins",
+)
 
 test_case = cases.as_test()

@@ -130,5 +130,6 @@ cases.add(
 )
 cases.ignored("Makefile", "COVERAGE_TARGET = ./v@@\nt:\n\tgo test -cover\n")
 cases.edit("gcovr comment", "gcovr.cfg", "fail-under-line = 80\n", "80", "80  # least", passes=True)
+cases.ignored("t.sh", "CLOUD_COVERAGE_MIN=@@\npython tiles.py --coverage $CLOUD_COVERAGE_MIN\n")
 
 test_case = cases.as_test()

@@ -95,5 +95,11 @@ cases.floor(
     "[tool.diff_cover]\nfail_under = @@\n",
     beside={"Makefile": "d:\n\tdiff-cover c.xml -c pyproject.toml\n"},
 )
+cases.add(
+    "switch hidden",
+    PYPROJECT | {"tox.ini": "[pytest]\naddopts = --cov\n"},
+    {"pytest.ini": ""},
+    "pytest.ini",
+)
 
 test_case = cases.as_test()

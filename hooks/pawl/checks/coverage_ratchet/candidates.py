@@ -37,7 +37,7 @@ _ENDINGS = {
     )
     for ending in endings.split()
 }
-_SCRIPT_NAMES = ("makefile", "gnumakefile", "justfile", "jenkinsfile", "dockerfile", "earthfile")
+_SCRIPT_NAMES = ("makefile", "gnumakefile", "justfile", "jenkinsfile", "dockerfile", "cmakelists")
 _NOT_THE_PROJECTS = {
     *("testdata", "test-data", "test_data", "fixture", "fixtures", "__fixtures__", "test-fixtures"),
     *("__mocks__", "example", "examples", "sample", "samples"),

@@ -34,6 +34,9 @@ def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Findin
         if cause and cause.path not in changed and path in changed:
             cause = None  # What took over was there before, so the fault is with what left.
         path = cause.path if cause else path
+        if path not in changed:  # A new file may hide the one that holds a switch.
+            siblings = after.configuration(loss.old.tool, loss.old.directory)
+            path, cause = next(((one, None) for one in siblings if one in changed), (path, cause))
         finding = Finding(loss.weakness.value, path, message, "", (message,), whole_file=True)
         if cause and cause.is_written:
             finding = _placed(finding, cause, *source(path))

@@ -104,7 +104,7 @@ class Family:
             same = self._arrived.get(self._before.snapshot.content_id(source) or "")
             for path in (same or self._arrived.get(posixpath.basename(name), []))[:_FILES_SAMPLED]:
                 now = _lines(self._after, path)
-                if was and 2 * len(was & now) >= max(len(was), len(now)):
+                if 2 * len(was & now) >= max(len(was), len(now)):
                     homes = lineage(posixpath.dirname(path))
                     in_place = path.removesuffix(name).rstrip("/")
                     votes[next(h for h in homes if h in (in_place, "") or self._new.get(h))] += 1

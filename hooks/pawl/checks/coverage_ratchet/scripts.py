@@ -113,7 +113,8 @@ class Scripts:
         inputs = defaultdict[Keys, list[Value]](list)
         for value in values:
             if value.keys[-2:-1] == ("with",):
-                inputs[value.keys[:-2]] += (value.implying(f"--{value.keys[-1]}"), value)
+                words = words_of([value]) if value.keys[-1] == "args" else [value]
+                inputs[value.keys[:-2]] += (value.implying(f"--{value.keys[-1]}"), *words)
         for step, words in inputs.items():
             if action := self._by_keys.get((*step, "uses")):
                 name = action.implying(action.plain.partition("@")[0])

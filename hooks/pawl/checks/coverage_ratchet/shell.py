@@ -12,6 +12,7 @@ from pawl.checks.coverage_ratchet.value import PAD, Value
 
 _TEMPLATE = re.compile(r"\{\{[^{}\n]*\}\}|\$\((?:shell|cat) [^()\n]*\)")
 _COMMENT_LINE = re.compile(r"(?m)^[ \t@]*#.*")
+_PRINTED = re.compile(r"""(?ms)^[ \t]*cat\b[^\n|]*<<-? ?["']?(\w+)[^\n|]*$.{0,20000}?^\s*\1$""")
 _CONTINUATION = re.compile(r"(?:\\|(?<= )[`^])[ \t]*\n")
 _OPERATORS = ";&|"
 _MAX_LINE = 20_000
@@ -25,8 +26,9 @@ class Command(NamedTuple):
 
 def logical_lines(script: Value) -> Iterator[Value]:
     """Lines with their continuations joined. A template's spaces no longer part words."""
-    text = _COMMENT_LINE.sub(lambda found: " " * len(found[0]), script.text)
-    text = _CONTINUATION.sub(lambda found: " " * len(found[0]), text)
+    text = script.text
+    for unread in (_PRINTED, _COMMENT_LINE, _CONTINUATION):
+        text = unread.sub(lambda found: " " * len(found[0]), text)
     text = _TEMPLATE.sub(lambda found: re.sub(r"[ |&'\"]", PAD, found[0]), text)
     joined = script._replace(text=text)
     for line in re.finditer(r"\S.*", text):

@@ -81,6 +81,11 @@ class Survey:
         layers = (layer for layers in self._by_path.values() for layer in layers)
         return [layer.placeless() for layer in layers if layer.tool in names]
 
+    def configuration(self, tool: Tool, directory: str) -> list[str]:
+        """The files that are on the tool's ladders."""
+        ladders = (self.layers(tool, directory, str(n)) for n in range(len(tool.ladders)))
+        return [layer.path for ladder in ladders for layer in ladder]
+
     def commands(self, tool: Tool, path: str) -> set[tuple[str, ...]]:
         """The words of each of the tool's commands in a file."""
         return self._commands[tool.name, path]

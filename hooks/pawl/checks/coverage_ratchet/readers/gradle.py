@@ -18,6 +18,7 @@ from pawl.formats import syntax
 _STRINGS = ("string_literal", "character_literal", "multiline_string_literal")
 _DECLARATION = r"(?:(?:private|const|final|def|val|var|double|BigDecimal|int)\s+)*"
 _STATEMENT = re.compile(rf"{_DECLARATION}([\w.]*?)(?:\.set)?(?:\s*:\s*\w+)?(?:\s*[=(]|\s|$)")
+_TASK_LOOKUP = re.compile(r"\b(?:named|getByName)(?:<\w+>)?\(")
 # Words that convert a value, and say nothing themselves.
 _CONVERSION = re.compile(r"(?:to)?(?:BigDecimal|Double|Int)|new|as|valueOf|listOf|java|math|by")
 _LOOKUP = re.compile(r"project|rootProject|ext|extra|(?:find|gradle)?[pP]roperty|toString|String")
@@ -31,8 +32,8 @@ def read(document: Document) -> None:
         continues = brackets[-1] or (statement and statement[-1].type in ("=", ",", "."))
         starts_line = statement and token.start_point[0] > statement[-1].end_point[0]
         if token.type == "{":
-            words = re.findall(r"\w+", _text(document, statement).partition("(")[0]) or [""]
-            blocks.append((*blocks[-1], words[-1], f"#{token.start_byte}"))
+            head = _TASK_LOOKUP.sub("", _text(document, statement)).partition("(")[0]
+            blocks.append((*blocks[-1], *re.findall(r"\w+", head)[-4:], f"#{token.start_byte}"))
             document.add_bytes(blocks[-1], token.start_byte, token.start_byte, TABLE)
             brackets.append(0)
             statement = []

@@ -8,9 +8,10 @@ from pawl.checks.coverage_ratchet.readers import Document
 from pawl.checks.coverage_ratchet.value import Keys
 from pawl.formats import syntax
 
-_SEQUENCES = ("argument_list", "list", "tuple")
+_SEQUENCES = ("argument_list", "list", "tuple", "list_splat", "boolean_operator")
 _QUERY = """
-(assignment left: (identifier) right: [(integer) (float) (string) (list) (tuple)]) @assignment
+(assignment left: (identifier) right: [(integer) (float) (string) (list) (tuple)
+  (boolean_operator)]) @assignment
 (call function: [(identifier) (attribute)] arguments: (argument_list)) @call
 """
 _RUNNERS = ("run", "run_always", "call", "check_call", "system", "extend", "append", "sh")
@@ -33,7 +34,7 @@ def _add_words(document: Document, keys: Keys, node: Node) -> None:
     while pending:
         node = pending.pop()
         word = (*keys, f"#{node.start_byte}")
-        if node.type in (*_SEQUENCES, "list_splat"):
+        if node.type in _SEQUENCES:
             pending += reversed(node.named_children)
         elif node.type == "call" and syntax.text_of(node.children[0]) == "str":
             pending.append(node.children[-1])

@@ -14,9 +14,10 @@ FAMILY = "the project's own"
 _TOTALS = {"total": "overall"} | {n: n for n in ("lines", "branches", "functions", "statements")}
 _FOLDERS = (".github", ".ci", "")
 
-_GO_COVERAGE = r"-coverprofile|\bgo tool cover\b|\btest\b.* -cover\b"
+_GO_COVERAGE = r"-cover(?:profile|mode|pkg)|\bgo tool cover\b|\btest\b.* -cover\b"
 _ANY_COVERAGE = (
-    rf"{_GO_COVERAGE}|\s--(?:cov|coverage|code-coverage|enable-code-coverage)\b|--collect\b.*Coverage"
+    rf"{_GO_COVERAGE}|\s--cov\b|--collect\b.*Coverage|CollectCoverage"
+    r"|(?i:test|jest|pest|phpunit).{0,200} --(?:enable-)?(?:code-)?coverage\b"
     r"|\b(?:coverage3? (?:run|report|json|xml)|nyc|c8|g?lcov|grcov|kcov|gcovr|tarpaulin|llvm-cov"
     r"|diff-cover|infection|jacoco\w*|kover\w*|coverage-summary|cover(?:age)?\.(?:out|xml))\b"
     r"|\b(?:make|just|task|run|yarn|pnpm) (?:(?:test|check)[-_:]?)?cov(?:er|erage)?\b"

@@ -29,7 +29,18 @@ def _jest_keys(section: str) -> Extract:
         f"coverageThreshold * {_ANY}": "",
         "collectCoverage": "on",
     }
-    return keyed(section, meanings)
+    numbers = keyed(section, meanings)
+    tables = keyed(section, {"coverageThreshold *": "table"})
+
+    def extract(values: Sequence[Value]) -> Iterator[Value]:
+        yield from (settings := list(numbers(values)))
+        # A path key takes its files out of `global` even when it gives them no floor.
+        filled = {"global", *(setting.keys[0] for setting in settings)}
+        for table in tables(values):
+            if table.text == TABLE and table.keys[0] not in filled:
+                yield from (table.implying("0").at(table.keys[0], name) for name in _METRICS)
+
+    return extract
 
 
 def _jest_flag(values: Sequence[Value]) -> Iterator[Value]:
