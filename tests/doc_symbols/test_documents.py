@@ -63,7 +63,7 @@ def test_text_about_the_past(repo):
 
 
 def test_text_that_denies_a_name(repo):
-    text = "There's no `ferry.a`.\nIt doesn't have a dedicated `ferry.b()`.\nIt has a `ferry.c`.\n"
+    text = "There's no `ferry.a`.\nIt doesn't have a dedicated `ferry.b()`.\nSee `ferry.gone`.\n"
     repo.stage({"README.md": text})
     assert repo.refused("doc-symbols") == ["README.md:3"]
 

@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_CLAUSE = r"(?:\s+|//.*|/\*(?s:.*?)\*/)*+package\s+(\w+)"
+_CLAUSE = r"(?>(?:\s+|//.*|/\*(?s:.*?)\*/)*)package\s+(\w+)"
 # Since Go 1.26 `new` also takes a value, which the grammar allows only to other functions.
 _NEW_VALUE = r"\bnew\((?!(?:func|struct|chan|interface)\b|\*?(?:map)?\[(?:[^{)\n]|e\{\})*\))"
 _LISTS = ("const_declaration", "type_declaration", "var_declaration", "var_spec_list")
