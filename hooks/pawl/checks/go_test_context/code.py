@@ -94,6 +94,11 @@ class Code:
             self._ancestors[node] = chain[::-1]
         return self._ancestors[node]
 
+    def top_level(self, node: Node) -> Node:
+        """The child of the root that holds a node, or the root if it holds the node itself."""
+        above = self.ancestors(node)
+        return above[-2] if len(above) > 1 else self.root
+
     def local(self, name: str, place: Node) -> Node | None:
         """The identifier that declares `name` as it is seen from `place`, inside a function."""
         for scope in self.ancestors(place):

@@ -15,9 +15,8 @@ from pawl.checks.go_test_context.escapes import COMPARED, Value, defers_work
 from pawl.checks.go_test_context.flow import Flow
 from pawl.checks.go_test_context.handles import Handle, handles, is_subtest, runs_in_place, usable
 from pawl.checks.go_test_context.package import Package
-from pawl.checks.go_test_context.reader import has_prefix
 from pawl.checks.go_test_context.rewrite import rewritten
-from pawl.checks.go_test_context.scopes import field, next_statement
+from pawl.checks.go_test_context.scopes import field, has_prefix, next_statement
 from pawl.checks.go_test_context.values import empty_context_call, is_bounded
 from pawl.checks.go_test_context.versions import (
     WITH_TEST_CONTEXT,
@@ -69,7 +68,7 @@ def _replacements(
     calls_in = defaultdict[Node, list[Node]](list)
     for offset in sieve.possible_calls(code.source):
         if call := empty_context_call(code, offset):
-            calls_in[code.ancestors(call)[-2:][0]].append(call)
+            calls_in[code.top_level(call)].append(call)
     for function, calls in calls_in.items():
         if function.has_error or defers_work(code, function):
             continue

@@ -14,11 +14,12 @@ from pawl.checks.go_test_context.cleanups import Cleanups
 from pawl.checks.go_test_context.code import Code
 from pawl.checks.go_test_context.handles import SUITE, handles, testing_type, type_name, usable
 from pawl.checks.go_test_context.outline import parts_holding
-from pawl.checks.go_test_context.scopes import FUNCTIONS, field, items, next_statement
+from pawl.checks.go_test_context.scopes import FUNCTIONS, field, has_prefix, items, next_statement
 from pawl.checks.go_test_context.values import empty_context_call, is_bounded, is_only_compared
 from pawl.formats.syntax import text_of
 from pawl.formats.text import Lines
 
+_DECLARATIONS = FUNCTIONS | {"var_spec"}
 _NOLINT = rb"//[ \t]*nolint:[ \t]*(?:[\w-]+[ \t]*,[ \t]*)*usetesting(?![\w-])"
 
 
@@ -82,9 +83,11 @@ class Reader:
 
 def _declaration(code: Code, call: Node) -> Node:
     """The top-level function, or the one variable of a `var` group, that holds the call."""
-    downwards = code.ancestors(call)[::-1]
-    named = (node for node in downwards if node.type in FUNCTIONS or node.type == "var_spec")
-    return next(named, call) if downwards[1:2] and not downwards[1].is_error else downwards[:2][-1]
+    outermost = code.top_level(call)
+    if outermost.is_error:
+        return outermost
+    downwards = reversed(code.ancestors(call))
+    return next((node for node in downwards if node.type in _DECLARATIONS), call)
 
 
 def _name_and_body(code: Code, declaration: Node) -> tuple[str, int]:
@@ -110,11 +113,6 @@ def _is_entry_point(code: Code, function: Node) -> bool:
     if parameters:
         return any(testing_type(code, parameter) == "M" for parameter in parameters)
     return not field(function, "result") and (name == "init" or has_prefix(name, "Example"))
-
-
-def has_prefix(name: str, prefix: str) -> bool:
-    """As `go test` reads it: TestOrder is a test, and Testify is not."""
-    return name.startswith(prefix) and not name[len(prefix) :][:1].islower()
 
 
 def _nolint_lines(code: Code, lines: Lines) -> set[int]:

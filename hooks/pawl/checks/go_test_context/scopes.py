@@ -50,6 +50,11 @@ def next_statement(node: Node) -> Node | None:
     return following
 
 
+def has_prefix(name: str, prefix: str) -> bool:
+    """As `go test` reads it: TestOrder is a test, and Testify is not."""
+    return name.startswith(prefix) and not name[len(prefix) :][:1].islower()
+
+
 def is_niladic(function: Node) -> bool:
     """Whether it takes and returns nothing."""
     return not (items(field(function, "parameters")) or field(function, "result"))

@@ -53,12 +53,12 @@ def _read(job: Job, snapshot: Snapshot, files: Sequence[str], strict: bool) -> C
         if not (is_test_file(path) or 'testing"' in text):
             return []
         source = text.encode()
-        if not (offsets := sieve.possible_calls(source)) or sieve.is_generated(text):
+        offsets = sieve.possible_calls(source)
+        if not offsets or sieve.is_generated(preamble := sieve.preamble(text)):
             return []
         from pawl.checks.go_test_context.reader import Reader
 
-        constraint = constraint_version(sieve.preamble(text))
-        reader = Reader(path, source, constraint, is_test_file(path), strict)
+        reader = Reader(path, source, constraint_version(preamble), is_test_file(path), strict)
         return list(map(tuple, reader.calls(offsets)))
 
     name = "strict calls" if strict else "calls"

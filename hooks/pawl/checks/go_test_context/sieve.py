@@ -35,5 +35,5 @@ def preamble(text: str) -> str:
     return comments[0] if comments else ""
 
 
-def is_generated(text: str) -> bool:
-    return _GENERATED.search(preamble(text)) is not None
+def is_generated(preamble: str) -> bool:
+    return _GENERATED.search(preamble) is not None

@@ -23,11 +23,9 @@ def empty_context_call(code: Code, offset: int) -> Node | None:
     if not name.type.endswith("identifier"):
         return None
     call = next((node for node in code.ancestors(name) if node.type not in _AROUND_A_CALLEE), name)
-    is_empty = call.type == "call_expression" and code.called(call, "context") in (
-        "Background",
-        "TODO",
-    )
-    return call if is_empty and not items(field(call, "arguments")) else None
+    if call.type != "call_expression" or items(field(call, "arguments")):
+        return None
+    return call if code.called(call, "context") in ("Background", "TODO") else None
 
 
 def is_bounded(code: Code, context: Node) -> bool:
