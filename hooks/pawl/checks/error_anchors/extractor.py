@@ -27,6 +27,7 @@ _CONTEXT_OF = {**dict.fromkeys(kinds.RAISES, _ERROR), **dict.fromkeys(kinds.BODI
 _CALLEE_BYTES = 300
 _STRING_MARK = re.compile(rb"""["'`<]""")
 _AFTER_FIRST = re.compile(rb"""[,"'`]""")
+_ASSIGNED = re.compile(rb"\s*(?::[^=\n]{0,40})?=(?!=)")
 _WORD = re.compile(r"[^\W_]")
 _NAMES = ("identifier", "variable_name", "name")
 _TEST_ATTRIBUTE = re.compile(
@@ -39,7 +40,7 @@ Found = tuple[str, int]
 
 def all_messages(language: str, source: bytes) -> list[Found]:
     file = _File(language, source)
-    return _found(file.strings([(file.root, _PLAIN)], file.has_string))
+    return _found(file.strings(file.root))
 
 
 def error_messages(language: str, source: bytes) -> list[Found]:
@@ -53,7 +54,7 @@ def error_messages(language: str, source: bytes) -> list[Found]:
     sites = list(file.sites(marks))
     found = []
     for site in (*sites, *file.values_named_in(sites)):
-        for text, node in file.strings([(site, _ERROR)], file.has_string, inner=False):
+        for text, node in file.strings(site, inner=False):
             # Past the first argument, one word is a code or a key.
             if " " in text or not _AFTER_FIRST.search(source, site.start_byte, node.start_byte):
                 found.append((text, node))
@@ -90,17 +91,17 @@ class _File:
         self._language = LANGUAGES[language]
         self._source = source
         self._expressions = {*self._language.strings, *kinds.BINARY, "concatenated_string"}
-        self._string_marks = [mark.start() for mark in _STRING_MARK.finditer(source)]
         self._super_calls = super_calls(source)
         self.root = syntax.parse(language, source)
 
-    def has_string(self, node: Node) -> bool:
-        return has_mark(self._string_marks, *node.byte_range)
-
-    def strings(
-        self, pending: list[tuple[Node, int]], wanted: Callable[[Node], bool], inner: bool = True
-    ) -> Iterator[tuple[str, Node]]:
+    def strings(self, top: Node, inner: bool = True) -> Iterator[tuple[str, Node]]:
         """Each string expression. With `inner`, also those in holes, subscripts and bodies."""
+        marks = [mark.start() for mark in _STRING_MARK.finditer(self._source, *top.byte_range)]
+
+        def wanted(node: Node) -> bool:
+            return has_mark(marks, *node.byte_range)
+
+        pending = [(top, _PLAIN if inner else _ERROR)] if marks else []
         while pending:
             node, context = pending.pop()
             kind = node.type
@@ -172,11 +173,12 @@ class _File:
                 uses.setdefault(name, []).append(site.start_byte)
         for name, places in uses.items():
             places.sort()
-            assigned = re.escape(name) + rb"\s*(?::[^=\n]{0,40})?=(?!=)"
-            for match in re.finditer(assigned, self._source):
-                target = self.root.descendant_for_byte_range(match.start(), match.start() + 1)
-                if target and (value := _assigned_value(target, name, places)):
-                    yield value
+            at = -1
+            while (at := self._source.find(name, at + 1)) >= 0:
+                if _ASSIGNED.match(self._source, at + len(name)):
+                    target = self.root.descendant_for_byte_range(at, at + len(name))
+                    if value := _assigned_value(target, name, places):
+                        yield value
 
 
 def _is_docstring(statement: list[Node]) -> bool:
@@ -213,14 +215,17 @@ def _first_name(site: Node) -> bytes | None:
     return node.text if in_arguments and node.type in _NAMES else None
 
 
-def _assigned_value(target: Node, name: bytes, uses: list[int]) -> Node | None:
+def _assigned_value(target: Node | None, name: bytes, uses: list[int]) -> Node | None:
     """The value that `target` is given, when the name is used later in the same scope."""
+    if not target or target.text != name:
+        return None
     assignment = target.parent
     while assignment and assignment.text == name:
         assignment = assignment.parent
     if not (assignment and assignment.type in kinds.ASSIGNMENTS):
         return None
-    if not re.match(rb"(?:[a-z ]+ )?" + re.escape(name) + rb"\b", assignment.text or b""):
+    value = assignment.named_children[-1]
+    if value.start_byte <= target.start_byte:
         return None
     scope = assignment.parent
     while scope and not re.search("function|method|func_lit", scope.type):
@@ -228,4 +233,4 @@ def _assigned_value(target: Node, name: bytes, uses: list[int]) -> Node | None:
     later = bisect_left(uses, assignment.end_byte)
     if scope and not (later < len(uses) and uses[later] < scope.end_byte):
         return None
-    return assignment.named_children[-1]
+    return value
