@@ -17,6 +17,8 @@ WAIVED = "fine = utcnow()  # pawl: allow confine (it is the reference)\n"
 CALL = "def f():\n    x = 1\n    log(first, utcnow(), last)\n    return x\n"
 WRAPPED = CALL.replace("(first, utcnow(), last)", "(\n\tfirst,\n\tutcnow(),\n\tlast,\n    )")
 REWORKED = "def f(y):\n    if y:\n        return utcnow()\n"
+ASKED = "def f():\n    get(utcnow(), user, tz=UTC)\n"
+HANDED_ON = "def f():\n    g(1)\ndef g(ctx):\n    get(ctx, utcnow(), user, tz=UTC)\n"
 
 ONLY_IN = {
     "inside": ({}, {"clock/deep/a.py": ONE}, []),
@@ -32,6 +34,7 @@ ONLY_IN = {
         {"a.py": REWORKED.replace("f(", "g(")},
         ["a.py:3"],
     ),
+    "handed to another function": ({"a.py": ASKED}, {"a.py": HANDED_ON}, []),
     "commented on": ({"a.py": ONE}, {"a.py": None, "b.py": ONE[:-1] + "  # old\n"}, []),
     "copied": ({"a.py": ONE}, {"b.py": ONE}, ["b.py:1"]),
     "copied below": ({"a.py": ONE}, {"a.py": ONE + "\n" + ONE}, ["a.py:3"]),

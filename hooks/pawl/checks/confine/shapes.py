@@ -6,16 +6,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from pawl.checks.confine import marks
 from pawl.checks.confine.source import Source
 from pawl.checks.job import Job
 from pawl.formats.patterns import UserPattern
 from pawl.formats.text import Lines, decode
 from pawl.snapshots.snapshot import Snapshot
 
-_REACH = 400  # Characters on each side of a match that can tell it from another.
-_NEARBY_WORDS = 6
-# Only a pattern with one of these can be kept from matching by a comment.
-_SEES_GAPS = r"\\[snWZ]|\$|\(\?<?!|\[\^|\n"
+# Only a pattern that looks at spaces or line ends can be kept from matching by a comment.
+_SEES_GAPS = r"\\[snZ]|\$|\(\?<?!"
 _LIKELY_COMMENT = r"(?:#|//).*|/\*[^\0]{0,400}?\*/"
 
 
@@ -26,7 +25,7 @@ class Copy(NamedTuple):
     span: tuple[int, int, int, int]
     #: Words that recognise it in any file: those of its line, and those around it.
     words: tuple[str, str]
-    #: What recognises it in its own file after an edit: the words above it, and its function.
+    #: What recognises it in its own file after an edit.
     spots: tuple[str, ...]
 
 
@@ -66,18 +65,21 @@ def _copies(path: str, text: str, patterns: Sequence[tuple[int, UserPattern]]) -
                 continue
             seen.add((number, start))
             position = lines.position(start)
-            on_line, around, above = _marks(code, start, end)
-            spots: tuple[str, ...] = (f"{pattern.text} below {above}",)
-            if function := source.function_at(*position):
-                spots += (f"{pattern.text} in {function}",)
-            yield Copy(number, (*position, *lines.position(end)), (on_line, around), spots)
+            spots = marks.in_its_file(code, start, end, source.function_at(*position))
+            yield Copy(
+                number,
+                (*position, *lines.position(end)),
+                marks.anywhere(code, start, end),
+                tuple(f"{pattern.text}\n{spot}" for spot in spots),
+            )
 
 
 def _may_match(pattern: UserPattern, text: str, path: str) -> bool:
     """Spares most files a parse. A comment can hide a match, as in `except: # why` + `pass`."""
     if pattern.matches(text, path):
         return True
-    if not re.search(_SEES_GAPS, pattern.text):
+    words = re.findall(r"\w{3,}", re.sub(r"\\.", " ", pattern.text))
+    if not (re.search(_SEES_GAPS, pattern.text) and any(word in text for word in words)):
         return False
     lines = re.sub(_LIKELY_COMMENT, "", text).split("\n")
     return bool(pattern.matches("\n".join(map(str.rstrip, lines)), path))
@@ -91,19 +93,3 @@ def _spans(pattern: UserPattern, code: str, path: str) -> Iterator[tuple[int, in
             shown = match[0].strip() or match[0]  # `^\s*` also takes in the blank lines above.
             start = match.start() + match[0].index(shown)
             yield start, start + len(shown)
-
-
-def _marks(code: str, start: int, end: int) -> tuple[str, str, str]:
-    """Words that outlast a move (its line), re-wrapping (around it) and an edit (above it)."""
-    before, after = code[max(0, start - _REACH) : start], code[end : end + _REACH]
-    above, _, left = before.rpartition("\n")
-    match = " ".join(_words(code[start:end]))[:_REACH] or code[start:end][:_REACH]
-    return (
-        " ".join((*_words(left), match, *_words(after.partition("\n")[0]))),
-        " ".join((*_words(before)[-_NEARBY_WORDS:], match, *_words(after)[:_NEARBY_WORDS])),
-        " ".join(_words(above)[-_NEARBY_WORDS:]),
-    )
-
-
-def _words(code: str) -> list[str]:
-    return re.findall(r"\w+", code)
