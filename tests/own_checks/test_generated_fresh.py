@@ -194,6 +194,7 @@ def test_a_careless_generator_changes_nothing(repo):
         ("yes > {output}", "16 MiB to {output}"),
         ("true {output}", "wrote no file at {output}"),
         ("rm out; sleep 0.02; sort in/a > out", "writes it in place"),
+        ("rm out; sleep 0.02; sort in/a > out; echo done", "writes it in place"),
         (["sort in/a"], "there is no shell"),
         (["./in/a"], "stage it as an executable"),
         (["no-such-generator"], "install it"),
@@ -295,6 +296,17 @@ def test_fix_creates_the_file_from_a_subfolder(repo):
     assert repo.pawl(CHECK, "--all", "--fix", cwd="in").code == 0
     assert repo.read("docs/new") == "a\nb\n"
     assert repo.pawl(CHECK, "--all", "--fix").out == ""
+
+
+def test_a_wrapper_may_write_in_place(repo):
+    repo.stage(rule("rm out; sleep 0.02; sort in/a > out; cat out") | FRESH | STALE)
+    assert is_refused(repo)
+
+
+def test_an_audit_of_a_path_needs_an_output(repo):
+    repo.commit(rule() | FRESH | STALE)
+    assert is_refused(repo, "out")
+    assert "name a generated file" in repo.pawl(CHECK, "in/a").err
 
 
 def test_status_calls_out_a_rule_with_no_inputs(repo):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pawl.checks.check import Check
 from pawl.checks.job import Job
 from pawl.checks.rules import Rules, matches_no_file
+from pawl.errors import CannotCheck
 from pawl.settings.schema import FilePath, GlobList, ListOf, PositiveNumber, Text
 from pawl.snapshots.snapshot import Snapshot
 
@@ -59,6 +60,8 @@ def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
         if _is_due(job, rule) and _is_in_scope(job, rule) and job.reports(rule["output"])
     ]
     if not due:
+        if job.changed is None and any(map(job.scope.selection.names, job.target.paths())):
+            raise CannotCheck("no path is a rule's `output`; name a generated file, or no path")
         return []
     from pawl.checks.generated_fresh.stale import stale_outputs
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from pawl.checks.generated_fresh.difference import difference
 from pawl.checks.generated_fresh.environment import environment
 from pawl.checks.generated_fresh.process import GeneratorFailed, deferring_signals, read_output, run
 from pawl.checks.generated_fresh.workspace import workspace
@@ -58,9 +59,14 @@ def _attempt(rule: Options, snapshot: Snapshot, extras: list[str]) -> Versions:
         generated = printed if command == rule["command"] else read_output(scratch)
         if generated is None:
             raise CannotCheck(f"{shown} wrote no file at {_OUTPUT}; correct the command")
-        if not generated and _written_at(in_place) != written_at:
+        if _written_at(in_place) != written_at and _is_chatter(generated, kept, in_place):
             raise CannotCheck(f"{shown} writes it in place; make it print, or write to {_OUTPUT}")
         return Versions(kept, generated)
+
+
+def _is_chatter(printed: bytes, kept: bytes | None, in_place: Path) -> bool:
+    """A command that writes in place may print its progress, which `--fix` must not store."""
+    return all(difference(version, printed) for version in (kept, read_output(in_place)))
 
 
 def _written_at(path: Path) -> int | None:
