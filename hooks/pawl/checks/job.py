@@ -99,6 +99,10 @@ class Job:
         if snapshot is self.target and reason not in self.errors:
             self.errors.append(reason)
 
+    def quietly(self) -> Job:
+        """The same job with its faults dropped, for files that may turn out not to matter."""
+        return Job(self.check_id, self.scope, self.settings)
+
     def cache(self, name: str) -> Cache:
         from pawl.support.cache import Cache
 

@@ -8,7 +8,7 @@ from pawl.errors import CannotCheck
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node, Query
+    from tree_sitter import Language, Node, Parser, Query
 
 # A language's grammar package, the function in it, and the endings of its files.
 _GRAMMARS = {
@@ -55,9 +55,14 @@ def grammar(language: str) -> Language:
 
 def parse(language: str, source: bytes) -> Node:
     """The root of the tree for UTF-8 `source`. Syntax errors become ERROR nodes."""
+    return _parser(language).parse(source).root_node
+
+
+@cache
+def _parser(language: str) -> Parser:
     from tree_sitter import Parser
 
-    return Parser(grammar(language)).parse(source).root_node
+    return Parser(grammar(language))
 
 
 @cache
