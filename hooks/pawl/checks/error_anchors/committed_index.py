@@ -56,11 +56,10 @@ def _may_have_gone_stale(job: Job) -> bool:
     sources = sorted(filter(Sources(job), job.changed))
     if not sources:
         return False
-    from pawl.checks.error_anchors.guides import quietly
     from pawl.checks.error_anchors.messages import index_of
 
     now = _texts(index_of(job, job.target, sources))
-    return any(_texts(index_of(quietly(job), base, sources)) != now for base in job.bases)
+    return any(_texts(index_of(job.quietly(), base, sources)) != now for base in job.bases)
 
 
 def _texts(messages: Sequence[Message]) -> set[str]:

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from pawl.checks.error_anchors.catalog import Catalog
-from pawl.checks.error_anchors.guides import quietly
 from pawl.checks.error_anchors.leads import Leads
 from pawl.checks.error_anchors.messages import Message, read_messages
 from pawl.checks.error_anchors.paths import Sources
@@ -100,7 +99,7 @@ class Grounds:
         for batch in _growing(self._unseen(paths, self._sifted), 64):
             if not self.open:
                 break
-            found = quietly(self._job).scan(self._snapshot, batch, partial(likeness, self.open))
+            found = self._job.quietly().scan(self._snapshot, batch, partial(likeness, self.open))
             self._sifted.update(batch)
             self._unreadable.update(path for path in batch if path not in found)
             for path, (size, scores) in found.items():
@@ -129,7 +128,7 @@ class Grounds:
         if not unread:
             return
         self._parsed.update(unread)
-        found = read_messages(quietly(self._job), self._snapshot, unread)
+        found = read_messages(self._job.quietly(), self._snapshot, unread)
         self._unreadable.update(path for path in unread if path not in found)
         self._catalog.add(message for messages in found.values() for message in messages)
         for text in list(self.open):

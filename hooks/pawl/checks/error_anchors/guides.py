@@ -19,11 +19,6 @@ if TYPE_CHECKING:
 Row = namedtuple("Row", "path quote around line column end_column")
 
 
-def quietly(job: Job) -> Job:
-    """The same job with its faults dropped, for files that may turn out not to matter."""
-    return Job(job.check_id, job.scope, job.settings)
-
-
 def read_guides(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, list[Row]]:
     """The rows of each guide among `paths`."""
     columns = job.options["columns"]
@@ -48,7 +43,7 @@ def read_guides(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str,
     candidates = snapshot.existing(path for path in paths if may_hold_rows(job, path))
     if not candidates:
         return {}
-    found = quietly(job).scan(snapshot, candidates, read, cache_as=f"rows {columns}", variant=form)
+    found = job.quietly().scan(snapshot, candidates, read, cache_as=f"rows {columns}", variant=form)
     for path in candidates:
         if path not in found and (form(path) != "sections" or _has_the_word(snapshot, path)):
             job.scan(snapshot, [path], read)  # Fails again, and this time it is reported.

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from pawl.checks.error_anchors.guides import quietly
 from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, Sources, ending
 from pawl.checks.job import Job
 from pawl.formats.syntax import language_of
@@ -80,7 +79,7 @@ def read_messages(
     )
     found = scan(job, paths=[path for path in paths if _language(path)])
     # A file with no ending that is too large to read is a program's binary, not a script.
-    found |= scan(quietly(job), paths=[path for path in paths if not _language(path)])
+    found |= scan(job.quietly(), paths=[path for path in paths if not _language(path)])
     return {
         path: [Message(text, path, line, is_line) for text, line, is_line in entries]
         for path, entries in found.items()

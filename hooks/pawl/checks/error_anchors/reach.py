@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from pawl.checks.error_anchors.guides import quietly
 from pawl.checks.error_anchors.probes import likeness, probes_for
 from pawl.checks.error_anchors.quotes import Quote
 from pawl.checks.job import Job
@@ -21,7 +20,7 @@ def reached_quotes(
     """Those that are like a message which the `changed` sources had in the base, and have lost."""
     quotes = {text: Quote(text) for text in texts}
     sieve = partial(likeness, {text: probes_for(quote) for text, quote in quotes.items()})
-    found = quietly(job).scan(base, changed, sieve)
+    found = job.quietly().scan(base, changed, sieve)
     if len(found) < len(base.existing(changed)):  # What an unreadable file held is unknown.
         return set(texts)
     bearing = [path for path, (_, of) in found.items() if max(of.values(), default=0) >= _BEARING]
@@ -32,7 +31,7 @@ def reached_quotes(
     before, after = (
         {
             one.wording: one
-            for own in read_messages(quietly(job), side, bearing).values()
+            for own in read_messages(job.quietly(), side, bearing).values()
             for one in own
         }
         for side in (base, job.target)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from difflib import SequenceMatcher, get_close_matches
 
-from pawl.checks.error_anchors.guides import quietly
 from pawl.checks.error_anchors.messages import Message, read_messages
 from pawl.checks.job import Job
 from pawl.snapshots.snapshot import Snapshot
@@ -15,7 +14,7 @@ _COMPARED_CHARACTERS = 200
 def rewordings(job: Job, base: Snapshot, path: str) -> dict[Message, list[Message]]:
     """For each message that a file lost, the few new ones that stand in its place."""
     old, new = (
-        sorted(read_messages(quietly(job), side, [path]).get(path, []), key=lambda one: one.line)
+        sorted(read_messages(job.quietly(), side, [path]).get(path, []), key=lambda one: one.line)
         for side in (base, job.target)
     )
     found = {}
