@@ -221,5 +221,22 @@ cases.add(
 cases.floor(CI, steps("uses: actions-rs/tarpaulin@v0.1\n        with: {args: --fail-under @@}"))
 cases.floor("noxfile.py", 'a = s.posargs or ["--cov-fail-under=@@"]\ns.run("pytest", *a)\n')
 cases.ignored("t.sh", "cat <<EOF\nusage: pytest --cov-fail-under=@@\nEOF\n")
+cases.edit(
+    "default arguments",
+    "tox.ini",
+    "[testenv]\ncommands = pytest --cov --cov-fail-under=90\n",
+    "--cov --cov-fail-under=90",
+    "{posargs:--cov={a} --cov-fail-under=90}",
+    passes=True,
+)
+cases.edit(
+    "report dropped",
+    "t.sh",
+    "pytest --cov a\ncoverage xml\n",
+    "coverage xml",
+    "",
+    passes=True,
+    beside=PYPROJECT,
+)
 
 test_case = cases.as_test()

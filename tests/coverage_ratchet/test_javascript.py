@@ -246,5 +246,21 @@ cases.edit(
 cases.edit("bun empty table", "bunfig.toml", BUN, "0.8", "{}")
 cases.floor("vite.config.js", "const c = {f: () => c};" + VITEST.replace("90", "@@"))
 cases.edit("empty path key", "jest.config.js", JEST, "},\n  }", "}, './src/': {} }", beside=CODE)
+SHARED = {"jest.config.base.js": JEST.replace("{\n", "{collectCoverage: true,", 1), "p/a.js": ""}
+OWN = {"p/jest.config.js": SHARED["jest.config.base.js"]}
+EXTENDS = "const base = require('../jest.config.base');\n"
+cases.add("now imported", SHARED | OWN, {"p/jest.config.js": EXTENDS})
+cases.add(
+    "import overridden",
+    SHARED | {"p/jest.config.js": EXTENDS},
+    {"p/jest.config.js": EXTENDS + JEST.replace("90", "8")},
+    "p/jest.config.js",
+)
+cases.edit("import dropped", "p/jest.config.js", EXTENDS, EXTENDS, "", beside=SHARED)
+cases.add(
+    "vitest import",
+    {"vitest.shared.ts": VITEST, "p/a.ts": "", "p/vitest.config.ts": VITEST},
+    {"p/vitest.config.ts": "import shared from '../vitest.shared.js'"},
+)
 
 test_case = cases.as_test()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,6 +14,7 @@ from pawl.checks.coverage_ratchet.tools.tool import OPTIONS, PROPERTY, Settings,
 from pawl.checks.coverage_ratchet.value import Value
 
 _PROPERTY_USE = re.compile(r"\$[({]?(?:project\.)?([\w.-]+)[)}]?")
+_IMPLIED_ENDINGS = ("", ".js", ".ts", ".mjs", ".mts", ".cjs", ".json")
 _MAX_HOPS = 10
 
 
@@ -95,8 +97,25 @@ class Project:
         usual = self._floors(own + files, gate, own)
         yield from (floor._replace(off=off) for floor in usual if floor.key not in present)
 
+    def _with_imports(self, layers: list[Layer]) -> list[Layer]:
+        """Each layer, followed by those of the files that it extends."""
+        found: list[Layer] = []
+        pending = list(reversed(layers))
+        while pending:
+            if (layer := pending.pop()) not in found:
+                found.append(layer)
+                stems = (
+                    s.plain.removesuffix(".js")
+                    for s in layer.settings
+                    if s.keys[1] == names.EXTENDS
+                )
+                paths = (stem + ending for stem in stems for ending in _IMPLIED_ENDINGS)
+                folder = posixpath.dirname(layer.path)
+                pending += filter(None, (self._survey.named(self._tool, folder, p) for p in paths))
+        return found
+
     def _floors(self, layers: list[Layer], gate: Gate, own: list[Layer]) -> Iterator[Floor]:
-        settings = _merged(layers + self._above, self._tool.lowest_wins)
+        settings = _merged(self._with_imports(layers) + self._above, self._tool.lowest_wins)
         properties = {k[1].lower(): v[-1] for k, v in settings.items() if k[0] == PROPERTY}
         settings = {
             keys: [_resolved(value, properties) for value in values]

@@ -31,12 +31,8 @@ def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Findin
     by_place: dict[object, Finding] = {}
     for loss in losses:
         message, cause, path = _explained(loss, after, changed)
-        if cause and cause.path not in changed and path in changed:
-            cause = None  # What took over was there before, so the fault is with what left.
-        path = cause.path if cause else path
-        if path not in changed:  # A new file may hide the one that holds a switch.
-            siblings = after.configuration(loss.old.tool, loss.old.directory)
-            path, cause = next(((one, None) for one in siblings if one in changed), (path, cause))
+        siblings = after.configuration(loss.old.tool, loss.old.directory)
+        cause, path = _within(changed, cause, path, siblings)
         finding = Finding(loss.weakness.value, path, message, "", (message,), whole_file=True)
         if cause and cause.is_written:
             finding = _placed(finding, cause, *source(path))
@@ -49,6 +45,16 @@ def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Findin
         place = (finding.line, finding.column) if finding.end_line else message
         by_place.setdefault((path, place), finding)
     return by_place.values()
+
+
+def _within(
+    changed: Collection[str], cause: Value | None, lost_in: str, siblings: list[str]
+) -> tuple[Value | None, str]:
+    """The blame falls on a file that changed: the cause's, the loser, or one that now hides it."""
+    if cause and cause.path in changed:
+        return cause, cause.path
+    path = next((path for path in (lost_in, *siblings) if path in changed), None)
+    return (None, path) if path else (cause, cause.path if cause else lost_in)
 
 
 def _placed(finding: Finding, cause: Value, lines: Lines, rows: list[str]) -> Finding:
@@ -87,11 +93,8 @@ def _explained(
         return _loosened(old, new)
     cause = new.value if new.value.is_written or not old.value.is_written else None
     if how is Weakness.UNREADABLE:
-        return (
-            f"{subject} went from {old.shown} to {new.shown}, which cannot be compared",
-            cause,
-            lost_in,
-        )
+        change = f"went from {old.shown} to {new.shown}, which cannot be compared"
+        return f"{subject} {change}", cause, lost_in
     verb = "rose" if new.kind is Kind.MOST and new.number >= 0 else "fell"
     part = f" for {new.scope}" * (new.scope != old.scope)
     return f"{subject} {verb} from {old.shown} to {new.shown}{part}", cause, lost_in

@@ -13,6 +13,7 @@ from pawl.checks.coverage_ratchet.tools.tool import Tool
 from pawl.checks.coverage_ratchet.value import Value
 
 _CEILINGS = re.compile("missed|uncovered|drop|budget")
+_SUBCOMMANDS = {"", "report", "xml", "html", "json", "lcov", "run", "test", "check-coverage"}
 
 
 class Kind(Enum):
@@ -43,7 +44,7 @@ def _operands(words: tuple[str, ...]) -> frozenset[str]:
         if re.fullmatch(r"[\w./][\w./*-]*", word)
         and (not before.startswith("-") or ("/" in word and not before.endswith("=")))
     )
-    return frozenset(named) - {"", "report", "run", "test", "check-coverage"}
+    return frozenset(named) - _SUBCOMMANDS
 
 
 class Off(NamedTuple):

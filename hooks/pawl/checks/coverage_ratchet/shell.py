@@ -13,6 +13,7 @@ from pawl.checks.coverage_ratchet.value import PAD, Value
 _TEMPLATE = re.compile(r"\{\{[^{}\n]*\}\}|\$\((?:shell|cat) [^()\n]*\)")
 _COMMENT_LINE = re.compile(r"(?m)^[ \t@]*#.*")
 _PRINTED = re.compile(r"""(?ms)^[ \t]*cat\b[^\n|]*<<-? ?["']?(\w+)[^\n|]*$.{0,20000}?^\s*\1$""")
+_DEFAULT_ARGUMENTS = re.compile(r"\{posargs:((?:[^{}]|\{[^{}]*\})*+)\}")  # Of tox.
 _CONTINUATION = re.compile(r"(?:\\|(?<= )[`^])[ \t]*\n")
 _OPERATORS = ";&|"
 _MAX_LINE = 20_000
@@ -29,6 +30,7 @@ def logical_lines(script: Value) -> Iterator[Value]:
     text = script.text
     for unread in (_PRINTED, _COMMENT_LINE, _CONTINUATION):
         text = unread.sub(lambda found: " " * len(found[0]), text)
+    text = _DEFAULT_ARGUMENTS.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), text)
     text = _TEMPLATE.sub(lambda found: re.sub(r"[ |&'\"]", PAD, found[0]), text)
     joined = script._replace(text=text)
     for line in re.finditer(r"\S.*", text):

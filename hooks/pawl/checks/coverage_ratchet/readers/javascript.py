@@ -30,6 +30,8 @@ def walk(document: Document, root: Node) -> None:
         if node.type == "string" or node.type == "template_string":
             if is_whole:
                 document.add_quoted(keys, *node.byte_range)
+            elif _is_import(node):
+                document.add_quoted(("import", f"#{node.start_byte}"), *node.byte_range)
             continue
         if is_whole:
             is_table = node.type in ("object", "array")
@@ -37,6 +39,15 @@ def walk(document: Document, root: Node) -> None:
         if node.type == "variable_declarator" and (value := node.child_by_field_name("value")):
             constants[syntax.text_of(node.children[0])] = value
         pending += reversed(_parts(keys, node))
+
+
+def _is_import(string: Node) -> bool:
+    """Whether it names a file of the project's, from which settings may come."""
+    owner = string.parent
+    if owner is None or not syntax.text_of(string)[1:].startswith("."):
+        return False
+    is_required = syntax.text_of(owner.prev_sibling) == "require"
+    return is_required or owner.type in ("import_statement", "export_statement")
 
 
 def _parts(keys: Keys, node: Node) -> list[tuple[Keys, Node, bool]]:

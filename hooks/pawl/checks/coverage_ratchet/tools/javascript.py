@@ -19,6 +19,9 @@ _SCRIPT = "{js,ts,mjs,mts,cjs,cts}"
 _WRAPPERS = r"(?:npm|yarn|pnpm|turbo|nx|lerna)(?=.* --coverage)(?!.* (?:jest|vitest)\b)"
 
 
+_EXTENDS = keyed("", {"import|preset|extends": "extends"})
+
+
 def _path_pattern(scope: str) -> str:
     return "^" + translate(scope.removeprefix("<rootDir>/")).replace("[^/", "[^\\n/") + "$"
 
@@ -33,6 +36,7 @@ def _jest_keys(section: str) -> Extract:
     tables = keyed(section, {"coverageThreshold *": "table"})
 
     def extract(values: Sequence[Value]) -> Iterator[Value]:
+        yield from _EXTENDS(values)
         yield from (settings := list(numbers(values)))
         # A path key takes its files out of `global` even when it gives them no floor.
         filled = {"global", *(setting.keys[0] for setting in settings)}
@@ -97,6 +101,7 @@ _VITEST_KEYS = keyed(
 
 def _vitest_keys(values: Sequence[Value]) -> Iterator[Value]:
     """Jest's `global` is to Vitest a glob that matches nothing. `100` beats the numbers."""
+    yield from _EXTENDS(values)
     settings = sorted(_VITEST_KEYS(values), key=lambda setting: not setting.is_written)
     yield from {s.keys: s for s in settings if s.keys[0] != "global"}.values()
 
@@ -134,6 +139,7 @@ _NYC_KEYS = {
     "check-coverage|checkCoverage": "on",
     "per-file|perFile": "per-file",
     "100": f"on=true {_ALL_100}",
+    "import|extends": "extends",
 }
 _NYC_FILES = (".c8rc", ".c8rc.json", ".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml")
 

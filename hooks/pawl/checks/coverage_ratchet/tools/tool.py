@@ -23,7 +23,9 @@ SWITCHES = (ON, OFF, ENABLED, PER_FILE, EXACT, ALONE)
 SLACK, PRECISION, CONFIG, ARGUMENTS = "slack", "precision", "config", "arguments"
 #: Patterns for files that the tool leaves out of a report's total.
 EXCLUDE = "exclude"
-OPTIONS = (*SWITCHES, SLACK, PRECISION, CONFIG, ARGUMENTS, EXCLUDE)
+#: A file whose settings hold where this one has none.
+EXTENDS = "extends"
+OPTIONS = (*SWITCHES, SLACK, PRECISION, CONFIG, ARGUMENTS, EXCLUDE, EXTENDS)
 #: The scope of a build's properties, which other settings refer to as `${name}`.
 PROPERTY = "$"
 
