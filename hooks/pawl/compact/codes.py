@@ -11,15 +11,15 @@ _BY_KIND = {Kind.TEST: "ERR_TEST_FAILED", Kind.STATIC: "ERR_LINT_SYNTAX"}
 
 # These quote the values that a test compared, which say nothing of the cause.
 _ASSERTION = re.compile(
-    r"(?:[\w.]*\.)?(?:Assertion(?:Failed)?Error|ComparisonFailure|Failed)\b"
-    r"|assert(?:ion)? |(?:Error: )?expect\(|Not equal:"
+    r"(?:[\w.]*\.)?(?:Assertion(?:Failed)?Error|ComparisonFailure)\b"
+    r"|Failed(?::| asserting)|assert(?:ion)? |(?:Error: )?expect\(|Not equal:"
 )
 
 # The first code with a wording that matches wins, so a null comes before a TypeError.
 _WORDINGS = {
     "ERR_DB_FOREIGN_KEY": (
         r"(?i:foreign[ _]?key (?:constraint|violation))|ForeignKey(?:Violation|Constraint)",
-        r"ORA-0229[12]|Referential integrity constraint|an invalid foreign key",
+        r"ORA-0229[12]|Referential integrity constraint|an invalid foreign key|_FOREIGNKEY",
     ),
     "ERR_MODULE_NOT_FOUND": (
         r"ModuleNotFoundError|No module named|^ImportError|\[import-(?:not-found|untyped)\]",
@@ -33,19 +33,21 @@ _WORDINGS = {
         r"Could not find or load main class",
     ),
     "ERR_NULL_POINTER": (
-        r"'NoneType' object|of type 'NoneType'|non-iterable NoneType|Item \"None\" of",
+        r"(?:^|\s)(?:Type|Attribute)Error: .*\bNoneType\b|'NoneType' object|Item \"None\" of",
+        r"Unsupported (?:\w+ )?(?:operand|target) .*\bNone\"",
         r"\"None\" (?:has no attribute|not callable)|\"[^\"]*\bNone\" is not indexable",
         r"Cannot (?:read|set) propert.* of (?:undefined|null)|Cannot destructure property",
         r"\b(?:undefined|null) is not (?:an object|iterable)|Cannot convert undefined or null",
-        r"possibly '(?:null|undefined)'",
+        r"(?:possibly|The value) '(?:null|undefined)'",
         r"nil pointer dereference|entry in nil map|on a `None` value|NullPointerException",
-        r"(?:function \S+|property \S+) on null|on value of type null",
+        r"(?:function \S+|property \S+) on null|[Vv]alue of type null",
     ),
     "ERR_NETWORK_TIMEOUT": (
-        r"(?:^|[.\[])TimeoutError\b(?!.*(?:[Ww]aiting|locator|QueuePool))|socket\.timeout",
+        r"\bTimeoutError\b(?!.*(?:[Ww]aiting|locator|QueuePool))|socket\.timeout",
         r"(?:Connect|Connection|Read|Write|Socket|Http|Headers|Body|Server|Gateway)Timeout",
-        r"(?i:(?:connect|connection|read|request|operation|handshake) timed? ?out)",
-        r"E(?:SOCKET)?TIMEDOUT|timeout of \d+ms exceeded|urlopen error timed out|kind: TimedOut",
+        r"(?i:(?:connect|connection|read|request|operation|handshake|socket) timed? ?out)",
+        r"E(?:SOCKET)?TIMEDOUT|timeout of \d+ms exceeded|urlopen error timed out|\bTimedOut\b",
+        r"UND_ERR_\w+_TIMEOUT|cURL error 28|network timeout",
         r"i/o timeout|context deadline exceeded|Client\.Timeout|DEADLINE_EXCEEDED",
     ),
     "ERR_LINT_SYNTAX": (
@@ -54,9 +56,9 @@ _WORDINGS = {
     ),
     "ERR_TYPE_MISMATCH": (
         r"^TypeError\b(?!: fetch failed)|ClassCastException|interface conversion:",
-        r"(?i:incompatible (?:types?|return value type|default))|Unsupported operand types",
+        r"(?i:incompatible (?:types?|return value type|default))|(?:Unsupported|bad) operand type",
         r"\[(?:arg-type|assignment|return-value|call-overload|(?:list|dict|typeddict)-item)\]",
-        r"is not assignable to|TS(?:2345|2362|2363|2365|2367|2739|2740|2741|2769)\b",
+        r"is not assignable to|TS(?:2345|235[23]|236[2357]|2739|274[01]|2769)\b|Invalid index type",
         r"cannot use .* as .* value|cannot convert |mismatched types|of wrong type|^E0277",
     ),
 }

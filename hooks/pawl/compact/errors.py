@@ -14,6 +14,8 @@ from pawl.compact.summary import summarise
 
 # Past this many different errors, a repeat of a later one is counted again.
 _MAX_REMEMBERED = 100_000
+# Every other kind surely failed, and has a doubt of 0.
+_DOUBT = {Kind.PRINTED: 1, Kind.CAUGHT: 2}
 
 
 class Error(NamedTuple):
@@ -30,6 +32,16 @@ class Errors(NamedTuple):
     set_aside: int = 0
     #: False when every one is a trace that may have been caught and logged.
     are_sure: bool = True
+
+
+class _Group:
+    """The errors of one language that are equally in doubt."""
+
+    def __init__(self) -> None:
+        #: The first of them, each with its position in the log.
+        self.first: list[tuple[int, Error]] = []
+        self.seen: set[int] = set()
+        self.total = 0
 
 
 def _place(failure: Failure, project: Project) -> str | None:
@@ -52,32 +64,33 @@ def _summary(failure: Failure, place: str | None, project: Project) -> str:
 def collect(failures: Iterable[Failure], project: Project, keep: int) -> Errors:
     """Counts each place and message once, and keeps the first `keep`.
 
-    A trace that was merely printed counts only when nothing in its language surely failed.
+    Of each language, only the errors that are least in doubt count.
     """
-    # Both are keyed by the language of printed traces, and by None for all that is sure.
-    kept = defaultdict[str | None, list[tuple[int, Error]]](list)
-    counts = defaultdict[str | None, int](int)
-    seen: dict[int, str | None] = {}
-    surely_failed = set()
+    groups = defaultdict[tuple[str, int], _Group](_Group)
     for order, failure in enumerate(failures):
-        group = failure.language if failure.kind is Kind.PRINTED else None
-        if group is None:
-            surely_failed.add(failure.language)
+        group = groups[failure.language, _DOUBT.get(failure.kind, 0)]
         place = _place(failure, project)
         summary = _summary(failure, place, project)
         identity = hash((place, summary))
-        if identity in seen:
-            if group is not None or seen[identity] is None:
-                continue
-            counts[seen[identity]] -= 1  # It was printed first, and now it is sure.
-        if identity in seen or len(seen) < _MAX_REMEMBERED:
-            seen[identity] = group
-        counts[group] += 1
-        if len(kept[group]) < keep:
-            kept[group].append((order, Error(code_for(summary, failure.kind), place, summary)))
-    shown = [group for group in counts if group not in surely_failed]
-    first = sorted(entry for group in shown for entry in kept[group])[:keep]
-    total = sum(counts[group] for group in shown)
-    return Errors(
-        [error for _, error in first], total, sum(counts.values()) - total, bool(surely_failed)
-    )
+        if identity in group.seen:
+            continue
+        group.total += 1
+        if len(group.seen) < _MAX_REMEMBERED:
+            group.seen.add(identity)
+        if len(group.first) < keep:
+            group.first.append((order, Error(code_for(summary, failure.kind), place, summary)))
+    return _least_doubted(groups, keep)
+
+
+def _least_doubted(groups: dict[tuple[str, int], _Group], keep: int) -> Errors:
+    shown: dict[str, _Group] = {}
+    set_aside = 0
+    for (language, _), group in sorted(groups.items()):
+        if language in shown:
+            set_aside += group.total - len(group.seen & shown[language].seen)
+        else:
+            shown[language] = group
+    first = sorted(entry for group in shown.values() for entry in group.first)[:keep]
+    total = sum(group.total for group in shown.values())
+    are_sure = any(doubt == 0 for _, doubt in groups)
+    return Errors([error for _, error in first], total, set_aside, are_sure)

@@ -10,12 +10,16 @@ from typing import NamedTuple
 #: A path as the tool printed it, and a line number.
 Frame = tuple[str, str]
 
+# As in `asyncio.exceptions.CancelledError`, which says nothing without its wrapper.
+_BARE_NAME = re.compile(r"\s*+[\w.$]++\s*+")
+
 
 class Kind(Enum):
     TEST = auto()  # A test runner says that a test failed.
     STATIC = auto()  # A compiler or a linter refuses a line.
     CRASH = auto()  # The program died of it.
     PRINTED = auto()  # A trace that may have been caught and logged.
+    CAUGHT = auto()  # A trace that shows signs of it.
 
 
 class Failure(NamedTuple):
@@ -36,7 +40,10 @@ class Trace(NamedTuple):
 
 def root_cause(chain: Sequence[Trace]) -> Trace:
     """An exception and its wrappers, innermost first, as one."""
-    return Trace(chain[0].message, [frame for trace in chain for frame in trace.frames])
+    message = chain[0].message
+    if len(chain) > 1 and _BARE_NAME.fullmatch(message):
+        message = f"{message.strip()}, which led to {chain[1].message.strip()}"
+    return Trace(message, [frame for trace in chain for frame in trace.frames])
 
 
 def last_match(pattern: re.Pattern[str], text: str, start: int = 0) -> re.Match[str] | None:

@@ -25,9 +25,9 @@ _REMEMBERED_ERRORS = 1000
 _VOLATILE = re.compile(r"0x[0-9a-f]{6,}|\b[\d.]+ ?m?s\b|(?<=pytest-)\d+|(?<=127\.0\.0\.1:)\d+")
 # The likeliest line of unknown output to say what went wrong.
 _ERROR_LINE = re.compile(r"\W*(?:error|fatal)\b.{10}", re.IGNORECASE)
-_BAD_NEWS = re.compile(
-    r"(?!make\b|FAIL\b).*(?i:error|fail|not found|cannot|denied|no such|invalid)"
-)
+_BAD_NEWS = re.compile(r"error|fail|not found|cannot|denied|no such|invalid", re.IGNORECASE)
+# What a runner adds to say that the program it ran has failed.
+_EPILOGUE = re.compile(r"make\b|FAIL\b|exit status \d|error Command failed|\W*ELIFECYCLE")
 
 
 def _last_lines(text: str, count: int) -> list[str]:
@@ -38,8 +38,9 @@ def _last_lines(text: str, count: int) -> list[str]:
 
 def _generic(tail: list[str]) -> Error:
     """The token for output in which no reader found an error."""
-    likely = [*filter(_ERROR_LINE.match, tail), *filter(_BAD_NEWS.match, reversed(tail))]
-    summary = summarise((likely or tail[-1:] or ["(no output)"])[0])
+    said = [line for line in tail if not _EPILOGUE.match(line)] or tail
+    likely = [*filter(_ERROR_LINE.match, said), *filter(_BAD_NEWS.search, reversed(said))]
+    summary = summarise((likely or said[-1:] or ["(no output)"])[0])
     return Error(code_for(summary, Kind.CRASH), None, summary)
 
 

@@ -22,11 +22,14 @@ _SPEAKER = re.compile(r"\n *+(?:=== (?:RUN|CONT|NAME)|--- (?:PASS|SKIP):) ++(\S*
 # t.Log and t.Error print alike, so only the words tell a complaint from a remark.
 _SURE = re.compile(r"Error Trace:|\b(?:want|wanted|(?:un)?expected|mismatch)\b|!=", re.IGNORECASE)
 _LIKELY = re.compile(
-    r"\b(?:got|fail\w*|error|should|wrong|missing|cannot|could not)\b", re.IGNORECASE
+    r"\b(?:got|fail\w*|error|should|wrong|missing|cannot|not|no such|invalid|unable)\b",
+    re.IGNORECASE,
 )
 _TESTIFY_NOISE = re.compile(
     r"\A.*?\tError: ++|\tDiff:.*?(?=\tTest: |\Z)|\tTest: [^\n]*+", re.DOTALL
 )
+# `log.Fatal` with a place, which only the exit that follows tells from `log.Print`.
+_FATAL = r"\d{4}/\d\d/\d\d [\d:.]++ ([^\s:]++)(?<=\.go):(\d++): (.*+)\n(?:exit status \d|FAIL\t)"
 _MAX_TESTS_HELD = 1000
 _MAX_ENTRY = 8000
 
@@ -44,6 +47,11 @@ def read_panic(log: Log, kind: Kind = Kind.CRASH) -> Iterator[Failure]:
         yield Failure(kind, "go", message, frames)
 
 
+def read_fatal(log: Log) -> Iterator[Failure]:
+    if fatal := log.take(_FATAL):
+        yield Failure(Kind.CRASH, "go", fatal[3], [(fatal[1], fatal[2])])
+
+
 class _Entry(NamedTuple):
     """Something that a test logged."""
 
@@ -59,6 +67,7 @@ class _Package:
     def __init__(self) -> None:
         self.entries: dict[str, _Entry] = {}
         self.failed: list[str] = []
+        self.panicked = ""
 
     def note(self, test: str, entry: _Entry) -> None:
         """Keeps a test's first weightiest complaint, or else the last thing it said."""
@@ -68,16 +77,18 @@ class _Package:
         if len(self.entries) > 2 * _MAX_TESTS_HELD:
             del self.entries[next(iter(self.entries))]
 
-    def failures(self, name: str, has_panicked: bool = False) -> Iterator[Failure]:
+    def note_panic(self) -> None:
+        """The test that panicked fails last with its parents, in either order."""
+        root = self.failed[-1].partition("/")[0]
+        family = [test for test in self.failed if test.partition("/")[0] == root]
+        self.panicked = max(reversed(family), key=lambda test: test.count("/"))
+
+    def failures(self, name: str) -> Iterator[Failure]:
         by_path = sorted(self.failed, key=lambda test: test.split("/"))
-        explained = {test for test, then in pairwise(by_path) if then.startswith(f"{test}/")}
-        if has_panicked and self.failed:  # The test and its parents fail last, in either order.
-            root = self.failed[-1].partition("/")[0]
-            family = [test for test in self.failed if test.partition("/")[0] == root]
-            explained.add(max(reversed(family), key=lambda test: test.count("/")))
+        parents = {test for test, then in pairwise(by_path) if then.startswith(f"{test}/")}
         for test in self.failed:
             message, frames, weight = self.entries.pop(test, _Entry(f"{test} failed", []))
-            if weight or test not in explained:
+            if test != self.panicked and (weight or test not in parents):
                 in_package = [(f"/{name}/{path}", line) for path, line in frames[:1] if name]
                 yield Failure(Kind.TEST, "go", message, in_package + frames)
         self.failed = []
@@ -110,6 +121,8 @@ def read_tests(log: Log) -> Iterator[Failure]:
             if len(package.failed) >= _MAX_TESTS_HELD:
                 yield from package.failures("")
         elif log.peek(_GOROUTINE):
+            if package.failed and " [recovered" in log.before:  # Else no test is named for it.
+                package.note_panic()
             panics = [p for p in read_panic(log, Kind.TEST) if p.kind is Kind.TEST] or panics
         else:
             break
@@ -117,11 +130,12 @@ def read_tests(log: Log) -> Iterator[Failure]:
             return
         log.seek(f"{_ENTRY}|{_FAILED}|{_GOROUTINE}|{_PACKAGE}|(?:PASS|FAIL)$")
     end = log.take(rf"(?:FAIL\n)?(?:(?:exit status|coverage:) .*+\n)*{_PACKAGE}")
-    yield from package.failures(end[1] if end else "", has_panicked=bool(panics))
+    yield from package.failures(end[1] if end else "")
     yield from panics
 
 
 READERS = {
     _GOROUTINE: read_panic,
+    _FATAL: read_fatal,
     r"(?:--- FAIL: |    [^\s:]++(?<=\.go):\d++:(?: |$))": read_tests,
 }

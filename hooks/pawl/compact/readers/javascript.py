@@ -26,6 +26,9 @@ _MESSAGE_END = re.compile(
 )
 _CAUSE = re.compile(r"^ *+(?:\[cause\]:|cause:(?= \w*Error)|Caused by:|Cause:$)", re.MULTILINE)
 _MEMBERS = re.compile(r"^( *+)\[errors\]: \[$", re.MULTILINE)
+_JEST_MEMBERS = "Errors contained in AggregateError:"
+_AFTER_JEST_STACK = re.compile(r"(?<=[\d)])\n\n(?= {8}\S)")
+_CODE = re.compile(r"^ ++code: '(\w++)',?$", re.MULTILINE)
 _HEAD = re.compile(
     r"^ *+(?:Uncaught )?\[?[\w.$]*(?:Error|Exception)\b(?: \[.*?\])?(?::|$)", re.MULTILINE
 )
@@ -43,6 +46,8 @@ def _exception(text: str) -> Trace:
         message = message[banner.end() :]
         frames.insert(0 if "SyntaxError" in message else len(frames), banner.groups())
     named = [place for pattern in _PLACES_IN_MESSAGE for place in pattern.findall(message)]
+    if (code := _CODE.search(text)) and code[1] not in message:
+        message += f"\n{code[1]}"
     return Trace(message, named + frames)
 
 
@@ -50,12 +55,19 @@ def _chain(text: str) -> Trace:
     return root_cause([_exception(link) for link in reversed(_CAUSE.split(text))])
 
 
+def _split_aggregate(text: str) -> tuple[str, list[str]]:
+    """An error's own text, and that of each error it holds."""
+    if members := _MEMBERS.search(text):
+        member_start = rf"\n {{{len(members[1]) + 2}}}(?=[\w\[])"
+        return text[: members.start()], re.split(member_start, text[members.end() :])[1:]
+    own, _, listed = text.partition(_JEST_MEMBERS)
+    return own, _AFTER_JEST_STACK.split(listed) if listed else []
+
+
 def failures(text: str, kind: Kind) -> Iterator[Failure]:
     """One error with its causes: the root cause, or each member of an AggregateError."""
-    members = _MEMBERS.search(text)
-    outer = _chain(text[: members.start()] if members else text)
-    member_start = rf"\n {{{len(members[1]) + 2}}}(?=[\w\[])" if members else ""
-    leaves = re.split(member_start, text[members.end() :])[1:] if members else []
+    own, leaves = _split_aggregate(text)
+    outer = _chain(own)
     for trace in [root_cause([_chain(leaf), outer]) for leaf in leaves] or [outer]:
         yield Failure(kind, "javascript", *trace)
 
@@ -87,6 +99,6 @@ def read_crash(log: Log) -> Iterator[Failure]:
 
 
 READERS = {
-    r"  ++at (?:.*:\d++:\d++\)?(?: \{|,)?|.*\(<anonymous>\))$": read_stack,
+    r"  ++at (?:.*(?<!\.rs):\d++:\d++\)?(?: \{|,)?|.*\(<anonymous>\))$": read_stack,
     _CRASH_END: read_crash,
 }

@@ -55,8 +55,8 @@ def read_node_spec(log: Log) -> Iterator[Failure]:
 def read_node_tap(log: Log) -> Iterator[Failure]:
     title = log.line()
     margin = margin_of(title)
-    entries = re.findall(rf"\n {{{margin + 2}}}(\w++): ?(.*(?:\n {{{margin + 4}}}.*|\n(?=\n))*)",
-                         log.indented(margin))  # fmt: skip
+    yaml_entry = rf"\n {{{margin + 2}}}(\w++): ?(.*(?:\n {{{margin + 4}}}.*|\n(?=\n))*)"
+    entries = re.findall(yaml_entry, log.indented(margin))
     fields = {key: value.removeprefix("|-") for key, value in entries}
     if " # TODO" in title or "subtestsFailed" in fields.get("failureType", ""):
         return

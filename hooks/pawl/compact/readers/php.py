@@ -12,7 +12,7 @@ _FATAL = r"(?:\[[^]\n]{20,50}\] )?(?:PHP )?(?:Fatal|Parse) error: "
 _THROWN = re.compile(r"(.*) in ([^\n]+?)(?::| on line )(\d++)$", re.DOTALL | re.MULTILINE)
 _CALL = re.compile(r"^#\d++ (.+?)\((\d++)\): ", re.MULTILINE)
 _ITEM = r"\d++\) \S"
-_PHPUNIT_FRAME = re.compile(r"^(\S.*\.php):(\d++)$", re.MULTILINE)
+_LISTED = re.compile(r"^(\S.*\.php):(\d++)$", re.MULTILINE)
 
 
 def _exception(text: str) -> Trace:
@@ -20,7 +20,9 @@ def _exception(text: str) -> Trace:
     thrown = _THROWN.match(head)
     if not thrown:
         return Trace(head, _CALL.findall(stack))
-    return Trace(thrown[1], [(thrown[2], thrown[3]), *_CALL.findall(stack)])
+    return Trace(
+        thrown[1].removesuffix(" and defined"), [(thrown[2], thrown[3]), *_CALL.findall(stack)]
+    )
 
 
 def read_fatal_error(log: Log) -> Iterator[Failure]:
@@ -39,7 +41,7 @@ def read_phpunit(log: Log) -> Iterator[Failure]:
     while log.take(_ITEM):
         report = log.until(rf"(?<=\n\n){_ITEM}|--$|(?:FAILURES|ERRORS)!$")
         links = reversed(report.split("\nCaused by\n"))
-        chain = [Trace(_PHPUNIT_FRAME.sub("", x), _PHPUNIT_FRAME.findall(x)) for x in links]
+        chain = [Trace(_LISTED.sub("", link), _LISTED.findall(link)) for link in links]
         yield Failure(Kind.TEST, "php", *root_cause(chain))
 
 

@@ -10,10 +10,9 @@ from pawl.compact.failure import Failure, Kind, Trace
 from pawl.compact.log import Log
 from pawl.compact.readers import python
 
-_REPORTS = "FAILURES|ERRORS"
 _SUMMARY = "short test summary info"
 _OTHER_SECTIONS = "PASSES|XFAILURES|XPASSES|warnings summary|tests coverage|slowest .*"
-_SECTION = rf"=(?=.{{39}})=*+ ({_REPORTS}|{_SUMMARY}|{_OTHER_SECTIONS}) =++$"
+_SECTION = rf"=(?=.{{39}})=*+ (FAILURES|ERRORS|{_SUMMARY}|{_OTHER_SECTIONS}) =++$"
 _END = r"(?:=++ )?(?:\d++ [a-z ]++, )*\d++ [a-z ]+ in [\d.]++s|=++ test session starts"
 _TEST = r"(?=.{40})_++ (?!_ ).* _++$"
 _CRASH_LINE = r"(?:/|[A-Za-z]:[\\/])[^:\n]*+:\d++: "
@@ -22,6 +21,7 @@ _CAPTURED = re.compile(r"^-++ (?:Captured|generated|coverage:) .*", re.MULTILINE
 _FRAME = re.compile(r"^((?:[A-Za-z]:)?[^\s:][^:\n]*+):(\d++)(?:: ?(.*))?$", re.MULTILINE)
 _MARKED = re.compile(r"^E(?: (.*)|$)", re.MULTILINE)
 _WRAPPED = re.compile(r"^E .*+(?:\n {4}.*+)+", re.MULTILINE)
+_ONLY_SUBTESTS = re.compile(r"\s*+contains \d++ failed subtest")
 _UNMARKED_NOISE = re.compile(r"^(?:\d{3} |\[gw\d|Traceback \(|  File ).*", re.MULTILINE)
 
 
@@ -53,7 +53,8 @@ def _read_reports(log: Log) -> Iterator[Failure]:
         yield from _failures(f"{_CAPTURED.sub('', report)}\n{log.line()}")
     while title := log.take(_TEST):
         report = _CAPTURED.sub("", log.until(f"{_TEST}|{_SECTION}|{_END}"))
-        yield from _failures(report if report.strip() else title[0].strip("\n_ ") + " failed")
+        if not _ONLY_SUBTESTS.match(report):
+            yield from _failures(report if report.strip() else title[0].strip("\n_ ") + " failed")
 
 
 def _read_summary(log: Log) -> Iterator[Failure]:
@@ -66,7 +67,7 @@ def _read_summary(log: Log) -> Iterator[Failure]:
 def read_session(log: Log) -> Iterator[Failure]:
     has_reports = False
     while section := log.take(_SECTION):
-        if section[1] in _REPORTS:
+        if section[1] in ("FAILURES", "ERRORS"):
             has_reports = True
             yield from _read_reports(log)
         elif section[1] == _SUMMARY and not has_reports:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from textwrap import dedent
 
 from pawl.compact.failure import Failure, Frame, Kind, Trace, root_cause
 from pawl.compact.log import MAX_CHAIN, Log
@@ -14,8 +15,13 @@ _FILE = r'File "([^"\n]++)", line (\d++)'
 _FRAME = re.compile(rf"^ *+{_FILE}", re.MULTILINE)
 _HEADING = r"Traceback \(most recent call last\):"
 _EXCEPTION = re.compile(rf"^(?!{_HEADING}|Exception Group T)\S", re.MULTILINE)
-# A `raise` that has a line feed in its text, or whose text the traceback does not show.
-_RAISES_LINES = re.compile(r'\n ++raise \w[\w.]*+\((?:.*\\n|[^"\'\n]*+$)', re.MULTILINE)
+# A `raise` that has a line feed in its text, or whose text the traceback does not show in full.
+_RAISES_LINES = re.compile(r'\n ++raise \w[\w.]*+\((?:.*\\n|.*,$|[^"\'\n]*+$)', re.MULTILINE)
+# An exception that nothing caught has passed through the start of its program or thread.
+_OUTERMOST = re.compile(r"\n.*, in (?:<module>|_run_module_as_main|_bootstrap\w*+)\n")
+_LOG_RECORD = re.compile(r"\b(?:DEBUG|INFO|WARNING|ERROR)\b")
+_LOG_ENDING = rf"(?!.*{_HEADING}).++(?:\n(?!.*{_HEADING}).++){{0,11}}\n*+\Z"
+_FAILED_EXAMPLE = re.compile(rf"^{_FILE}.*+\n(Failed example:(?:\n(?!-{{70}}).*+)*)", re.MULTILINE)
 _GROUP_RULE = re.compile(r"^ ++(\+-)?\+-{16}.*", re.MULTILINE)
 _GROUP_MARGIN = re.compile(r"^( ++)[|+] ?", re.MULTILINE)
 
@@ -67,9 +73,8 @@ def _take_exception(log: Log, margin: int) -> str:
     first = log.line()
     if first.rstrip().endswith(":") or "validation error" in first:
         rest = log.until(rf"$|.*{_HEADING}")
-    elif _RAISES_LINES.search(frames.rpartition('File "')[2]):
-        ending = log.peek(r".++(?:\n.++){0,8}\n*+\Z")
-        rest = ending[0] if ending else ""
+    elif _RAISES_LINES.search(frames.rpartition('File "')[2]) and (ending := log.peek(_LOG_ENDING)):
+        rest = ending[0]
     else:
         rest = log.until(rf"(?!DETAIL: | {{{margin + 1}}}(?! *+(?:[+|]|File )))")
     return f"{frames}\n{first}{rest}"
@@ -90,19 +95,28 @@ def _take_chain(log: Log, margin: int) -> str:
     return re.sub(rf"\n {{{margin}}}", "\n", text) if margin else text
 
 
+def _looks_caught(chain: str, line_above: str) -> bool:
+    last = re.split(_HEADING, chain)[-1]
+    return bool(_LOG_RECORD.search(line_above)) or not _OUTERMOST.match(last)
+
+
 def read_traceback(log: Log) -> Iterator[Failure]:
-    first = log.peek(rf"( *+)(?:{_FILE}(,)?|.*)")
+    first = log.peek(rf"(?P<indent> *+)(?:(?P<frame>{_FILE})(?P<function>,)?|.*)")
     assert first
     earlier, _, heading = log.before.rpartition("\n")
-    is_group = not first[2]
+    is_group = not first["frame"]
     has_heading = is_group or re.search(_HEADING, heading)
-    margin = 0 if is_group else max(len(first[1]) - 2, 0)
+    margin = 0 if is_group else max(len(first["indent"]) - 2, 0)
     # A cause that was never raised has no frames, so the reader starts after it.
     cause = re.search(rf"\n.+\n\n{_CAUSE}\n$", earlier[-1000:])
     text = (cause[0] if cause else "") + _take_chain(log, margin)
-    is_ignored = earlier.rpartition("\n")[2].startswith("Exception ignored")
-    # With no heading, it is a syntax error in the script itself or a stack that is only shown.
-    if (has_heading or not first[4]) and not is_ignored:
+    line_above = earlier.rpartition("\n")[2]
+    if line_above.startswith("Exception ignored"):
+        return
+    if has_heading:
+        is_caught = _looks_caught(text, line_above) and log.peek(r"\s*+\S")
+        yield from failures(text, Kind.CAUGHT if is_caught else Kind.PRINTED)
+    elif not first["function"]:  # A syntax error in the script, not a stack that is only shown.
         yield from failures(text, Kind.PRINTED)
 
 
@@ -114,6 +128,12 @@ def read_fatal_error(log: Log) -> Iterator[Failure]:
     yield Failure(Kind.CRASH, "python", f"Fatal Python error: {message}", frames)
 
 
+def _doctest(path: str, line: str, report: str) -> Iterator[Failure]:
+    raised = dedent(report.partition("\nException raised:")[2])
+    for failure in failures(raised or report, Kind.TEST):
+        yield failure._replace(frames=[*failure.frames, (path, line)])
+
+
 def read_unittest(log: Log) -> Iterator[Failure]:
     log.line()
     title = log.line()
@@ -121,7 +141,8 @@ def read_unittest(log: Log) -> Iterator[Failure]:
     report = re.split(r"\n\nStd(?:out|err):\n", report, maxsplit=1)[0]
     # For a module that does not import, the report wraps the real traceback in a message.
     report = re.sub(r"\A\nImportError: Failed to import test module.*", "", report)
-    yield from failures(report or title, Kind.TEST)
+    example = _FAILED_EXAMPLE.search(report)
+    yield from _doctest(*example.groups()) if example else failures(report or title, Kind.TEST)
 
 
 READERS = {

@@ -11,7 +11,13 @@ from pawl.compact.log import Log
 _START = r" *+thread '[^'\n]*+' (?:\(\d++\) )?panicked at "
 # Before Rust 1.73 the message came first, in quotes.
 _PANIC = re.compile(rf"{_START}(?:'((?s:.{{0,5000}}?))', )?(.+?):(\d++):\d++:?$", re.MULTILINE)
-_MESSAGE_END = r" *+(?:note: run with|stack backtrace:|thread '|test \S++ \.\.\. |error: )|\n"
+_FOOTER = r" *+(?:note: run with|stack backtrace:)"
+_MESSAGE_END = rf"{_FOOTER}| *+(?:thread '|test \S++ \.\.\. |error: )"
+# A blank line ends a message, unless the footer shows that it goes on.
+_UP_TO_FOOTER = rf"(?:(?!{_MESSAGE_END}).*+\n){{0,30}}(?!{_MESSAGE_END}).*+(?=\n{_FOOTER})"
+# An error with its causes, as anyhow and Cargo print one.
+_CAUSED = r"[Ee]rror: .*+\n\nCaused by:\n  "
+_CAUSE = re.compile(r"^Caused by:\n ++(?:0: )?(.*)|^    [1-9]: (.*)", re.MULTILINE)
 _FRAME = re.compile(r"^ ++at (.+):(\d++):\d++$", re.MULTILINE)
 _JOINED = "Any { .. }"  # Joining a thread that panicked adds a panic that says only this.
 _TEST = r"---- (.+) stdout ----$"
@@ -31,12 +37,22 @@ def _panic(text: str) -> Trace:
 
 def read_panic(log: Log) -> Iterator[Failure]:
     text = log.line() + log.until(rf"{_MESSAGE_END}|$")
+    if rest := log.take(_UP_TO_FOOTER):
+        text += rest[0]
     if log.take(" *+stack backtrace:"):
         text += "\nstack backtrace:" + log.until(r"(?! ++(?:\d++:|at) )")
     trace = _panic(text)
     is_test = "::" in text.partition(" panicked")[0] or log.before.endswith(" ...")
     kind = Kind.PRINTED if _JOINED in trace.message else Kind.TEST if is_test else Kind.CRASH
     yield Failure(kind, "rust", *trace)
+
+
+def read_caused(log: Log) -> Iterator[Failure]:
+    """Stops at a panic, which Cargo may be quoting from a build script."""
+    error = log.line()
+    causes = _CAUSE.findall(log.until(rf"(?!$|Caused by:|  )|{_START}"))
+    message = ": ".join([error, *map("".join, causes)])
+    yield Failure(Kind.PRINTED, "rust", message, [])
 
 
 def read_test(log: Log) -> Iterator[Failure]:
@@ -55,4 +71,9 @@ def skip_successes(log: Log) -> list[Failure]:
     return []
 
 
-READERS = {_START: read_panic, _TEST: read_test, r"successes:\n\n---- ": skip_successes}
+READERS = {
+    _START: read_panic,
+    _CAUSED: read_caused,
+    _TEST: read_test,
+    r"successes:\n\n---- ": skip_successes,
+}
