@@ -58,7 +58,7 @@ CHANGES = {
     "rule edited": ({}, rule("sort -r in/*"), True),
     "rule added": (STALE | {"pawl.toml": ""}, rule(), True),
     "stale and left alone": (STALE, {"other": ""}, False),
-    "stale as before": (STALE, {"in/a": "a\nb\nc\n"}, True),
+    "stale as before": (STALE, {"in/a": "a\nb\nc\n"}, False),
     "staler": (STALE, {"in/a": "a\nb\nc\nd\n"}, True),
     "broken base": (rule("sort in/a in/b"), {"in/b": ""}, False),
     "crlf and a mark": ({}, {"out": "\ufeffa\r\nb\r\n"}, False),

@@ -52,8 +52,6 @@ def _is_due(job: Job, rule: Options) -> bool:
 
 
 def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
-    if snapshot is not job.target:
-        return []  # A change that touches a stale file, or its inputs, has to regenerate it.
     due = [
         number
         for number, rule in enumerate(job.options)
@@ -65,7 +63,7 @@ def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
         return []
     from pawl.checks.generated_fresh.stale import stale_outputs
 
-    return stale_outputs(job, due)
+    return stale_outputs(job, snapshot, due)
 
 
 def fix(job: Job, findings: Sequence[Finding]) -> Mapping[str, Fix]:

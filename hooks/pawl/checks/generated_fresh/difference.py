@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from difflib import unified_diff
+from hashlib import sha256
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -18,6 +20,8 @@ _COMPARED_LINES = 300  # difflib takes quadratic time, and only the first few li
 class Difference(NamedTuple):
     line: int
     excerpt: str
+    #: The same for two snapshots that are stale in the same way.
+    fingerprint: str
 
 
 def as_text(data: bytes) -> str | None:
@@ -32,10 +36,14 @@ def difference(kept: bytes | None, generated: bytes) -> Difference | None:
     if old == new and kept is not None:
         return None
     start = next((n for n, (a, b) in enumerate(zip_longest(old, new)) if a != b), 0)
+    removed, added = Counter(old) - Counter(new), Counter(new) - Counter(old)
+    # When only the order is wrong, there are no lines to tell one fault from another.
+    fault = (sorted(removed.items()), sorted(added.items())) if removed or added else (old, new)
+    fingerprint = sha256(ascii(fault).encode()).hexdigest()
     if "\0" in decode(kept or b"") + decode(generated):
         sizes = f"{len(kept or b''):,} bytes here, {len(generated):,} generated"
-        return Difference(1, f"binary content differs: {sizes}")
-    return Difference(max(1, min(start + 1, len(old))), _excerpt(old, new, start))
+        return Difference(1, f"binary content differs: {sizes}", fingerprint)
+    return Difference(max(1, min(start + 1, len(old))), _excerpt(old, new, start), fingerprint)
 
 
 def _lines(data: bytes) -> list[bytes]:

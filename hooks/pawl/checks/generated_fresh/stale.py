@@ -10,10 +10,12 @@ from pawl.checks.generated_fresh.difference import as_text, difference
 from pawl.checks.generated_fresh.regenerate import Versions, quoted, regenerate
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
+from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.check import Fix
+    from pawl.settings.schema import Options
 
 _HELP = (
     "Run `pawl generated-fresh --fix` (with --staged to leave out unstaged edits), then stage the"
@@ -21,9 +23,12 @@ _HELP = (
 )
 
 
-def stale_outputs(job: Job, numbers: Sequence[int]) -> Iterator[Finding]:
+def stale_outputs(job: Job, snapshot: Snapshot, numbers: Sequence[int]) -> Iterator[Finding]:
     for number in numbers:
-        rule, versions = job.options[number], _versions(job, number)
+        rule = job.options[number]
+        if snapshot is not job.target and not _has_rule(job, snapshot, rule):
+            continue
+        versions = _versions(job, snapshot, number)
         if not versions or not (found := difference(versions.kept, versions.generated)):
             continue
         state = "is missing; it is" if versions.kept is None else "differs from"
@@ -33,7 +38,7 @@ def stale_outputs(job: Job, numbers: Sequence[int]) -> Iterator[Finding]:
             rule["output"],
             f"the file {state} the output of {quoted(rule)}{remark}",
             rule["help"] or _HELP,
-            (rule["output"],),
+            (f"{rule['output']} {found.fingerprint}",),
             found.line,
             rule=rule["name"],
             whole_file=True,
@@ -42,11 +47,16 @@ def stale_outputs(job: Job, numbers: Sequence[int]) -> Iterator[Finding]:
         )
 
 
+def _has_rule(job: Job, base: Snapshot, rule: Options) -> bool:
+    """A change that adds or edits a rule vouches for its output, so the base is not run."""
+    return rule in job.base_settings[job.bases.index(base)].options(job.check_id)
+
+
 def fresh_outputs(job: Job, paths: Collection[str]) -> dict[str, Fix]:
     return {
         rule["output"]: _replacement(versions)
         for number, rule in enumerate(job.options)
-        if rule["output"] in paths and (versions := _versions(job, number))
+        if rule["output"] in paths and (versions := _versions(job, job.target, number))
     }
 
 
@@ -59,10 +69,10 @@ def _replacement(versions: Versions) -> Fix:
 
 
 @cache  # A command runs once, though the comparison and the fix both ask.
-def _versions(job: Job, number: int) -> Versions | None:
+def _versions(job: Job, snapshot: Snapshot, number: int) -> Versions | None:
     rule = job.options[number]
     try:
-        return regenerate(rule, job.target)
+        return regenerate(rule, snapshot)
     except (CannotCheck, OSError) as error:
-        job.cannot_check(job.target, f"cannot regenerate {rule['output']}: {error}")
+        job.cannot_check(snapshot, f"cannot regenerate {rule['output']}: {error}")
         return None
