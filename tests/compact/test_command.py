@@ -231,7 +231,7 @@ def test_the_status_arrives_when_nobody_reads(repo):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
-@pytest.mark.parametrize("piece", ["x" * 100, "x" * 99 + "\n"])
+@pytest.mark.parametrize("piece", ["x" * 100, "x" * 99 + "\n"], ids=["one line", "many"])
 def test_memory_does_not_grow_with_the_log(piece, repo):
     with open(repo.root / "run.log", "w") as log:
         log.writelines([piece * 10_000] * 60 + ["\nrun.log:1: error: at last\n"])
