@@ -168,7 +168,8 @@ def _other_commands():
     yield Row("`init`", "pawl init", prints="already")
     yield Row("`stats`", "pawl stats", prints=".")
     profile = TEAM | {
-        "cover.out": "mode: set\n" + "".join(f"a/a.go:{n}.1,{n}.9 1 1\n" for n in range(20_000))
+        "a/a.go": "package a\n",
+        "cover.out": "mode: set\n" + "".join(f"a/a.go:{n}.1,{n}.9 1 1\n" for n in range(20_000)),
     }
     yield Row("`coverage show`", "pawl coverage show", prints="80")
     tighten = "pawl coverage tighten cover.out --dry-run"

@@ -156,7 +156,7 @@ def tasks(root):
         return " ".join(f"{word} {rng.choice(['a', 'to'])}" for word in rng.choices(words, k=7))
 
     for number in range(TASK_FILES):
-        steps = [f"- [ ] {sentence()}.\n" for _ in range(82)]
+        steps = [f"- [ ] {sentence()}.\n" for _ in range(104)]
         if number in TASKS_WITH_A_PHRASE:
             phrase = rng.choice(["if needed", "as needed", "if necessary", "by analogy", "TBD"])
             steps[rng.randrange(len(steps))] = f"- [ ] {sentence()} {phrase}.\n"

@@ -59,7 +59,8 @@ def body_passages(
     source: bytes, first: int, last: int, skipped: Collection[str], is_plain: bool
 ) -> Iterator[Passage]:
     """At least the passages between two offsets, less the sections with `skipped` titles."""
-    lowered = source.decode().casefold() if skipped else ""
+    above = source[: source.find(b"\n", last) + 1 or None] if skipped else b""
+    lowered = above.lower().decode() if "".join(skipped).isascii() else above.decode().casefold()
     document: Iterable[Block]
     if any(all(word in lowered for word in title.split()) for title in skipped):
         sections = markdown.in_sections(markdown.blocks(source))
