@@ -262,5 +262,13 @@ cases.add(
     {"vitest.shared.ts": VITEST, "p/a.ts": "", "p/vitest.config.ts": VITEST},
     {"p/vitest.config.ts": "import shared from '../vitest.shared.js'"},
 )
+cases.edit(
+    "import emptied",
+    "p/jest.config.js",
+    EXTENDS,
+    ";",
+    "; delete base.coverageThreshold;",
+    beside=SHARED,
+)
 
 test_case = cases.as_test()

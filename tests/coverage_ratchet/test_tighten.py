@@ -153,3 +153,14 @@ def test_show(repo):
 def test_show_names_a_file_that_it_cannot_parse(repo):
     repo.write({"codecov.yml": "coverage:\n\tstatus:\n"})
     assert "codecov.yml: it is not valid YAML at line 2" in repo.pawl("coverage", "show").err
+
+
+def test_a_report_in_another_language_raises_no_threshold_file(repo):
+    repo.write({".coverage-threshold": "1", "a.py": "", "r": REPORTS["go"]})
+    assert repo.pawl("coverage", "tighten", "r").code == 2
+
+
+def test_a_floor_that_no_total_measures_is_left_with_the_reason(repo):
+    repo.write({"codecov.yml": CODECOV, "r": REPORTS["python"]})
+    result = repo.pawl("coverage", "tighten", "r")
+    assert (result.code, "stays 80%: a total does not measure it" in result.out) == (0, True)

@@ -5,12 +5,18 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 
+from pawl.checks.coverage_ratchet.candidates import syntax_of
 from pawl.checks.coverage_ratchet.floor import Floor
 from pawl.checks.coverage_ratchet.survey import MANIFESTS, lineage
+from pawl.checks.coverage_ratchet.tools import SOURCE_ENDINGS
 from pawl.coverage.report import Count, Report, summed
 from pawl.errors import CannotCheck
 from pawl.formats.patterns import UserPattern
 from pawl.snapshots.snapshot import Snapshot
+
+
+def _takes_totals(floor: Floor) -> bool:
+    return any(floor.tool.metrics.values())
 
 
 class Matching:
@@ -20,8 +26,11 @@ class Matching:
         self._report = report
         self._tree = tree
         self._endings = report.endings
-        self._sources = [path for path in tree.paths() if path.endswith((*self._endings,))]
-        if report.files and self._sources and not self._share_in(""):
+        code = [path for path in tree.paths() if not syntax_of(path)]
+        self._sources = [path for path in code if path.endswith((*self._endings,))]
+        self._has_totals = any(map(_takes_totals, floors))
+        has_code = any(path.endswith(SOURCE_ENDINGS) for path in code)
+        if report.files and has_code and not self._share_in(""):
             raise CannotCheck(
                 f"the report is about {report.files[0]} and other files that are not here;"
                 " give one that this repository's tests wrote"
@@ -50,7 +59,7 @@ class Matching:
     def _is_for_language(self, floor: Floor) -> bool:
         endings = self._endings
         fits = not (floor.tool.endings and endings) or not endings.isdisjoint(floor.tool.endings)
-        return fits and any(floor.tool.metrics.values())
+        return fits and (_takes_totals(floor) or not self._has_totals)
 
     def _share_in(self, directory: str) -> float:
         """How many of the report's files have a namesake under the directory."""

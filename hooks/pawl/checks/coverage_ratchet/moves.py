@@ -12,11 +12,10 @@ from pawl.checks.coverage_ratchet.effective import floors_of
 from pawl.checks.coverage_ratchet.floor import Floor, Kind, weakness
 from pawl.checks.coverage_ratchet.scopes import Scopes
 from pawl.checks.coverage_ratchet.survey import Survey, lineage
-from pawl.checks.coverage_ratchet.tools import TOOLS
+from pawl.checks.coverage_ratchet.tools import SOURCE_ENDINGS
 from pawl.checks.coverage_ratchet.tools.tool import Tool
 from pawl.errors import CannotCheck
 
-_ANY_SOURCE = tuple({ending for tool in TOOLS.values() for ending in tool.endings})
 _FILES_SAMPLED = 20
 
 
@@ -24,7 +23,7 @@ class Family:
     def __init__(self, tools: Sequence[Tool], before: Survey, after: Survey) -> None:
         self._before = before
         self._after = after
-        self._endings = tools[0].endings or _ANY_SOURCE
+        self._endings = tools[0].endings or SOURCE_ENDINGS
         directories = sorted(before.directories(tools) | after.directories(tools))
         self._old, self._new = (
             {one: floors_of(side, tools, one) for one in directories if not one or side.files(one)}

@@ -13,7 +13,7 @@ from pawl.checks.coverage_ratchet.value import PAD, Value
 _TEMPLATE = re.compile(r"\{\{[^{}\n]*\}\}|\$\((?:shell|cat) [^()\n]*\)")
 _COMMENT_LINE = re.compile(r"(?m)^[ \t@]*#.*")
 _PRINTED = re.compile(r"""(?ms)^[ \t]*cat\b[^\n|]*<<-? ?["']?(\w+)[^\n|]*$.{0,20000}?^\s*\1$""")
-_DEFAULT_ARGUMENTS = re.compile(r"\{posargs:((?:[^{}]|\{[^{}]*\})*+)\}")  # Of tox.
+_DEFAULT_ARGUMENTS = re.compile(r"\{posargs:((?:[^{}]|\{[^{}]*\})*)\}")  # Of tox.
 _CONTINUATION = re.compile(r"(?:\\|(?<= )[`^])[ \t]*\n")
 _OPERATORS = ";&|"
 _MAX_LINE = 20_000

@@ -62,6 +62,8 @@ def _parts(keys: Keys, node: Node) -> list[tuple[Keys, Node, bool]]:
     if node.type == "assignment_expression" and parts[0].type == "member_expression":
         names = syntax.text_of(parts[0]).replace("!", "").split(".")[1:]
         return [(tuple(name for name in names if name != "exports"), parts[-1], True)]
+    if node.type == "unary_expression" and node.children[0].type == "delete":
+        return [(("delete", syntax.text_of(parts[0]).rpartition(".")[2]), parts[0], True)]
     if node.type == "ternary_expression":  # The later wins, and `CI ? strict : lax` is the idiom.
         parts = parts[:0:-1]
     return [] if node.type == "member_expression" else [(keys, part, False) for part in parts]

@@ -42,3 +42,4 @@ FAMILIES = [
     [tool for tool in TOOLS.values() if tool.kin == kin]
     for kin in dict.fromkeys(tool.kin for tool in TOOLS.values())
 ]
+SOURCE_ENDINGS = tuple({ending for tool in TOOLS.values() for ending in tool.endings})

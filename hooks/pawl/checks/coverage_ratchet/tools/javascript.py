@@ -36,7 +36,8 @@ def _jest_keys(section: str) -> Extract:
     tables = keyed(section, {"coverageThreshold *": "table"})
 
     def extract(values: Sequence[Value]) -> Iterator[Value]:
-        yield from _EXTENDS(values)
+        if not any(value.keys == ("delete", "coverageThreshold") for value in values):
+            yield from _EXTENDS(values)
         yield from (settings := list(numbers(values)))
         # A path key takes its files out of `global` even when it gives them no floor.
         filled = {"global", *(setting.keys[0] for setting in settings)}
