@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from source_repository import make_source_repository
 from support import PAWL, Repo, run
@@ -211,3 +212,21 @@ def test_a_wheel_installed_outside_the_checkout(tmp_path):
     repo.commit(START)
     repo.stage(ONE_FAULT_EACH)
     assert places(repo.run(installed / "pawl", "check", "--staged")) == THEIR_PLACES
+
+
+def test_init_writes_the_url_and_revision_that_pawl_was_installed_from(repo, source, tmp_path):
+    install = (
+        "pip",
+        "install",
+        "--no-deps",
+        "--target",
+        tmp_path / "site",
+        "git+" + "@".join(source),
+    )
+    assert run(sys.executable, "-m", *install, cwd=tmp_path).code == 0
+    result = repo.run(
+        sys.executable, "-m", "pawl", "init", env={"PYTHONPATH": str(tmp_path / "site")}
+    )
+    assert result.code == 0, result.text
+    [entry] = yaml.safe_load(repo.read(CONFIG))["repos"]
+    assert (entry["repo"], entry["rev"]) == source
