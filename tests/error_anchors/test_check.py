@@ -159,6 +159,35 @@ def test_a_huge_file_blocks_only_a_quote_that_it_may_hold(repo, either_size, mon
         assert "big.js is larger" in result.err
 
 
+@pytest.mark.parametrize(
+    ("path", "source", "quote"),
+    [
+        ("a.py", 'raise E("thermo"\n  "stat broke")', "thermostat broke"),
+        ("a.go", 'package a\nvar e = New("no thermo" +\n  "stat")', "no thermostat"),
+        ("a.py", r'raise E("the thermost\x61t broke")', "the thermostat broke"),
+        ("a.js", r'throw "\u70c9\u306E\u6249\u304C\u958B"', "烉の扉が開"),
+        ("a.jsx", "x = <p>Glasur ist zu d&uuml;nnfl&uuml;ssig</p>", "Glasur ist zu dünnflüssig"),
+    ],
+)
+def test_a_word_that_is_split_or_escaped_is_found(repo, large, path, source, quote):
+    repo.commit({path: source})
+    repo.stage({GUIDE: guide(quote)})
+    assert repo.refused(CHECK) == []
+    repo.commit({})
+    shutil.rmtree(repo.root / ".git/pawl")
+    repo.stage({path: ""})
+    assert repo.refused(CHECK) == at(3)
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [('<Tab title="a">', "</Tab>"), (":::tip\n", ":::"), ("{% tab %}\n", "{% endtab %}")],
+)
+def test_a_table_in_a_wrapper_has_its_own_rows_only(repo, opening, closing):
+    repo.stage({GUIDE: f"{opening}\n{guide('never was here')}{closing}\n"})
+    assert repo.refused(CHECK) == at(4 + opening.count("\n"))
+
+
 def test_one_quote_does_not_parse_the_repository(repo, large, monkeypatch):
     parsed, read = [], grounds.read_messages
     monkeypatch.setattr(grounds, "read_messages", lambda j, s, p: parsed.extend(p) or read(j, s, p))

@@ -42,6 +42,15 @@ STRINGS = [
         'x = <p id="i">No {n} seats &amp;{" "}\n<b>beds</b></p>',
         ["No {} seats & {}", "beds", "i"],
     ),
+    ("javascript", r"x = String.raw`a \d`; f('b %j %O')", [r"a \d", "b {} {}"]),
+    ("java", 'f("a%nb {0,number,integer}"); Log.d(T, "c"); Log.e(T, "d");', ["a b {}", "d"]),
+    (
+        "java",
+        'new B("a ").append(n).append(" b"); s.append("c").append(d);',
+        ["a {} b", "c{}"],
+    ),
+    ("php", """sprintf("a %'.10d");""", ["a {}"]),
+    ("rust", 'panic!(concat!("a ", env!("B"), " c"));', ["B", "a {}{} c"]),
     ("tsx", "x = <p>Seat is\n   taken</p>", ["Seat is taken"]),
     ("typescript", 'enum E { A = "E_A" }; x = <T>("a" + b)', ["E_A", "a{}"]),
     ("go", 'x := fmt.Errorf("berth %[1]q: %+v "+`is \\n`, a)', ["berth {}: {} is \\n"]),
@@ -123,9 +132,16 @@ def test_a_long_chain_is_joined_without_recursion(language):
     assert texts(all_messages, language, code) == [" ".join(["ab"] * 5000)]
 
 
+def test_leaving_out_runs_of_classes_and_functions_keeps_lines():
+    unmarked = b"\nclass A:\n  x = 1\n\n@cache\ndef f():\n  pass\n\ndef g():\n  pass\n"
+    assert error_messages("python", unmarked + b'raise E("a b")') == [("a b", 11)]
+
+
 def test_leaving_out_functions_keeps_lines():
     source = b'class A:\n  def f(s):\n    return 1\n\n  def g(s):\n    raise E("a b")\n'
-    shorter, _ = marks.without_unmarked_functions("python", source, [source.index(b"raise")])
+    shorter, _ = marks.without_unmarked_definitions(
+        "python", source, marks.error_marks("python", source)
+    )
     assert b"return" not in shorter
     assert error_messages("python", source) == [("a b", 6)]
 

@@ -15,7 +15,8 @@ from pawl.formats.syntax import text_of
 def read_expression(node: Node, language: Language) -> tuple[str, list[Node]]:
     """The message that `node` spells, and the nodes inside it that are no part of that text."""
     text, others = [], list[Node]()
-    pending: list[Node | str] = list(_jsx_parts(node))[::-1] or [node]
+    parts = _parts(node) if node.type == "token_tree" else list(_jsx_parts(node))
+    pending: list[Node | str] = [*reversed(parts)] or [node]
     while pending:
         part = pending.pop()
         if isinstance(part, str):
@@ -33,9 +34,8 @@ def read_expression(node: Node, language: Language) -> tuple[str, list[Node]]:
 def _operands(node: Node, language: Language, others: list[Node]) -> list[Node]:
     """The nodes whose text, joined, is that of `node`. What fills its holes goes to `others`."""
     kind = node.type
-    if kind in kinds.ADJACENT or kind == "jsx_expression" or is_concat_macro(node):
-        inner = node.named_children[-1] if kind == "macro_invocation" else node
-        return [child for child in inner.named_children if not child.is_extra]
+    if kind in kinds.ADJACENT:
+        return _parts(node)
     if kind in kinds.BINARY:
         left, operator, right = map(node.child_by_field_name, ("left", "operator", "right"))
         if left and operator and right and operator.type == language.plus:
@@ -49,20 +49,33 @@ def _operands(node: Node, language: Language, others: list[Node]) -> list[Node]:
         if name is not method and name.text in kinds.FORMATTERS:
             others += node.named_children[-1:]
             return method.named_children[:1]
+        if is_appending(node):
+            receiver, *_, arguments = node.named_children
+            if is_appending(receiver):
+                return [receiver, *_parts(arguments)]
+            is_new = receiver.type == "object_creation_expression"
+            return (_parts(receiver.named_children[-1]) if is_new else []) + _parts(arguments)
     return []
 
 
-def is_concat_macro(node: Node) -> bool:
-    return node.type == "macro_invocation" and text_of(node.child(0)) == "concat"
+def _parts(node: Node) -> list[Node]:
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def is_appending(node: Node) -> bool:
+    """Whether it is a link in a chain on Java's StringBuilder."""
+    is_call = node.type == "method_invocation"
+    return is_call and text_of(node.child_by_field_name("name")) == "append"
 
 
 def _literal_text(literal: Node, holes: list[Node]) -> Iterator[str]:
+    is_raw = literal.type == "template_string" and text_of(literal.prev_sibling) == "String.raw"
     for child in literal.named_children:
         kind = child.type
         if kind in kinds.TEXT:
             yield from _content(child, holes)
         elif kind == "escape_sequence":
-            yield unescape(text_of(child))
+            yield text_of(child) if is_raw else unescape(text_of(child))
         elif kind == "html_character_reference":
             yield _entity(child)
         elif kind not in kinds.DELIMITERS:

@@ -10,13 +10,13 @@ from functools import cache
 from tree_sitter import Node
 
 from pawl.checks.error_anchors import languages as kinds
-from pawl.checks.error_anchors.expressions import is_concat_macro, read_expression
+from pawl.checks.error_anchors.expressions import is_appending, read_expression
 from pawl.checks.error_anchors.languages import LANGUAGES
 from pawl.checks.error_anchors.marks import (
+    MARK,
     error_marks,
-    has_mark,
     super_calls,
-    without_unmarked_functions,
+    without_unmarked_definitions,
 )
 from pawl.checks.error_anchors.templates import HOLE
 from pawl.formats import syntax
@@ -46,9 +46,9 @@ def all_messages(language: str, source: bytes) -> list[Found]:
 def error_messages(language: str, source: bytes) -> list[Found]:
     """The messages at error sites, and those that reach one through a name in the same scope."""
     marks = error_marks(language, source)
-    if not marks:
+    if MARK not in marks:
         return []
-    source, marks = without_unmarked_functions(language, source, marks)
+    source, marks = without_unmarked_definitions(language, source, marks)
     file = _File(language, source)
 
     sites = list(file.sites(marks))
@@ -90,24 +90,23 @@ class _File:
         self._name = language
         self._language = LANGUAGES[language]
         self._source = source
-        self._expressions = {*self._language.strings, *kinds.BINARY, "concatenated_string"}
-        self._super_calls = super_calls(source)
+        self._expressions = {*self._language.strings, *kinds.JOINED}
+        self._super_calls = set(super_calls(source))
         self.root = syntax.parse(language, source)
 
     def strings(self, top: Node, inner: bool = True) -> Iterator[tuple[str, Node]]:
         """Each string expression. With `inner`, also those in holes, subscripts and bodies."""
-        marks = [mark.start() for mark in _STRING_MARK.finditer(self._source, *top.byte_range)]
 
         def wanted(node: Node) -> bool:
-            return has_mark(marks, *node.byte_range)
+            return _STRING_MARK.search(self._source, *node.byte_range) is not None
 
-        pending = [(top, _PLAIN if inner else _ERROR)] if marks else []
+        pending = [(top, _PLAIN if inner else _ERROR)] if wanted(top) else []
         while pending:
             node, context = pending.pop()
             kind = node.type
             if not inner and (kind in kinds.SUBSCRIPTS or kind in kinds.BODIES):
                 continue
-            if not (kind in self._expressions or kind == "jsx_element" or is_concat_macro(node)):
+            if not self._is_expression(node):
                 pending += self._children(node, context, wanted)
                 continue
             text, others = read_expression(node, self._language)
@@ -119,12 +118,17 @@ class _File:
             if inner or not (is_text and _WORD.search(text)):
                 pending += ((other, context) for other in others if wanted(other))
 
-    def sites(self, marks: list[int]) -> Iterator[Node]:
+    def _is_expression(self, node: Node) -> bool:
+        if node.type == "token_tree":  # Inside another macro, only the text before it names it.
+            return self._source.endswith(b"concat!", 0, node.start_byte)
+        return node.type in self._expressions or is_appending(node)
+
+    def sites(self, marks: bytearray) -> Iterator[Node]:
         """Each statement that raises, and the arguments of each other call that reports."""
 
         def wanted(node: Node) -> bool:
             # Arguments are wanted for the name before them.
-            return has_mark(marks, *node.byte_range) or node.type in kinds.ARGUMENTS
+            return marks.find(MARK, *node.byte_range) >= 0 or node.type in kinds.ARGUMENTS
 
         pending = [(self.root, _PLAIN)]
         while pending:
@@ -132,7 +136,7 @@ class _File:
             for child, inner in self._children(node, context, wanted):
                 if inner == _ERROR and context != _ERROR:
                     yield child
-                if has_mark(marks, *child.byte_range):
+                if marks.find(MARK, *child.byte_range) >= 0:
                     pending.append((child, inner))
 
     def _children(
@@ -144,13 +148,12 @@ class _File:
         elif node.type == "expression_statement" and _is_docstring(children):
             return []
         found = []
-        for child in children:
-            if wanted(child):
-                kind = child.type
-                if kind in kinds.ARGUMENTS and context == _PLAIN:
-                    found.append((child, self._argument_context(node, child)))
-                elif kind not in self._language.skipped and child.child_count:
-                    found.append((child, _CONTEXT_OF.get(kind, context)))
+        for child in filter(wanted, children):
+            kind = child.type
+            if kind in kinds.ARGUMENTS and context == _PLAIN:
+                found.append((child, self._argument_context(node, child)))
+            elif kind not in self._language.skipped and child.child_count:
+                found.append((child, _CONTEXT_OF.get(kind, context)))
         return found
 
     def _argument_context(self, call: Node, arguments: Node) -> int:
@@ -159,7 +162,7 @@ class _File:
         callee = self._source[max(call.start_byte, end - _CALLEE_BYTES) : end]
         if callee[-3:].lower() == b"log" and re.match(kinds.QUIET_LEVEL, arguments.text or b""):
             return _QUIET
-        if has_mark(self._super_calls, end - len(callee), end):
+        if end - 1 in self._super_calls:
             return _ERROR
         context = _callee_context(self._name, callee)
         # `Info{...}` in Go makes a value, and logs nothing.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 
@@ -20,8 +21,8 @@ class Language(NamedTuple):
     doubles_braces: bool = False
     #: The keyword that raises an error.
     raises: str = ""
-    #: A pattern for a whole function, where one can be told without parsing.
-    function: bytes = b""
+    #: A pattern for a whole function or class, where one can be told without parsing.
+    definition: re.Pattern[bytes] | None = None
 
 
 def _kinds(names: str) -> frozenset[str]:
@@ -64,7 +65,9 @@ LANGUAGES = {
         error_calls=r"sys\.exit",
         error_words="sys.exit",
         raises="raise",
-        function=rb"(\n[ \t]*+)(?:async )?def [^\n]*+(?:\1[ \t)][^\n]*+|\n(?=\n))*",
+        definition=re.compile(
+            rb"(\n[ \t]*+)(?:def|async def|class) \w+[(:[][^\n]*+(?:\1[ \t)][^\n]*+|\n(?=\n))*"
+        ),
         doubles_braces=True,
     ),
     "rust": Language(
@@ -82,7 +85,8 @@ LANGUAGES = {
 
 # Grammars name the rest alike, or at least never use one name for two things.
 BINARY = _kinds("binary_expression binary_operator")
-ADJACENT = _kinds("concatenated_string parenthesized_expression")
+JOINED = BINARY | _kinds("concatenated_string jsx_element")
+ADJACENT = _kinds("concatenated_string parenthesized_expression jsx_expression")
 CALLS = _kinds("call call_expression method_invocation")
 ARGUMENTS = _kinds("argument_list arguments token_tree literal_value")
 RAISES = _kinds("raise_statement throw_statement throw_expression exit_statement")
@@ -104,7 +108,7 @@ FORMATTERS = (b"format", b"formatted", b"to_string", b"to_owned")
 
 QUIET_CALLS = (
     r"(?<!errors\.)\b(?i:_*(?:log_?)?(?:debug|info|trace)(?:f|ln|w|s|context|ctx)?)|\bfine(?:r|st)?"
-    r"|\.(?:at)?(?:Debug|Info|Trace)\(\)\s*\..*"
+    r"|\.(?:at)?(?:Debug|Info|Trace)\(\)\s*\..*|\b(?:Log|Timber)\.[div]"
 )
 QUIET_LEVEL = rb"\(\s*(?:\w+,\s*)?[\w.:\\]*(?i:debug|info|trace|fine)\s*,"
 ERROR_CALLS = (

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cache
 
 from pawl.checks.error_anchors.languages import ERROR_WORDS, LANGUAGES
 
+MARK = 1
 _CALLED = r"(?>(?:\w|\.|::)*) ?[!({<?]"
-
 _ERROR_CLASS = re.compile(rb"class \w[^\n{:]{0,200}(?:Error|Exception)")
 _SUPER_CALL = re.compile(rb"super(?=\([^)])|\.__init__(?=\()|::__construct(?=\()")
 
@@ -23,11 +23,15 @@ def _patterns(language: str) -> list[re.Pattern[bytes]]:
     return [re.compile(pattern.encode()) for pattern in (*calls, *raises)]
 
 
-def error_marks(language: str, source: bytes) -> list[int]:
-    """Offsets, of which every error site's statement or call holds at least one."""
-    lowered = source.lower()
-    marks = (mark.start() for pattern in _patterns(language) for mark in pattern.finditer(lowered))
-    return sorted((*marks, *super_calls(source)))
+def error_marks(language: str, source: bytes) -> bytearray:
+    """One byte for each of the source. Every error site's statement or call covers a `MARK`."""
+    lowered, marks = source.lower(), bytearray(len(source))
+    for pattern in _patterns(language):
+        for word in pattern.finditer(lowered):
+            marks[word.start()] = MARK
+    for offset in super_calls(source):
+        marks[offset] = MARK
+    return marks
 
 
 def super_calls(source: bytes) -> list[int]:
@@ -40,30 +44,33 @@ def super_calls(source: bytes) -> list[int]:
     return found
 
 
-def has_mark(marks: list[int], start: int, end: int) -> bool:
-    index = bisect_left(marks, start)
-    return index < len(marks) and marks[index] < end
+def without_unmarked_definitions(
+    language: str, source: bytes, marks: bytearray
+) -> tuple[bytes, bytearray]:
+    """The source and its marks, with a stub for the definitions that have none. Lines stay."""
+    kept, kept_marks, done, last_indent = bytearray(), bytearray(), 0, b""
+    for definition in _unmarked(language, source, marks):
+        (start, end), indent = definition.span(), definition[1]
+        # One stub serves a run of definitions, as the body of a class or under a decorator.
+        stub = b"\n" if start == done and indent == last_indent else indent + b"def _():0"
+        stub += b"\n" * (definition[0].count(b"\n") - 1)
+        kept += source[done:start] + stub
+        kept_marks += marks[done:start] + bytes(len(stub))
+        done, last_indent = end, indent
+    return bytes(kept + source[done:]), kept_marks + marks[done:]
 
 
-def without_unmarked_functions(
-    language: str, source: bytes, marks: list[int]
-) -> tuple[bytes, list[int]]:
-    """The source, and its marks, with a stub for each function that has none. Lines stay."""
-    pattern = LANGUAGES[language].function
-    kept, moved, done, removed = list[bytes](), list[int](), 0, 0
-    for function in re.finditer(pattern, source) if pattern else ():
-        start, end = function.span()
-        if has_mark(marks, start, end) or _goes_on(function[0]):
-            continue
-        stub = function[1] + b"def _():0" + b"\n" * (function[0].count(b"\n") - 1)
-        moved += (mark - removed for mark in marks[len(moved) : bisect_left(marks, start)])
-        kept += source[done:start], stub
-        done, removed = end, removed + end - start - len(stub)
-    moved += [mark - removed for mark in marks[len(moved) :]]
-    return b"".join([*kept, source[done:]]), moved
+def _unmarked(language: str, source: bytes, marks: bytearray) -> Iterator[re.Match[bytes]]:
+    pattern, at = LANGUAGES[language].definition, 0
+    while pattern and (found := pattern.search(source, at)):
+        if marks.find(MARK, *found.span()) >= 0 or _goes_on(found[0]):
+            at = found.end(1)  # Those inside it may still be left out.
+        else:
+            at = found.end()
+            yield found
 
 
-def _goes_on(function: bytes) -> bool:
+def _goes_on(definition: bytes) -> bool:
     """Whether it may run past its indented lines, inside a long string or a bracket."""
-    count = function.count
+    count = definition.count
     return bool(count(b'"""') % 2 or count(b"'''") % 2 or count(b"(") != count(b")"))

@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
 from pawl.checks.error_anchors.quotes import Quote, is_generic, is_word, stem, with_plain_marks
+from pawl.checks.error_anchors.templates import without_escapes
 from pawl.formats.text import decode
 
 # How far apart, beyond their own length, the words of one message stand in its source.
 _REACH = 400
 _PHRASE_WORDS = 5
+_TRACE_LENGTHS = range(4, 17)
+# The end of one literal and the start of the next; and the same inside a word, or an escape.
+_SEAM = r"""[\s\\+.]*+[a-z]{0,2}["'`]"""
+_BETWEEN_LITERALS = rf"""["'`]{_SEAM}"""
+_BROKEN_WORD = re.compile(rf"""["'`](?<=\w.){_SEAM}\w|\\[uxUN0-7\n]|&#?\w+;""")
+_BREAK_REACH = 120
 _ENDING = r"s*+(?:\\?'\w+)?\b"  # What a stem leaves off.
+_ESCAPED = ("u{:04x}", "u{:04X}", "u{{{:x}", "u{{{:X}", "\\x{:x}", "\\x{:X}")
 #: The likeness from which a file may ground a quote, and that from which it probably does.
 POSSIBLE, PROBABLE = 1.0, 1.6
 
@@ -27,23 +35,27 @@ class Probe:
         longest = max(runs, key=lambda run: len("".join(run)), default=[])
         #: Words that probably stand in the source just as they are, and in few other places.
         self.phrases = {" ".join(longest[:_PHRASE_WORDS])} if longest[1:] else set(self.clauses[0])
-        #: Words that a message which is only like the quote may still have.
-        self.near_phrases = {" ".join(end) for end in (longest[:3], longest[-3:]) if longest[3:]}
+        #: What the source still holds when a word is split, escaped, or worded otherwise.
+        self.traces = _traces(" ".join(longest))
         self._pairs = [" ".join(pair) for run in runs for pair in pairwise(run)]
         self._triples = [run[at : at + 3] for run in runs for at in range(len(run) - 2)]
 
     def fits(self, text: str) -> bool:
         """Whether one neighbourhood of the text has the words, and has them in their order."""
-        if not self.holds(text):
-            return False
-        for word in self.clauses[0]:
-            at = text.find(word)
-            while at >= 0:
-                near = text[max(0, at - self._reach) : at + self._reach]
-                if self.holds(near) and all(order.search(near) for order in self._orders):
-                    return True
-                at = text.find(word, at + 1)
-        return False
+        places = _places(self.clauses[0], text) if self.holds(text) else ()
+        if any(self._fits_near(self._near(text, at)) for at in places):
+            return True
+        return any(
+            self._fits_near(_as_printed(self._near(text, at)))
+            for at in _places(self.traces, text)
+            if _BROKEN_WORD.search(text, at - _BREAK_REACH, at + _BREAK_REACH)
+        )
+
+    def _near(self, text: str, at: int) -> str:
+        return text[max(0, at - self._reach) : at + self._reach]
+
+    def _fits_near(self, near: str) -> bool:
+        return self.holds(near) and all(order.search(near) for order in self._orders)
 
     @cached_property
     def _orders(self) -> list[re.Pattern[str]]:
@@ -74,6 +86,33 @@ def likeness(
         for quote, own in probes.items()
     }
     return len(data), {quote: score for quote, score in scores.items() if score}
+
+
+def _places(words: Iterable[str], text: str) -> Iterator[int]:
+    for word in words:
+        at = -1
+        while (at := text.find(word, at + 1)) >= 0:
+            yield at
+
+
+def _traces(phrase: str) -> set[str]:
+    """Its two ends, since one break leaves either whole, and the escapes of a rare letter."""
+    length = min(len(phrase) // 2, _TRACE_LENGTHS[-1])
+    traces = {phrase[:length], phrase[-length:]} if length in _TRACE_LENGTHS else set()
+    if not phrase.isascii():
+        code = ord(max(phrase))
+        traces.update(escape.format(code) for escape in _ESCAPED)
+    return traces
+
+
+def _as_printed(source: str) -> str:
+    """Roughly: literals that follow each other are joined, and escapes are undone."""
+    text = without_escapes(re.sub(_BETWEEN_LITERALS, "", source))
+    if "&" in text:
+        from html import unescape
+
+        text = unescape(text)
+    return with_plain_marks(text)
 
 
 def _rarity(clause: tuple[str, ...]) -> float:

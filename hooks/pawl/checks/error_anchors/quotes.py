@@ -24,7 +24,9 @@ _LETTERS = rf"[^\W\d{_UNSPACED}]+"
 _NAMED = r"<[\w.|/-][^<>]{0,40}>|\$?\{[^{}\s\"']{0,40}\}"
 _TOKEN = re.compile(rf"{_LETTERS}(?:'{_LETTERS})?|\d+|\.\.\.|{PRINTF_VERB}|{_NAMED}|\S")
 _PLAIN_MARKS = {"…": ELLIPSIS, "‘": "'", "’": "'", "“": '"', "”": '"'}
-_PREFIX = rf"(?:(?:Uncaught )?[\w.:\\$]*?(?:Error|Exception|Warning)|(?i:{'|'.join(SEVERITIES)})): "
+_LEAD_IN = r'Uncaught |Caused by: |Exception in thread "[^"]*" '
+_ERROR_TYPE = rf"(?:{_LEAD_IN})?[\w.:\\$]*?(?:Error|Exception|Warning)"
+_PREFIX = re.compile(rf"(?:{_ERROR_TYPE}|(?i:{'|'.join(SEVERITIES)})): ")
 _QUOTATION_MARKS = ('"', "'", "`")
 _PUNCTUATION = frozenset(".,:;!?()[]=*\"'`")
 
@@ -46,7 +48,7 @@ def normalised(text: str) -> str:
 
 def tokens_of(message: str) -> list[str]:
     """Holes that touch are one, as a reader cannot tell where the first value ends."""
-    text = re.sub(r"\$?(?:\{\})+", HOLE, normalised(message))
+    text = re.sub(r"<\{\}>|\$?(?:\{\})+", HOLE, normalised(message))
     return _TOKEN.findall(re.sub(r"(?<=[a-z]{2})\{\}", SUFFIX, text))
 
 
@@ -94,7 +96,7 @@ class Quote:
     def starts(self) -> list[int]:
         """Where the message may begin: at once, or after each prefix that a runtime adds."""
         offsets = [0]
-        while prefix := re.compile(_PREFIX).match(self.text, offsets[-1]):
+        while prefix := _PREFIX.match(self.text, offsets[-1]):
             offsets.append(prefix.end())
         return [index for index, span in enumerate(self._spans) if span[0] in offsets]
 

@@ -26,6 +26,8 @@ _PAIRS = ('""', "''", "“”", "‘’", "«»")
 _LONGEST_OUTLINE = 4000  # Twice the longest quote. It bounds the time that the patterns take.
 _UNSEEN = r"\{/\*.*?\*/\}|\{:? ?#[\w-]+ ?\}\s*$"
 _MARKUP = r"(?i)<!--|</?(?:b|i|em|strong|sub|sup|small|span|nobr|wbr)>|</a>|<(?:a|span|img)\s+\w+="
+# A line that only opens or closes a component, an admonition or a template's block.
+_WRAPPER = rb"(?m)^[ \t]*(?:</?[A-Z][^<>\n]*>|:::[^|\n]*|\{%[^|\n]*%\}|\{\{[<%][^|\n]*\}\})[ \t]*$"
 
 
 def header_key(header: str) -> str:
@@ -36,7 +38,7 @@ def markdown_rows(source: bytes, is_whole: bool, columns: Collection[str]) -> li
     """None when the document is no guide: it is not one whole, and has no such section."""
     document = [
         block
-        for block, titles in markdown.in_sections(markdown.blocks(source))
+        for block, titles in markdown.in_sections(markdown.blocks(_without_wrappers(source)))
         if is_whole or any(GUIDE_WORD in title.lower() for title in titles)
     ]
     if not (document or is_whole):
@@ -69,6 +71,11 @@ def markdown_rows(source: bytes, is_whole: bool, columns: Collection[str]) -> li
         else:
             found += (one for column in may_quote for one in claims(cells[column]))
     return sorted(found, key=lambda one: one[2:])
+
+
+def _without_wrappers(source: bytes) -> bytes:
+    """Plain Markdown would hide the table after such a line, or take the line for a row."""
+    return re.sub(_WRAPPER, lambda line: b" " * len(line[0]), source)
 
 
 def _table_rows(document: Sequence[Block]) -> Iterator[list[Block]]:

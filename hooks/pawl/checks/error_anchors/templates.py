@@ -6,14 +6,17 @@ import re
 
 HOLE = "{}"
 PRINTF_VERB = (
-    r"%(?:\(\w+\)|\[\d+\]|\d+\$)?[-+#0,]*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:ll?|[zh])?"
-    r"[sdifrvqwxXeEgGtTcbopuUa]"
+    r"%(?:\(\w+\)|\[\d+\]|\d+\$)?(?:[-+#0,]|'[^\w\s])*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:ll?|[zh])?"
+    r"[sdifrvqwxXeEgGtTcbopuUajO]"
 )
 _FIELD = r"\{(?:\w[\w.\[\]]*)?(?:![rsa])?(?::(?:[^{}\s]|\{\w*\}){0,20})?\}"
-_FORMAT = re.compile(rf"%%|%n(?![a-z])|{PRINTF_VERB}|\{{{_FIELD}\}}|{_FIELD}")
+_JAVA_FIELD = r"\{\d+, ?(?:number|date|time)[^{}]*\}"
+# `%n` is a line break, unless it starts a placeholder such as `%name%`.
+_FORMAT = re.compile(rf"%%|%n(?![a-z]+%)|{PRINTF_VERB}|\{{{_FIELD}\}}|{_FIELD}|{_JAVA_FIELD}")
 _DOUBLED_FORMAT = re.compile(rf"%%|{PRINTF_VERB}|\{{\{{|\}}\}}|{_FIELD}")
 _LITERAL = {"%%": "%", "%n": " ", "{{": "{", "}}": "}"}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_ESCAPE = r"(?s)\\(?:[uN]\{[\w -]+\}|x\w\w|u\w{4}|U\w{8}|[0-7]{1,3}|.)"
 _ESCAPES = {"\n": "", "e": "\x1b", **dict.fromkeys("nrtfvs", " "), **dict.fromkeys("ab", "")}
 
 
@@ -42,3 +45,8 @@ def unescape(sequence: str) -> str:
     except (ValueError, KeyError, OverflowError):
         return sequence
     return _ESCAPES.get(body, body)
+
+
+def without_escapes(text: str) -> str:
+    """For text that no grammar has taken apart."""
+    return re.sub(_ESCAPE, lambda sequence: unescape(sequence[0]), text)

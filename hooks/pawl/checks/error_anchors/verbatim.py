@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pawl.checks.error_anchors.templates import HOLE, template, unescape
+from pawl.checks.error_anchors.templates import HOLE, template, without_escapes
 
 _QUOTED = r""""(?>(?:[^"\\\n]|\\.)*)"|(?<!\w)'(?>(?:[^'\\\n]|\\.)*)\'"""
 _TO_END = r"(?s:.*?)(?:{}|\Z)"
@@ -37,4 +37,4 @@ def quoted_messages(line: str) -> list[str]:
     """The quoted runs of a line that have several words, with holes for their variables."""
     runs = (run[1:-1] for run in re.findall(_QUOTED, line) if " " in run)
     with_holes = (re.sub(_INTERPOLATION, HOLE, run) for run in runs)
-    return [template(re.sub(r"\\.", lambda mark: unescape(mark[0]), run)) for run in with_holes]
+    return [template(without_escapes(run)) for run in with_holes]
