@@ -61,6 +61,13 @@ def test_review_accepts_an_anchor_with_its_holes_in_any_style(kiln, hole):
     assert not (kiln.root / "ran").exists()
 
 
+def test_angle_brackets_in_a_message_are_not_a_hole(kiln):
+    kiln.write({"src/app.py": 'raise OSError(f"no <html> tag in {page.name}")'})
+    anchors = ["no <html> tag in {}", "no <html> tag in ${a.b()}", "no <div> tag in {}"]
+    result = review(kiln, [{**ROW, "error_anchor": anchor} for anchor in anchors]).json
+    assert [row["error_anchor"] for row in result["rows"]] == anchors[:2]
+
+
 @pytest.mark.parametrize(
     ("change", "reason"),
     [

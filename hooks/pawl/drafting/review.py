@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from pawl.checks.error_anchors.json_rows import ANCHOR_KEY, elements, load
+from pawl.checks.error_anchors.quotes import ANGLED_NAME
 from pawl.checks.error_anchors.templates import HOLE, template
 from pawl.errors import CannotCheck
 from pawl.formats.text import Lines
@@ -23,9 +24,13 @@ class Review(NamedTuple):
     faults: list[str]
 
 
+def _as_indexed(anchor: str) -> str:
+    return re.sub(r"\$\{[^{}]*\}", HOLE, template(anchor))
+
+
 def anchor_key(anchor: str) -> str:
     """An anchor with its holes written one way, whichever way a model or a language wrote them."""
-    return re.sub(r"\$\{\}|<[\w.|/-][^<>]{0,40}>", HOLE, template(anchor))
+    return re.sub(ANGLED_NAME, HOLE, _as_indexed(anchor))
 
 
 def review(name: str, text: str, anchors: Iterable[str]) -> Review:
@@ -38,7 +43,8 @@ def review(name: str, text: str, anchors: Iterable[str]) -> Review:
     if not isinstance(load(name, text), list):
         start = len(text) - len(text.lstrip())
         raise CannotCheck(f"{place(start)}: a draft is a JSON array of rows; put them inside [ ]")
-    known = set(map(anchor_key, anchors))
+    # In a message, `<html>` is text. Only a draft may write a hole that way.
+    known = set(map(_as_indexed, anchors))
     result = Review([], [], [])
     for number, (row, start, _) in enumerate(elements(text), 1):
         if not isinstance(row, dict):
@@ -58,10 +64,10 @@ def _is_text(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip())
 
 
-def _objection(row: dict[str, Any], known: Collection[str]) -> dict[str, Any] | None:
+def _objection(row: dict[str, Any], known: set[str]) -> dict[str, Any] | None:
     """The first rule that a row with every field breaks."""
     anchor, causes = row[ANCHOR_KEY], row["likely_causes"]
-    if not (_is_text(anchor) and anchor_key(anchor) in known):
+    if not (_is_text(anchor) and known & {anchor_key(anchor), _as_indexed(anchor)}):
         return {"reason": "anchor-not-found"}
     if row["remedy"] is not None:
         return {"reason": "remedy-must-be-null"}

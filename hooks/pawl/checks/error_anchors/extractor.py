@@ -55,8 +55,9 @@ def error_messages(language: str, source: bytes) -> list[Found]:
     found = []
     for site in (*sites, *file.values_named_in(sites)):
         for text, node in file.strings(site, inner=False):
-            # Past the first argument, one word is a code or a key.
-            if " " in text or not _AFTER_FIRST.search(source, site.start_byte, node.start_byte):
+            # Past the first argument, one word is a code or a key, unless it is like "Forbidden".
+            is_prose = " " in text or (text.isalpha() and text.istitle())
+            if is_prose or not _AFTER_FIRST.search(source, site.start_byte, node.start_byte):
                 found.append((text, node))
     return _found(found)
 

@@ -90,7 +90,7 @@ class Grounds:
 
         phrases = {phrase for probe in probes() for phrase in probe.phrases}
         self._sift(self._snapshot.search(phrases) if phrases else ())
-        words = {word for probe in probes() for word in (*probe.clauses[0], *probe.traces)}
+        words = {word for probe in probes() for word in probe.words}
         if words:
             self._sift(self._snapshot.search({*words - phrases, *_WIDE_TEXT}))
 

@@ -54,7 +54,7 @@ LANGUAGES = {
     "php": Language(
         strings=_kinds("string encapsed_string heredoc nowdoc"),
         skipped=_kinds(""),
-        error_calls="die|abort|emergency",
+        error_calls="die|abort|emergency|error_log",
         error_words="die exit abort emergency",
         raises="throw",
         plus=".",
@@ -73,10 +73,10 @@ LANGUAGES = {
     "rust": Language(
         strings=_kinds("string_literal raw_string_literal"),
         skipped=_kinds(""),
-        error_calls="bail|anyhow|eyre|ensure|unreachable|unimplemented|assert|expect"
+        error_calls="bail|anyhow|eyre|ensure|unreachable|unimplemented|todo|assert(?:_eq|_ne)?|expect"
         r"|(?:with_)?context|wrap_err_with|ok_or(?:_else)?|\w*Error::\w+",
         error_words="panic bail anyhow eyre ensure unreachable unimplemented assert expect context"
-        " ok_or",
+        " ok_or todo",
         doubles_braces=True,
     ),
     "tsx": _JAVASCRIPT,

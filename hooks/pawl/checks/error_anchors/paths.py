@@ -15,14 +15,15 @@ GUIDE_ENDINGS = (*MARKDOWN_ENDINGS, ".json")
 PARSED = ("go", "java", "javascript", "php", "python", "rust", "tsx", "typescript")
 # The endings of those other languages, by how their comments start.
 _COMMENT_STYLES = {
-    "#": "awk bash cmake cr ex exs fish jl ksh mk nim nix pl pm ps1 psm1 pyx r rake rb sh tcl zsh",
-    "//": "astro c cc cpp cs cu cxx d dart fs gradle groovy h hh hpp kt kts m mm scala sol svelte"
-    " swift v vue zig",
+    "#": "awk bash cmake coffee cr ex exs fish gd jl ksh mk nim nix pl pm ps1 psm1 pyx r rake rb"
+    " sh tcl tf zsh",
+    "//": "astro c cc cpp cs cu cxx d dart fs fsx gleam gradle groovy h hh hpp hx hxx ino kt kts m"
+    " mm scala sol svelte swift v vue zig",
     "--": "adb elm hs lua sql",
     ";": "asm clj cljc cljs el lisp rkt scm",
     "%": "erl hrl",
     "(*": "ml pas",
-    "!": "f90",
+    "!": "f90 f95",
     "'": "vb vbs",
     "rem": "bat cmd",
 }

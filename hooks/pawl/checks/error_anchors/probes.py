@@ -20,7 +20,6 @@ _SEAM = r"""[\s\\+.]*+[a-z]{0,2}["'`]"""
 _BETWEEN_LITERALS = rf"""["'`]{_SEAM}"""
 _BROKEN_WORD = re.compile(rf"""["'`](?<=\w.){_SEAM}\w|\\[uxUN0-7\n]|&#?\w+;""")
 _BREAK_REACH = 120
-_ENDING = r"s*+(?:\\?'\w+)?\b"  # What a stem leaves off.
 _ESCAPED = ("u{:04x}", "u{:04X}", "u{{{:x}", "u{{{:X}", "\\x{:x}", "\\x{:X}")
 #: The likeness from which a file may ground a quote, and that from which it probably does.
 POSSIBLE, PROBABLE = 1.0, 1.6
@@ -36,7 +35,9 @@ class Probe:
         #: Words that probably stand in the source just as they are, and in few other places.
         self.phrases = {" ".join(longest[:_PHRASE_WORDS])} if longest[1:] else set(self.clauses[0])
         #: What the source still holds when a word is split, escaped, or worded otherwise.
-        self.traces = _traces(" ".join(longest))
+        self._traces = _traces(" ".join(longest))
+        #: A file that has none of these is of no interest.
+        self.words = (*self.clauses[0], *self._traces)
         self._pairs = [" ".join(pair) for run in runs for pair in pairwise(run)]
         self._triples = [run[at : at + 3] for run in runs for at in range(len(run) - 2)]
 
@@ -47,7 +48,7 @@ class Probe:
             return True
         return any(
             self._fits_near(_as_printed(self._near(text, at)))
-            for at in _places(self.traces, text)
+            for at in _places(self._traces, text)
             if _BROKEN_WORD.search(text, at - _BREAK_REACH, at + _BREAK_REACH)
         )
 
@@ -60,10 +61,9 @@ class Probe:
     @cached_property
     def _orders(self) -> list[re.Pattern[str]]:
         """After a word comes the next, or else a hole or a literal's end. Or it is in a hole."""
-        triples = ([re.escape(stem(word)) for word in words] for words in self._triples)
         return [
-            re.compile(rf"{word}{_ENDING}(?: {after}|(?! \w))|{before}{_ENDING}(?! \w)")
-            for before, word, after in triples
+            re.compile(rf"{_whole(word)}(?: {stem(after)}|(?! \w))|{_whole(before)}(?! \w)")
+            for before, word, after in self._triples
             if not (word.isupper() or before.isupper())
         ]
 
@@ -72,6 +72,8 @@ class Probe:
 
     def likeness(self, text: str) -> float:
         """The share of neighbouring words that are neighbours in the text, plus 1 if it fits."""
+        if not any(word in text for word in self.words):
+            return 0
         shared = sum(pair in text for pair in self._pairs) / max(1, len(self._pairs))
         return 0.9 * shared + self.fits(text)
 
@@ -86,6 +88,11 @@ def likeness(
         for quote, own in probes.items()
     }
     return len(data), {quote: score for quote, score in scores.items() if score}
+
+
+def _whole(word: str) -> str:
+    """A pattern for it as a word of its own. One letter before it may end an escape or a verb."""
+    return rf"{stem(word)}(?<![a-z]{{2}}{stem(word)})s*+(?:\\?'\w+)?\b"
 
 
 def _places(words: Iterable[str], text: str) -> Iterator[int]:
@@ -129,6 +136,8 @@ def probes_for(quote: Quote) -> list[Probe]:
         if part in long_parts:
             any_word = tuple(word for word in words if len(word) > 2) or tuple(words)
             clauses = list(_clauses(quote, part)) or [any_word]
+            if long_parts == parts:
+                clauses += _telling_clause(quote, part)
             probes.append(Probe(clauses, list(_runs(quote, part))))
         elif not long_parts:
             probes.append(Probe([(word,) for word in words]))
@@ -163,6 +172,13 @@ def _clauses(quote: Quote, part: range) -> Iterator[tuple[str, ...]]:
             yield (word,)
         elif index + 1 in bare:
             yield word, stem(quote.tokens[index + 1])
+
+
+def _telling_clause(quote: Quote, part: range) -> Iterator[tuple[str, ...]]:
+    """Generic words alone ground nothing that has a plain word of another kind."""
+    if not all(is_generic(quote.tokens[index]) for index in _bare_words(quote, part)):
+        words = (quote.tokens[index] for index in part if is_word(quote.tokens[index]))
+        yield tuple(stem(word) for word in words if not is_generic(word))
 
 
 def _is_in_a_name(quote: Quote, index: int) -> bool:

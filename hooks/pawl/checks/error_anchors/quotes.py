@@ -21,7 +21,8 @@ SUFFIX = "{s}"
 # Scripts that put no spaces between words are read a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _LETTERS = rf"[^\W\d{_UNSPACED}]+"
-_NAMED = r"<[\w.|/-][^<>]{0,40}>|\$?\{[^{}\s\"']{0,40}\}"
+ANGLED_NAME = r"<[\w.|/-][^<>]{0,40}>"
+_NAMED = ANGLED_NAME + r"|\$?\{[^{}\s\"']{0,40}\}"
 _TOKEN = re.compile(rf"{_LETTERS}(?:'{_LETTERS})?|\d+|\.\.\.|{PRINTF_VERB}|{_NAMED}|\S")
 _PLAIN_MARKS = {"…": ELLIPSIS, "‘": "'", "’": "'", "“": '"', "”": '"'}
 _LEAD_IN = r'Uncaught |Caused by: |Exception in thread "[^"]*" '
