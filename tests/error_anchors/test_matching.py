@@ -40,6 +40,7 @@ REAL = [
     ('Exception in thread "main" java.io.IOException: oven {} cannot', OVEN),
     ("<shelf> node is empty", "<{}> node is empty"),
     ("<%s> node is empty", "<{}> node is empty"),
+    ("kiln door <A(> stayed open", "kiln door {} stayed open"),
     ("the kiln", LONG),
     ("door stayed open", LONG),
     ("... door stayed open ...", LONG),

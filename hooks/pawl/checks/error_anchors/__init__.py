@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.check import Check
-from pawl.checks.error_anchors.paths import Sources, may_hold_rows
+from pawl.checks.error_anchors.paths import Sources, is_guide_or_source, may_hold_rows
 from pawl.checks.job import Job
 from pawl.settings.schema import FilePath, GlobList, ListOf, Table, Text
 from pawl.snapshots.snapshot import Snapshot
@@ -65,6 +65,7 @@ CHECK = Check(
             "index": FilePath("A committed index of error messages, to be kept up to date."),
         }
     ),
+    paths=is_guide_or_source,
     paths_option="docs",
     find=find,
     fix=fix,

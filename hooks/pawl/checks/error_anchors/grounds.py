@@ -83,7 +83,7 @@ class Grounds:
         return [path for score, _, path in sorted(self._alike[text]) if -score >= least]
 
     def _grep(self, texts: Sequence[str]) -> None:
-        """First for phrases, which few files hold; then for words, which miss no file."""
+        """First for phrases, which few files hold; then for what every file that fits holds."""
 
         def probes() -> list[Probe]:
             return [probe for text in texts for probe in self.open.get(text, ())]

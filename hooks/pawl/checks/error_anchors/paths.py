@@ -82,6 +82,14 @@ def _is_code(path: str) -> bool:
     return not end or end in COMMENT_STYLE or language_of(path) in PARSED
 
 
+def is_guide_or_source(path: str) -> bool:
+    """Under the default settings, and as far as the name tells."""
+    if ending(path) and _is_code(path):
+        return _is_shipped(path)
+    lowered = path.lower()
+    return names_a_guide(path) or (lowered.endswith(MARKDOWN_ENDINGS) and _is_current(lowered))
+
+
 class Sources:
     """Call it with a path to learn whether the file's messages count.
 

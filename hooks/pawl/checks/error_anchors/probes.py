@@ -61,9 +61,10 @@ class Probe:
     @cached_property
     def _orders(self) -> list[re.Pattern[str]]:
         """After a word comes the next, or else a hole or a literal's end. Or it is in a hole."""
+        stems = ([re.escape(stem(word)) for word in words] for words in self._triples)
         return [
-            re.compile(rf"{_whole(word)}(?: {stem(after)}|(?! \w))|{_whole(before)}(?! \w)")
-            for before, word, after in self._triples
+            re.compile(rf"{_whole(word)}(?: {after}|(?! \w))|{_whole(before)}(?! \w)")
+            for before, word, after in stems
             if not (word.isupper() or before.isupper())
         ]
 
@@ -91,8 +92,8 @@ def likeness(
 
 
 def _whole(word: str) -> str:
-    """A pattern for it as a word of its own. One letter before it may end an escape or a verb."""
-    return rf"{stem(word)}(?<![a-z]{{2}}{stem(word)})s*+(?:\\?'\w+)?\b"
+    """A pattern for a stem's whole word. One letter before it may end an escape or a verb."""
+    return rf"{word}(?<![a-z]{{2}}{word})s*+(?:\\?'\w+)?\b"
 
 
 def _places(words: Iterable[str], text: str) -> Iterator[int]:
