@@ -75,6 +75,7 @@ SITES = [
     ("go", 'http.Error(w, "Forbidden", 403); slog.Error("a b", "key", v)', ["Forbidden", "a b"]),
     ("php", "error_log('a b');", ["a b"]),
     ("rust", 'todo!("a b"); assert_eq!(x, y, "c d");', ["a b", "c d"]),
+    ("python", 'raise E("""add\n  class A:\n    pass\nhere""")', ["add class A: pass here"]),
     ("python", 'raise E(self.texts["a"], code="b")', []),
     ("python", 'raise E(_("a %s") % ", ".join(d["b c"]))', ["a {}"]),
     ("python", 'raise E("a b" if k == "c" else "d e")', ["a b", "d e"]),

@@ -61,16 +61,20 @@ def without_unmarked_definitions(
 
 
 def _unmarked(language: str, source: bytes, marks: bytearray) -> Iterator[re.Match[bytes]]:
-    pattern, at = LANGUAGES[language].definition, 0
+    pattern, at, in_string = LANGUAGES[language].definition, 0, False
     while pattern and (found := pattern.search(source, at)):
-        if marks.find(MARK, *found.span()) >= 0 or _goes_on(found[0]):
+        in_string ^= _crosses_a_long_string(source[at : found.start()])
+        if in_string or marks.find(MARK, *found.span()) >= 0 or _goes_on(found[0]):
             at = found.end(1)  # Those inside it may still be left out.
         else:
             at = found.end()
             yield found
 
 
+def _crosses_a_long_string(code: bytes) -> bool:
+    return (code.count(b'"""') + code.count(b"'''")) % 2 == 1
+
+
 def _goes_on(definition: bytes) -> bool:
     """Whether it may run past its indented lines, inside a long string or a bracket."""
-    count = definition.count
-    return bool(count(b'"""') % 2 or count(b"'''") % 2 or count(b"(") != count(b")"))
+    return _crosses_a_long_string(definition) or definition.count(b"(") != definition.count(b")")
