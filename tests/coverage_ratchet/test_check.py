@@ -139,6 +139,13 @@ def test_home_made_floors(judge, keys, text, direction):
         assert [found.path for found in findings] == [path] * refused
 
 
+def test_a_home_made_floor_cannot_be_commented_out(judge):
+    pattern = rule(path="q.py", pattern=r"LEAST = (\d+)")
+    assert judge(pattern | {"q.py": "LEAST = 5"}, {"q.py": "# LEAST = 5"}).findings
+    assert judge(pattern | {"q.py": "# LEAST = 5"}, {"q.py": "# LEAST = 4"}).findings
+    assert not judge(pattern | {"q.py": "# LEAST = 5"}, {"q.py": "# LEAST = 6"}).findings
+
+
 def test_a_change_cannot_drop_the_rule_that_it_breaks(judge):
     base = rule(path="q.json", key="a") | {"q.json": '{"a": 5}'}
     assert judge(base, {"pawl.toml": "", "q.json": '{"a": 4}'}).findings

@@ -1,6 +1,6 @@
 """Flags on commands, in every kind of file that carries them."""
 
-from coverage_ratchet.cases import CI, PYPROJECT, Cases, steps
+from coverage_ratchet.cases import CI, JEST, PYPROJECT, Cases, steps
 
 cases = Cases()
 
@@ -238,5 +238,38 @@ cases.edit(
     passes=True,
     beside=PYPROJECT,
 )
+cases.floor(".husky/pre-push", "pytest --cov --cov-fail-under=@@\n")
+cases.floor("scripts/coverage", "coverage report --fail-under=@@\n")
+cases.ignored("scripts/tool", "#!/usr/bin/env python\npytest --cov --cov-fail-under=@@\n")
+cases.floor("t.sh", 'LEAST="${COVERAGE_THRESHOLD:-@@}"\ngo test -coverprofile=c.out\n')
+cases.add(
+    "a report is not taken for the gate",
+    PYPROJECT | {"t.sh": "coverage xml -i\ncoverage report -i\n"},
+    {"t.sh": "coverage xml --fail-under=0\ncoverage lcov --fail-under=0\ncoverage report\n"},
+)
+
+GATED = steps("run: pytest --cov=shop", "run: make docs")
+ADDOPTS = "\n        env:\n          PYTEST_ADDOPTS: --cov-fail-under=5"
+for name, old, new, passes in (
+    ("on the step", "shop", f"shop{ADDOPTS}", False),
+    ("on another step", "docs", f"docs{ADDOPTS}", True),
+    ("below a flag", "shop", f"shop --cov-fail-under=90{ADDOPTS}", True),
+    ("on the workflow", "jobs:", "env:\n  PYTEST_ADDOPTS: -q --no-cov\njobs:", False),
+    ("in front", "pytest", 'PYTEST_ADDOPTS="-q --no-cov" pytest', False),
+):
+    cases.edit(f"PYTEST_ADDOPTS {name}", CI, GATED, old, new, passes=passes, beside=PYPROJECT)
+for flag in ("jest --coverage=false", "c8 --check-coverage=false"):
+    program = flag.split()[0]
+    on = {
+        "jest.config.js": JEST.replace("{", "{ collectCoverage: true,", 1),
+        ".nycrc": '{"check-coverage": true}',
+    }
+    cases.edit(flag, "t.sh", program, program, flag, beside=on)
+cases.edit("make ignores the failure", "Makefile", FLAG, "pytest", "-pytest")
+cases.add("one of two twins dropped", {"Makefile": FLAG * 2}, {"Makefile": FLAG})
+cases.add(
+    "one of two twins stripped", {"Makefile": FLAG * 2}, {"Makefile": FLAG + MAKE}, "Makefile"
+)
+cases.floor("noxfile.py", 'N = @@\ns.run("coverage", "report", "--fail-under=" + str(N))\n')
 
 test_case = cases.as_test()

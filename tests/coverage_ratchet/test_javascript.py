@@ -270,5 +270,13 @@ cases.edit(
     "; delete base.coverageThreshold;",
     beside=SHARED,
 )
+cases.add(
+    "to Vitest, which nothing here starts",
+    {"jest.config.js": JEST.replace("{", "{ collectCoverage: true,", 1)},
+    {
+        "jest.config.js": None,
+        "vitest.config.ts": "export default { test: { coverage: { thresholds: { lines: 90 } } } }",
+    },
+)
 
 test_case = cases.as_test()

@@ -148,5 +148,19 @@ cases.edit(
     "plugins",
     "tasks.named('jacocoTestCoverageVerification') { enabled = false }\nplugins",
 )
+cases.floor(
+    "pom.xml",
+    POM.replace("0.8", "${q}").replace(
+        "<build>",
+        "<profiles><profile><properties><q>@@</q></properties></profile></profiles><build>",
+    ),
+    "0.9",
+    "0.5",
+)
+cases.add(
+    "from Maven to Gradle",
+    {"pom.xml": POM.replace("CLASS", "BUNDLE")},
+    {"pom.xml": None, "build.gradle": "violationRules { rule { limit { minimum = 0.8 } } }"},
+)
 
 test_case = cases.as_test()

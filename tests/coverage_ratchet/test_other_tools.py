@@ -132,4 +132,9 @@ cases.ignored("Makefile", "COVERAGE_TARGET = ./v@@\nt:\n\tgo test -cover\n")
 cases.edit("gcovr comment", "gcovr.cfg", "fail-under-line = 80\n", "80", "80  # least", passes=True)
 cases.ignored("t.sh", "CLOUD_COVERAGE_MIN=@@\npython tiles.py --coverage $CLOUD_COVERAGE_MIN\n")
 
+LINE, BRANCH = " --threshold-type line", " --threshold-type branch"
+TYPED = f"coverlet a.dll --threshold 90{LINE}{BRANCH}"
+cases.edit("a repeated type dropped", "t.sh", TYPED, LINE, "")
+cases.edit("repeated types reordered", "t.sh", TYPED, LINE + BRANCH, BRANCH + LINE, passes=True)
+
 test_case = cases.as_test()

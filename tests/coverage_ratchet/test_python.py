@@ -65,7 +65,7 @@ cases.add(
     "lower one revealed",
     PYPROJECT | {".coveragerc": RC.replace("90", "95")},
     {".coveragerc": None},
-    ".coveragerc",
+    "pyproject.toml",
 )
 ADDOPTS = '[tool.pytest.ini_options]\naddopts = "--cov=a --cov-fail-under=90"\n'
 cases.add("empty pytest.ini", {"pyproject.toml": ADDOPTS}, {"pytest.ini": ""}, "pytest.ini")

@@ -126,7 +126,8 @@ def test_a_report_raises_its_own_package(repo):
         '<!DOCTYPE a [<!ENTITY b "c">]><coverage lines-covered="1" lines-valid="1"/>',
         "mode: set\n",
         REPORTS["go"],
-        REPORTS["python"].replace("a.py", "other.py"),
+        json.dumps({"totals": {"percent_covered": 9}, "files": {f"{n}.py": {} for n in "vwxyz"}}),
+        '{"totals": {"percent_covered": 100, "covered_lines": 0, "num_statements": 0}}',
     ],
     ids=lambda value: value[:20],
 )
@@ -137,6 +138,27 @@ def test_a_truncated_or_foreign_report_changes_nothing(repo, report):
     assert (repo.root / ".coveragerc").read_bytes() == saved(RC, "0")
 
 
+@pytest.mark.parametrize(("module", "code"), [("m", 0), ("other", 2)])
+def test_a_go_profile_is_foreign_when_it_names_another_module(repo, module, code):
+    repo.write({".testcoverage.yml": saved(GO, "5"), "go.mod": f"module {module}\n", "main.go": ""})
+    repo.write({"r": REPORTS["go"]})
+    assert repo.pawl("coverage", "tighten", "r").code == code
+
+
+@pytest.mark.parametrize(
+    ("report", "floor"),
+    [
+        ('{"totals": {"percent_covered": 80, "covered_lines": 9, "num_statements": 10}}', "79"),
+        ('{"totals": {"percent_covered": 80, "num_statements": 10}, "files": {"b.py": {}}}', "79"),
+        ("SF:a.py\nLF:4\nLH:1\nend_of_record\nSF:a.py\nLF:4\nLH:3\nend_of_record", "74"),
+    ],
+)
+def test_a_sparse_report_is_enough(repo, report, floor):
+    repo.write({".coveragerc": saved(RC, "0"), "a.py": "", "r": report})
+    assert repo.pawl("coverage", "tighten", "r").code == 0
+    assert (repo.root / ".coveragerc").read_bytes() == saved(RC, floor)
+
+
 def test_show(repo):
     assert repo.pawl("coverage", "show").out == "There is no coverage floor here.\n"
     repo.write(PYPROJECT | {".coveragerc": saved(RC, "0"), "r": REPORTS["python"]})
@@ -145,8 +167,7 @@ def test_show(repo):
         ".coveragerc:3     coverage.py total floor  0      86.70%    +86.70  enforces nothing: "
         "it is 0",
         "pyproject.toml:2  coverage.py total floor  90     86.70%    -3.30   enforces nothing: "
-        "it is"
-        " hidden by .coveragerc",
+        "it is hidden by .coveragerc",
     ]
 
 

@@ -66,18 +66,16 @@ def main(arguments: Sequence[str]) -> int:
     return COULD_NOT_CHECK if job.errors else PASSED
 
 
-def _percent(value: Fraction) -> str:
-    return f"{math.floor(value * 100) / 100:.2f}"
+def _rounded_down(value: Fraction) -> float:
+    return math.floor(value * 100) / 100
 
 
 def _measure(floor: Floor, count: Count) -> tuple[str, str]:
     """What was measured, and how far that is on the safe side of the floor."""
     if floor.kind is Kind.MOST:
         return f"{count.missed} uncovered", f"{abs(floor.number) - count.missed:+}"
-    gap = count.percent - Fraction(floor.number)
-    return f"{_percent(count.percent)}%", ("+" * (gap >= 0) + _percent(gap)) * bool(
-        floor.value.digits
-    )
+    gap = _rounded_down(count.percent - Fraction(floor.number))
+    return f"{_rounded_down(count.percent):.2f}%", f"{gap:+.2f}" if floor.value.digits else "-"
 
 
 def _show(listed: Sequence[Entry], matching: Matching | None) -> None:
@@ -106,10 +104,18 @@ def _tighten(job: Job, floors: list[Floor], matching: Matching, options: Namespa
     listed = entries(job, [step.floor for step in steps])
     if not options.dry_run:
         tighten.apply(steps, job.target)
-    for (place, *_), (floor, text, reason, measured, _) in zip(listed, steps, strict=True):
-        verb = "would rise" if options.dry_run else "raised"
-        change = (
-            f"{verb} from {floor.shown} to {text}" if text else f"stays {floor.shown}: {reason}"
-        )
-        basis = f" (measured {_measure(floor, measured)[0]})" if measured else ""
-        print(printable(f"{place}: {floor.title} {change}{basis}"))
+    for entry, step in zip(listed, steps, strict=True):
+        print(printable(f"{entry.place}: {step.floor.title} {_told(step, options.dry_run)}"))
+
+
+def _told(step: tighten.Step, is_dry_run: bool) -> str:
+    floor = step.floor
+    basis = f" (measured {_measure(floor, step.measured)[0]})" if step.measured else ""
+    if not step.text:
+        return f"stays {floor.shown}: {step.reason}{basis}"
+    if floor.kind is Kind.MOST:
+        verb = "would tighten" if is_dry_run else "tightened"
+    else:
+        verb = "would rise" if is_dry_run else "raised"
+    unit = "%" if floor.shown.endswith("%") else ""
+    return f"{verb} from {floor.shown} to {step.text}{unit}{basis}"

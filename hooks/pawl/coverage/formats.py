@@ -27,6 +27,10 @@ _JACOCO = {
 }
 # What Clover calls statements, istanbul and PHPUnit fill with lines.
 _CLOVER = {"statements": "lines", "conditionals": "branches", "methods": "functions"}
+_PYTHON = {
+    "lines": ("covered_lines", "num_statements"),
+    "branches": ("covered_branches", "num_branches"),
+}
 _LCOV_TOTALS = {"lines": "L", "branches": "BR", "functions": "FN"}
 
 
@@ -59,9 +63,7 @@ def _foreign(text: str) -> Report:
 def _json(text: str) -> Report:
     data: dict[str, Any] = json.loads(text)
     if "totals" in data:
-        return Report(
-            "coverage.py JSON", _python(data["totals"]), [*data.get("files", ())], (".py",)
-        )
+        return Report(_python(data["totals"]), [*data.get("files", ())], (".py",))
     if "total" not in data:
         return _foreign(text)
     totals = {
@@ -69,34 +71,34 @@ def _json(text: str) -> Report:
         for name in ("lines", "statements", "functions", "branches")
         if name in data["total"]
     }
-    return Report("istanbul summary", totals, [*data.keys() - {"total"}], (".js",))
+    return Report(totals, [*data.keys() - {"total"}], (".js",))
 
 
 def _python(totals: Mapping[str, Any]) -> dict[str, Count]:
     share = Fraction(str(totals["percent_covered"])) / 100
-    if "num_statements" not in totals:
-        return {"statements and branches": Count(share.numerator, share.denominator)}
-    return {
-        "lines": Count(int(totals["covered_lines"]), int(totals["num_statements"])),
-        "branches": Count(*(int(totals.get(f"{n}_branches", 0)) for n in ("covered", "num"))),
+    counts = {
+        name: Count(int(totals[covered]), int(totals[total]))
+        for name, (covered, total) in _PYTHON.items()
+        if covered in totals and total in totals
     }
+    if totals.get("num_statements") != 0:  # Of no code at all, it reports 100%.
+        counts["statements and branches"] = Count(share.numerator, share.denominator)
+    return counts
 
 
 def _go(text: str) -> Report:
-    if not text.endswith("\n"):
-        raise ValueError("its last line is cut short")
     # With -coverpkg, each test binary repeats every block.
     blocks = defaultdict[str, dict[str, Count]](dict)
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if found := _GO_BLOCK.fullmatch(line):
             name, span, size, hits = found.groups()
             if int(hits) or span not in blocks[name]:
-                blocks[name][span] = Count(int(size) * bool(int(hits)), int(size))
+                blocks[name][span] = Count(int(size) if int(hits) else 0, int(size))
         elif line and not line.startswith("mode:"):
             raise ValueError(f"line {number} is not a block of a Go profile")
     by_file = {name: summed([*spans.values()]) for name, spans in blocks.items()}
     totals = {"statements": summed([*by_file.values()])}
-    return Report("Go profile", totals, [*by_file], (".go",), by_file)
+    return Report(totals, [*by_file], (".go",), by_file)
 
 
 def _lcov(text: str) -> Report:
@@ -116,13 +118,18 @@ def _lcov(text: str) -> Report:
         name: summed([_lcov_count(tag, same_file) for same_file in by_file.values()])
         for name, tag in _LCOV_TOTALS.items()
     }
-    return Report("LCOV", totals, [*by_file])
+    return Report(totals, [*by_file])
 
 
 def _lcov_count(tag: str, records: list[dict[str, list[str]]]) -> Count:
     """A file's own sums, unless it is there several times and must be merged item by item."""
-    if len(records) == 1 and records[0][f"{tag}F"] and records[0][f"{tag}H"]:
-        return Count(int(records[0][f"{tag}H"][0]), int(records[0][f"{tag}F"][0]))
+    sums = [
+        Count(int(covered), int(total))
+        for record in records
+        for covered, total in zip(record[f"{tag}H"], record[f"{tag}F"], strict=False)
+    ]
+    if len(records) == 1 and sums:
+        return sums[0]
     hit = defaultdict[str, bool](bool)
     for record in records:
         for entry in record["DA" if tag == "L" else f"{tag}DA"]:
@@ -131,7 +138,7 @@ def _lcov_count(tag: str, records: list[dict[str, list[str]]]) -> Count:
             else:
                 item, hits = entry.split(",")[:2] if tag == "L" else entry.rsplit(",", 1)
             hit[item] |= hits != "-" and float(hits) > 0
-    return Count(sum(hit.values()), len(hit))
+    return Count(sum(hit.values()), len(hit)) if hit else max(sums, default=Count(0, 0))
 
 
 def _xml(text: str) -> Report:
@@ -158,16 +165,16 @@ def _xml(text: str) -> Report:
             )
             for one in counters
         }
-        return Report("JaCoCo", totals, listed, (".java",))
+        return Report(totals, listed, (".java",))
     for metrics in kept["coverage", "project", "metrics"]:
         totals = {
             name: Count(int(metrics[f"covered{key}"]), int(metrics[key]))
             for key, name in _CLOVER.items()
             if key in metrics
         }
-        return Report("Clover", totals, listed)
+        return Report(totals, listed)
     for root in kept["coverage",]:
         lines = Count(int(root["lines-covered"]), int(root["lines-valid"]))
         branches = Count(*(int(root.get(f"branches-{n}", 0)) for n in ("covered", "valid")))
-        return Report("Cobertura", {"lines": lines, "branches": branches}, listed)
+        return Report({"lines": lines, "branches": branches}, listed)
     return _foreign(text)

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Sequence
 
 from pawl.checks.coverage_ratchet.candidates import syntax_of
 from pawl.checks.coverage_ratchet.floor import Floor
-from pawl.checks.coverage_ratchet.survey import MANIFESTS, lineage
+from pawl.checks.coverage_ratchet.survey import is_manifest, lineage
 from pawl.checks.coverage_ratchet.tools import SOURCE_ENDINGS
 from pawl.coverage.report import Count, Report, summed
 from pawl.errors import CannotCheck
 from pawl.formats.patterns import UserPattern
 from pawl.snapshots.snapshot import Snapshot
+
+_FEW_FILES = 4
 
 
 def _takes_totals(floor: Floor) -> bool:
@@ -30,7 +33,8 @@ class Matching:
         self._sources = [path for path in code if path.endswith((*self._endings,))]
         self._has_totals = any(map(_takes_totals, floors))
         has_code = any(path.endswith(SOURCE_ENDINGS) for path in code)
-        if report.files and has_code and not self._share_in(""):
+        self._is_in_other_language = bool(report.files and has_code and not self._sources)
+        if has_code and not self._share_in("") and self._names_another_project():
             raise CannotCheck(
                 f"the report is about {report.files[0]} and other files that are not here;"
                 " give one that this repository's tests wrote"
@@ -57,9 +61,19 @@ class Matching:
         return count or f"the report counts no {measure}"
 
     def _is_for_language(self, floor: Floor) -> bool:
-        endings = self._endings
-        fits = not (floor.tool.endings and endings) or not endings.isdisjoint(floor.tool.endings)
+        if floor.tool.endings:
+            fits = not self._endings or not self._endings.isdisjoint(floor.tool.endings)
+        else:
+            fits = not self._is_in_other_language
         return fits and (_takes_totals(floor) or not self._has_totals)
+
+    def _names_another_project(self) -> bool:
+        """A few unknown files may be generated, or named as they were built."""
+        files = self._report.files
+        go_module = re.search(r'(?m)^module\s+"?([^\s"]+)', self._tree.text("go.mod"))
+        if go_module and self._report.by_file:
+            return not any(name.startswith(f"{go_module[1]}/") for name in files)
+        return len(files) > _FEW_FILES
 
     def _share_in(self, directory: str) -> float:
         """How many of the report's files have a namesake under the directory."""
@@ -68,11 +82,11 @@ class Matching:
         return sum(name in here for name in names) / max(len(names), 1)
 
     def _project(self, directories: set[str], near: str) -> str | None:
+        packages = {posixpath.dirname(path) for path in self._tree.paths() if is_manifest(path)}
         for folder in lineage(near):
             if folder in directories:
                 return folder
-            is_package = any(posixpath.join(folder, name) in self._tree for name in MANIFESTS)
-            if folder and is_package and any(folder not in lineage(p) for p in self._sources):
+            if folder in packages and any(folder not in lineage(p) for p in self._sources):
                 return None  # A package's report says nothing of a floor for the whole.
         if len(directories) > 1:
             directories = {folder for folder in directories if self._share_in(folder) == 1}

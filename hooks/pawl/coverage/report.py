@@ -25,7 +25,6 @@ def summed(counts: Sequence[Count]) -> Count:
 
 
 class Report(NamedTuple):
-    format: str
     #: By what is counted: lines, branches, functions, statements and so on.
     totals: Mapping[str, Count]
     files: Sequence[str] = ()
@@ -42,7 +41,7 @@ class Report(NamedTuple):
     def total(self, measure: str) -> Count | None:
         """None when the report does not have it, or has nothing of the kind to count."""
         if measure == "overall":  # A project's own script may read any of these.
-            python = ["statements and branches"] * (".py" in self.endings)
+            python = ["statements and branches"] if ".py" in self.endings else []
             known = filter(None, map(self.total, ["lines", "statements", "instructions", *python]))
             return min(known, key=lambda count: count.percent, default=None)
         count = self.totals.get(measure)

@@ -70,7 +70,8 @@ def _step(floor: Floor, measured: Count | str, margin: Fraction) -> Step:
 def _whole_percent(floor: Floor, measured: Count, margin: Fraction) -> int:
     whole = math.floor(measured.percent - margin)
     # In floating point, 29 of 100 is 28.999...
-    return whole - (floor.tool.inexact and whole == measured.percent and whole < 100)
+    may_fall_short = floor.tool.inexact and whole == measured.percent and whole < 100
+    return whole - 1 if may_fall_short else whole
 
 
 def apply(steps: Sequence[Step], tree: Snapshot) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from pawl.checks.check import Check
-from pawl.checks.coverage_ratchet.candidates import is_candidate, may_matter, readable, reads
+from pawl.checks.coverage_ratchet.candidates import is_candidate, may_matter, readable, to_read
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
 from pawl.settings.load import SETTINGS_FILES, Settings
@@ -48,7 +48,7 @@ def _rules_of(base: Settings, job: Job) -> list[Options]:
 
 def _tools_are_concerned(job: Job) -> bool:
     """Asks the names of the changed files, then their words, then what they say to any tool."""
-    paths = sorted(path for path in job.changed or () if reads(job, path))
+    paths = to_read(job, job.changed or ())
     sides = (job.target, *job.bases)
     # A file past the size limit is left for `says`, which holds it only against the target.
     with suppress(CannotCheck):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
+from pawl.formats.text import decode
 from pawl.snapshots.snapshot import Snapshot
 
 NUMBER_FILES = tuple(
@@ -38,6 +39,10 @@ _ENDINGS = {
     for ending in endings.split()
 }
 _SCRIPT_NAMES = ("makefile", "gnumakefile", "justfile", "jenkinsfile", "dockerfile", "cmakelists")
+#: These are most of a large repository, so it pays to have git leave them out.
+NEVER_READ = (".go", ".java", ".c", ".h", ".cc", ".cpp", ".cs", ".rs", ".php", ".html", ".md")
+# Here a file with no ending is a script even without a #! line.
+_SCRIPT_FOLDERS = ("scripts", "script", ".husky", ".githooks")
 _NOT_THE_PROJECTS = {
     *("testdata", "test-data", "test_data", "fixture", "fixtures", "__fixtures__", "test-fixtures"),
     *("__mocks__", "example", "examples", "sample", "samples"),
@@ -68,9 +73,11 @@ def syntax_of(path: str) -> str | None:
         syntax, words = _ENDINGS[ending]
         parts = f".{lowered}".replace("-", ".").replace("_", ".")
         return syntax if not words or any(f".{word}" in parts for word in words) else None
-    if "coveragerc" in lowered and ending != "md":
+    if lowered.endswith(NEVER_READ):
+        return None
+    if "coveragerc" in lowered:
         return "ini"
-    return "lines" if lowered.partition(".")[0] in _SCRIPT_NAMES and ending != "md" else None
+    return "lines" if lowered.partition(".")[0] in _SCRIPT_NAMES else None
 
 
 def is_candidate(path: str) -> bool:
@@ -87,15 +94,15 @@ def is_candidate(path: str) -> bool:
     )
 
 
-def reads(job: Job, path: str) -> bool:
+def to_read(job: Job, paths: Iterable[str]) -> list[str]:
     """A hook's `files:` narrows what is reported, but a floor depends on its siblings too."""
-    if syntax_of(path) is None:
-        return False
-    return (is_candidate(path) or bool(job.chosen(path))) and not job.excluded(path)
+    known = [path for path in paths if syntax_of(path)]
+    return sorted(p for p in known if (is_candidate(p) or job.chosen(p)) and not job.excluded(p))
 
 
-def needs_shebang(path: str) -> bool:
-    name = path[path.rfind("/") + 1 :]
+def is_bare(path: str) -> bool:
+    """Whether its name has no ending, and says nothing of what it holds."""
+    name = path.rpartition("/")[2]
     return "." not in name and name not in NUMBER_FILES and name.lower() not in _SCRIPT_NAMES
 
 
@@ -116,8 +123,10 @@ def readable(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
 
     def is_script(path: str) -> bool:
         try:
-            return snapshot.read(path).startswith((b"#!", b"\xef\xbb\xbf#!"))
+            start = decode(snapshot.read(path)[:100])
         except CannotCheck:
             return False
+        folder = f"/{path}".split("/")[-2]
+        return start.startswith("#!") or (folder in _SCRIPT_FOLDERS and "\0" not in start)
 
-    return [path for path in snapshot.existing(paths) if not needs_shebang(path) or is_script(path)]
+    return [path for path in snapshot.existing(paths) if not is_bare(path) or is_script(path)]

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.layer import COMMAND, Layer
-from pawl.checks.coverage_ratchet.scripts import Run, Scripts
-from pawl.checks.coverage_ratchet.tools import TOOLS, generic
+from pawl.checks.coverage_ratchet.own_gates import own_gates
+from pawl.checks.coverage_ratchet.scripts import Run, Scripts, words_of
+from pawl.checks.coverage_ratchet.tools import TOOLS
 from pawl.checks.coverage_ratchet.tools.tool import OFF, SWITCHES, Tool, meant
 from pawl.checks.coverage_ratchet.value import Keys, Value
 
@@ -20,12 +21,11 @@ def command_layers(path: str, scripts: Scripts) -> Iterator[Layer]:
     for run in scripts.runs():
         names = [_program_name(word.plain) for word in run.words]
         for tool in TOOLS.values():
-            if layer := _layer(tool, path, run, names):
+            if layer := _layer(tool, run, names, scripts):
                 taken.update(setting.start for setting in layer.settings)
                 yield layer
-    for tool, name, value in generic.variables(scripts):
-        if value.start not in taken:  # Otherwise it is judged as the flag that it feeds.
-            yield Layer(tool.name, path, COMMAND, "", (value.at("", "total"),), words=(name,))
+    # A variable that feeds a flag is judged as that flag.
+    yield from (gate for gate in own_gates(path, scripts) if gate.settings[0].start not in taken)
 
 
 def _program_name(word: str) -> str:
@@ -37,19 +37,30 @@ def _program_name(word: str) -> str:
     return name.strip("@$(){}").removesuffix(".exe").replace(" ", "") or "."
 
 
-def _layer(tool: Tool, path: str, run: Run, names: list[str]) -> Layer | None:
+def _layer(tool: Tool, run: Run, names: list[str], scripts: Scripts) -> Layer | None:
     start, implied = _program(tool, " ".join(names))
     if implied is None and not any(_flag(word.plain) in tool.own_flags for word in run.words):
         return None
-    environment = [
-        word for word in run.words[:start] if _flag(word.plain).isidentifier() and "=" in word.text
-    ]
-    settings, rest = flag_settings(tool, environment + run.words[start:])
-    settings = [*meant(implied or "", run.words[start].implying("true")), *settings]
+    program = run.words[start]
+    environment = _environment(tool, run.words[:start], program, scripts)
+    settings, rest = flag_settings(tool, run.words[start:])
+    given = {one.keys: one for one in flag_settings(tool, environment)[0] + settings}
+    settings = [*meant(implied or "", program.implying("true")), *given.values()]
     if run.forgiven:
         settings.append(run.forgiven._replace(text="true").at("", OFF))
-    words = (names[start], *(word for word in rest if word != run.words[start].plain))
-    return Layer(tool.name, path, COMMAND, run.directory, tuple(settings), words=words)
+    words = (names[start], *(word for word in rest if word != program.plain))
+    return Layer(tool.name, program.path, COMMAND, run.directory, tuple(settings), words=words)
+
+
+def _environment(tool: Tool, before: list[Value], program: Value, scripts: Scripts) -> list[Value]:
+    """The assignments in front of a command, and the flags that a variable adds to it."""
+    assigned = {_flag(word.plain).upper(): word for word in before if "=" in word.text}
+    variable = tool.flag_variables.get(_program_name(program.plain), "")
+    if inline := assigned.get(variable):
+        flags = words_of([inline.part(inline.text.index("=") + 1)])
+    else:
+        flags = scripts.variables.in_environment(variable, program)
+    return [word for name, word in assigned.items() if name.isidentifier()] + flags
 
 
 def _program(tool: Tool, line: str) -> tuple[int, str | None]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet.floor import Floor, Kind, Weakness, weakness
+from pawl.checks.coverage_ratchet.layer import COMMAND
 from pawl.checks.coverage_ratchet.survey import Survey
 
 
@@ -52,7 +53,8 @@ def _as_written(floor: Floor) -> object:
 
 
 def _reworded(floor: Floor) -> object:
-    return (floor.gate.path, floor.gate.subject) if floor.gate.is_command else None
+    gate = floor.gate
+    return (gate.path, gate.subject, _is_incidental(floor)) if gate.is_command else None
 
 
 def _moved(floor: Floor) -> object:
@@ -65,19 +67,12 @@ def _rewritten(floor: Floor) -> object:
 
 def _distinct(floors: Iterable[Floor]) -> list[Floor]:
     """One of each kind, which keeps a file of thousands of gates from taking quadratic time."""
-    kinds = {
-        (
-            f.gate.path,
-            f.gate.is_command,
-            f.is_own,
-            not f.off,
-            not f.on,
-            f.value.text,
-            f.least_passing,
-        ): f
-        for f in floors
-    }
-    return strictest_first(kinds.values())
+
+    def kind(floor: Floor) -> object:
+        switches = (floor.is_own, not floor.off, not floor.on)
+        return floor.gate._replace(words=()), switches, floor.value.text, floor.least_passing
+
+    return strictest_first({kind(floor): floor for floor in floors}.values())
 
 
 class Comparison:
@@ -107,6 +102,8 @@ class Comparison:
         """A command that leaves its file altogether may have gone where pawl cannot see it."""
         if not old.on or new.on:
             return False
+        if new.tool is not old.tool and not self._after.layers(new.tool, new.directory, COMMAND):
+            return False  # How the new runner is started cannot be seen.
         was_command = self._before.commands(old.tool, old.on.path)
         return not was_command or bool(self._after.commands(new.tool, old.on.path))
 
@@ -135,17 +132,21 @@ class Comparison:
             return None  # It passed on a number from elsewhere, and that may have been 0.
         added = self._added_kinds
         nearby = [floor for floor in added if floor.gate.path == old.gate.path]
-        is_stripped = old.is_own and old.gate.words in self._after.commands(old.tool, old.gate.path)
         # The configuration does not make up for a command that overrides it.
         heirs = [floor for floor in added if floor.gate.path or not nearby]
-        if self._is_kept(old, heirs) or (
-            not (nearby or is_stripped) and self._is_kept(old, _related(old, self._new))
-        ):
+        if not (nearby or self._is_stripped(old)):
+            heirs += _related(old, self._new)
+        if self._is_kept(old, heirs):
             return None
         weaker = [f for f in nearby or added or self._fallbacks(old) if not self._keeps(old, f)]
         if not weaker:
             return Loss(Weakness.GONE, old)
         return Loss(weakness(old, weaker[0]) or Weakness.OFF, old, weaker[0])
+
+    def _is_stripped(self, old: Floor) -> bool:
+        """Whether its command is still there, without the flag."""
+        commands = self._after.commands(old.tool, old.gate.path)[old.gate.words]
+        return old.is_own and commands > sum(f.is_own and f.gate == old.gate for f in self._new)
 
     def _fallbacks(self, old: Floor) -> list[Floor]:
         """A command falls back to the configuration, and that to flags which came in its place."""

@@ -41,7 +41,7 @@ class Project:
             gate = Gate(layer.path, (layer.path.rpartition("/")[2],))
             rest = [self._inherited(one) for ladder in self._ladders for one in ladder]
             yield from (f for f in self._floors([layer, *rest], gate, [layer]) if f.is_own)
-        for layer in self._commands + self._commands_above * bool(self._tool.inherits):
+        for layer in self._commands + (self._commands_above if self._tool.inherits else []):
             yield from self._commanded(layer)
         for layer, hider in self._hidden:
             off = Off(f"hidden by {hider.path}", Value((), "", hider.path, 0, 0))
@@ -71,12 +71,14 @@ class Project:
 
     def _commanded(self, command: Layer) -> Iterator[Floor]:
         skips = self._tool.skips_first_ladder
-        ladders = self._ladders[bool(skips and command.words[0].startswith(skips)) :]
+        is_skipping = skips and command.words[0].startswith(skips)
+        ladders = self._ladders[1:] if is_skipping else self._ladders
         is_variable = self._tool.names_gates
         gate = Gate(command.path, command.words, is_command=not is_variable)
         for floor in self._gated([command], gate, ladders):
-            # A command that asks for no coverage is no gate, unless it has a floor of its own.
-            if floor.on or floor.is_own or not self._tool.has_on:
+            # A command that says nothing of coverage is no gate.
+            is_declined = floor.off and floor.off.cause in command.settings
+            if floor.on or floor.is_own or is_declined or not self._tool.has_on:
                 yield floor
 
     def _gated(self, own: list[Layer], gate: Gate, ladders: list[list[Layer]]) -> Iterator[Floor]:

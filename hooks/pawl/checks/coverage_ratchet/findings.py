@@ -32,7 +32,7 @@ def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Findin
     for loss in losses:
         message, cause, path = _explained(loss, after, changed)
         siblings = after.configuration(loss.old.tool, loss.old.directory)
-        cause, path = _within(changed, cause, path, siblings)
+        cause, path = _blamed(job, cause, path, siblings)
         finding = Finding(loss.weakness.value, path, message, "", (message,), whole_file=True)
         if cause and cause.is_written:
             finding = _placed(finding, cause, *source(path))
@@ -47,11 +47,14 @@ def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Findin
     return by_place.values()
 
 
-def _within(
-    changed: Collection[str], cause: Value | None, lost_in: str, siblings: list[str]
+def _blamed(
+    job: Job, cause: Value | None, lost_in: str, siblings: list[str]
 ) -> tuple[Value | None, str]:
     """The blame falls on a file that changed: the cause's, the loser, or one that now hides it."""
-    if cause and cause.path in changed:
+    changed = job.changed or frozenset()
+    # When a deleted file uncovers a lower number, that number is the one to raise.
+    is_uncovered = cause and cause.is_written and lost_in not in job.target
+    if cause and (cause.path in changed or is_uncovered):
         return cause, cause.path
     path = next((path for path in (lost_in, *siblings) if path in changed), None)
     return (None, path) if path else (cause, cause.path if cause else lost_in)
@@ -68,7 +71,7 @@ def _placed(finding: Finding, cause: Value, lines: Lines, rows: list[str]) -> Fi
         end_line=end_line,
         end_column=end_column,
         whole_file=is_continued,
-        detail=shortened(rows[line - 1].strip(), 160) * is_continued,
+        detail=shortened(rows[line - 1].strip(), 160) if is_continued else "",
     )
 
 
@@ -96,7 +99,7 @@ def _explained(
         change = f"went from {old.shown} to {new.shown}, which cannot be compared"
         return f"{subject} {change}", cause, lost_in
     verb = "rose" if new.kind is Kind.MOST and new.number >= 0 else "fell"
-    part = f" for {new.scope}" * (new.scope != old.scope)
+    part = f" for {new.scope}" if new.scope != old.scope else ""
     return f"{subject} {verb} from {old.shown} to {new.shown}{part}", cause, lost_in
 
 

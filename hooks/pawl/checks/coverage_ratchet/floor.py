@@ -127,12 +127,15 @@ class Floor(NamedTuple):
         """Such as `Jest lines floor for ./src/`."""
         name = self.gate.words[0] if self.tool.names_gates and self.gate.words else self.metric
         noun = "limit" if self.kind is Kind.MOST else "floor"
-        return f"{self.tool.name} {name} {noun}" + f" for {self.scope}" * bool(self.scope)
+        title = f"{self.tool.name} {name} {noun}"
+        return f"{title} for {self.scope}" if self.scope else title
 
     @property
     def shown(self) -> str:
         text = " ".join(self.value.plain.split())[:60]
-        return text + " (implied)" * (not self.value.is_written) if text else "nothing"
+        if not text:
+            return "nothing"
+        return text if self.value.is_written else f"{text} (implied)"
 
 
 def _amount(option: Value | None) -> Decimal:

@@ -44,12 +44,19 @@ def home_made_floors(job: Job, snapshot: Snapshot, rule: Options) -> Iterator[Fl
     for path in filter(rule["path"], snapshot.paths()):
         if not job.excluded(path):
             gate = Gate(path, (_name(rule),))
-            for value in _values(job, snapshot, path, rule):
-                yield Floor(HOME_MADE, "", "", metric, value, gate, is_own=True)
+            text = snapshot.text(path)
+            for value in _values(job, snapshot, path, text, rule):
+                on = None if _is_in_comment(text, value) else value
+                yield Floor(HOME_MADE, "", "", metric, value, gate, is_own=True, on=on)
 
 
-def _values(job: Job, snapshot: Snapshot, path: str, rule: Options) -> list[Value]:
-    text = snapshot.text(path)
+def _is_in_comment(text: str, value: Value) -> bool:
+    """A pattern still finds a line that was commented out."""
+    line = text[text.rfind("\n", 0, value.start) + 1 : value.start]
+    return line.lstrip().startswith(("# ", "//", "<!--"))
+
+
+def _values(job: Job, snapshot: Snapshot, path: str, text: str, rule: Options) -> list[Value]:
     if rule["pattern"]:
         whole = Value((), text, path, 0, len(text))
         found = rule["pattern"].matches(text, path)

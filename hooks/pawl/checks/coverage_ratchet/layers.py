@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.coverage_ratchet import readers
-from pawl.checks.coverage_ratchet.candidates import NUMBER_FILES, needs_shebang, syntax_of
+from pawl.checks.coverage_ratchet.candidates import NUMBER_FILES, is_bare, syntax_of
 from pawl.checks.coverage_ratchet.commands import command_layers, flag_settings
 from pawl.checks.coverage_ratchet.layer import EXTRA, FAULT, NAMED, Layer
 from pawl.checks.coverage_ratchet.scripts import Scripts, words_of
@@ -22,7 +22,7 @@ _MANIFESTS = ("package.json", "composer.json")
 
 def read_layers(path: str, text: str) -> list[Layer]:
     syntax, name = syntax_of(path) or "lines", posixpath.basename(path)
-    if needs_shebang(path) and not _is_shell(text):
+    if is_bare(path) and text.startswith("#!") and not _is_shell(text):
         return []
     try:
         values = list({value.keys: value for value in readers.read(syntax, path, text)}.values())

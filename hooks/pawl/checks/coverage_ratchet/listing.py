@@ -59,7 +59,7 @@ class Inventory(NamedTuple):
 
 
 def inventory(job: Job) -> Inventory:
-    survey = Survey(job, job.target)
+    survey = Survey.of_target(job)
     floors = [
         floor
         for tools in FAMILIES
@@ -77,7 +77,7 @@ def inventory(job: Job) -> Inventory:
 def facts(job: Job) -> Iterator[Fact]:
     floors, gaps = inventory(job)
     for place, floor, idle, remark in entries(job, floors):
-        note = f"; {idle or remark}" * bool(idle or remark)
+        note = f"; {idle or remark}" if idle or remark else ""
         yield Fact(f"{place}: {floor.title} is {floor.shown}{note}", idle=bool(idle))
     yield from (Fact(gap, idle=True) for gap in gaps)
     if not floors:

@@ -26,7 +26,7 @@ class Family:
         self._endings = tools[0].endings or SOURCE_ENDINGS
         directories = sorted(before.directories(tools) | after.directories(tools))
         self._old, self._new = (
-            {one: floors_of(side, tools, one) for one in directories if not one or side.files(one)}
+            {one: floors_of(side, tools, one) for one in directories if side.has_directory(one)}
             for side in (before, after)
         )
 
@@ -83,7 +83,7 @@ class Family:
         if self._new.get(directory):
             return directory
         had, has = (side.code(directory, self._endings) for side in (self._before, self._after))
-        has_left = (had and not has) or (directory and not self._after.files(directory))
+        has_left = (had and not has) or not self._after.has_directory(directory)
         moved_to = self._destination(directory, had or self._before.files(directory))
         if moved_to in self._fresh:
             return moved_to

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 
 def compare(job: Job, rules: Sequence[Options]) -> Iterable[Finding]:
-    after = Survey(job, job.target)
+    after = Survey.of_target(job)
     per_base = []
     for base in job.bases:
-        before = Survey(job, base)
+        before = after.of_base(job, base)
         per_base.append(
             [*_tool_losses(before, after), *_home_made_losses(job, rules, before, after)]
         )

@@ -73,23 +73,17 @@ class Scripts:
 
     def _add_script(self, script: Value, setting: Run, depth: int) -> None:
         # make and just start a new shell for each line.
-        is_recipe = re.search(r"(?i)(?:makefile|justfile)[^/]*$|\.(?:mk|just)$", script.path)
+        is_recipe = bool(re.search(r"(?i)(?:makefile|justfile)[^/]*$|\.(?:mk|just)$", script.path))
         directory = setting.directory
         for line in shell.logical_lines(script):
             self.lines.append(line)
             if assignment := _ASSIGNMENT.match(line.text):
-                self._assign(assignment, line, script.keys, bool(is_recipe))
+                self._assign(assignment, line, script.keys, is_recipe)
             directory = setting.directory if is_recipe else directory
             commands = list(shell.commands(line))
-            for command, following in zip(commands, [*commands[1:], None], strict=False):
-                first, *rest = (word.plain for word in command.words)
-                if first.lstrip("@") in ("cd", "pushd", "popd"):
-                    is_known = rest and not re.match(r"[-/~]|.*[$`{]", rest[0])
-                    directory = posixpath.join(directory, rest[0]) if is_known else ""
-                forgiven = setting.forgiven
-                if following and command.then == "||" and following is commands[-1]:
-                    said = " ".join(word.plain for word in following.words)
-                    forgiven = following.words[0] if _FORGIVES.fullmatch(said) else forgiven
+            for command in commands:
+                directory = _directory_after(command, directory)
+                forgiven = _forgiven_in_line(command, commands, is_recipe) or setting.forgiven
                 self._add_command(Run(command.words, directory, forgiven), depth)
 
     def _add_command(self, run: Run, depth: int) -> None:
@@ -135,6 +129,25 @@ class Scripts:
             if value.is_surely_true and (*value.keys[:-1], "id") not in self._by_keys:
                 return value
         return None
+
+
+def _directory_after(command: shell.Command, directory: str) -> str:
+    first, *rest = (word.plain for word in command.words)
+    if first.lstrip("@") not in ("cd", "pushd", "popd"):
+        return directory
+    is_known = rest and not re.match(r"[-/~]|.*[$`{]", rest[0])
+    return posixpath.join(directory, rest[0]) if is_known else ""
+
+
+def _forgiven_in_line(
+    command: shell.Command, line: list[shell.Command], is_recipe: bool
+) -> Value | None:
+    """The `-` that starts a line of a recipe, or the `|| true` that ends any line."""
+    first, last = line[0].words, line[-1].words
+    if is_recipe and re.match(r"[@+]*-[@+]*[\w$]", first[0].text):
+        return first[0]
+    is_fallback = command.then == "||" and line[-2:-1] == [command]
+    return last[0] if is_fallback and _FORGIVES.fullmatch(" ".join(w.plain for w in last)) else None
 
 
 def words_of(values: Sequence[Value]) -> list[Value]:

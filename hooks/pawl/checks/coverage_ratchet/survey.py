@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import posixpath
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from pawl.checks.coverage_ratchet.candidates import may_matter, readable, reads, syntax_of
+from pawl.checks.coverage_ratchet.candidates import (
+    NEVER_READ,
+    may_matter,
+    readable,
+    syntax_of,
+    to_read,
+)
 from pawl.checks.coverage_ratchet.layer import COMMAND, FAULT, NAMED, Layer
 from pawl.checks.job import Job
 from pawl.formats.text import decode
@@ -19,7 +25,7 @@ if TYPE_CHECKING:
 
     from pawl.checks.coverage_ratchet.tools.tool import Tool
 
-MANIFESTS = (
+_MANIFESTS = (
     *("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "package.json", "composer.json"),
     *("go.mod", "Cargo.toml", "pom.xml", "CMakeLists.txt", "Makefile"),
 )
@@ -44,6 +50,19 @@ def says(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> list[Layer]:
     return [one.placeless() for layers in scan(job, snapshot, paths).values() for one in layers]
 
 
+def is_manifest(path: str) -> bool:
+    """Whether the file makes its folder a project."""
+    return path.rpartition("/")[2] in _MANIFESTS
+
+
+def _under(directory: str, paths: list[str]) -> list[str]:
+    if not directory:
+        return paths
+    # In sorted order they run up to "0", the character after "/".
+    first, last = (bisect_left(paths, directory + edge) for edge in "/0")
+    return [path[len(directory) + 1 :] for path in paths[first:last]]
+
+
 def lineage(directory: str) -> list[str]:
     """The directory and each one above it. The root is empty."""
     parts = directory.split("/") if directory else []
@@ -51,20 +70,36 @@ def lineage(directory: str) -> list[str]:
 
 
 class Survey:
-    def __init__(self, job: Job, snapshot: Snapshot) -> None:
+    @classmethod
+    def of_target(cls, job: Job) -> Survey:
+        listed = [p for p in job.target.paths() if not p.endswith(NEVER_READ)]
+        return cls(job.target, listed, scan(job, job.target, to_read(job, listed)))
+
+    def of_base(self, job: Job, base: Snapshot) -> Survey:
+        """A base differs only in what changed, which spares listing its tree."""
+        changed = job.changed or frozenset()
+        old = base.existing(sorted(changed))
+        listed = sorted([path for path in self._listed if path not in changed] + old)
+        kept = {path: layers for path, layers in self._by_path.items() if path not in changed}
+        return Survey(base, listed, kept | scan(job, base, to_read(job, old)))
+
+    def __init__(self, snapshot: Snapshot, listed: list[str], said: dict[str, list[Layer]]) -> None:
         self.snapshot = snapshot
-        self._by_path = scan(job, snapshot, [p for p in snapshot.paths() if reads(job, p)])
+        #: Its files in order, less most of the source code.
+        self._listed = listed
+        self._packages = {posixpath.dirname(p) for p in listed if is_manifest(p)}
+        self._by_path = dict(sorted(said.items()))
         self._layers = defaultdict[tuple[str, str, str], list[Layer]](list)
         self._directories = defaultdict[str, set[str]](set)
         #: Why each file that cannot be parsed cannot.
         self.faults: dict[str, str] = {}
-        self._commands = defaultdict[tuple[str, str], set[tuple[str, ...]]](set)
-        layers = [layer for found in self._by_path.values() for layer in found]
+        self._commands = defaultdict[tuple[str, str], Counter[tuple[str, ...]]](Counter)
+        layers = [layer for in_file in self._by_path.values() for layer in in_file]
         for layer in sorted(layers, key=lambda layer: layer.role == COMMAND):
             directory = self._runs_in(layer) if layer.role == COMMAND else layer.directory
             self._layers[layer.tool, directory, layer.role].append(layer)
             if layer.role == COMMAND:
-                self._commands[layer.tool, layer.path].add(layer.words)
+                self._commands[layer.tool, layer.path][layer.words] += 1
             if layer.role == FAULT:
                 self.faults[layer.path] = layer.words[0]
             if layer.role != NAMED:
@@ -86,8 +121,8 @@ class Survey:
         ladders = (self.layers(tool, directory, str(n)) for n in range(len(tool.ladders)))
         return [layer.path for ladder in ladders for layer in ladder]
 
-    def commands(self, tool: Tool, path: str) -> set[tuple[str, ...]]:
-        """The words of each of the tool's commands in a file."""
+    def commands(self, tool: Tool, path: str) -> Counter[tuple[str, ...]]:
+        """The tool's commands in a file, counted by their words."""
         return self._commands[tool.name, path]
 
     def named(self, tool: Tool, directory: str, written: str) -> Layer | None:
@@ -101,11 +136,10 @@ class Survey:
 
     def files(self, directory: str) -> list[str]:
         """Every file under the directory, named from there."""
-        paths = self.snapshot.paths()
-        if not directory:
-            return paths
-        first, last = (bisect_left(paths, directory + edge) for edge in "/0")
-        return [path[len(directory) + 1 :] for path in paths[first:last]]
+        return _under(directory, self.snapshot.paths())
+
+    def has_directory(self, directory: str) -> bool:
+        return not directory or bool(_under(directory, self._listed) or self.files(directory))
 
     def code(self, directory: str, endings: tuple[str, ...]) -> list[str]:
         """Its source files, without configuration that is written in the same language."""
@@ -117,11 +151,9 @@ class Survey:
         home = next(
             folder
             for folder in lineage(posixpath.dirname(command.path))
-            if not folder
-            or folder in self._directories[command.tool]
-            or any(f"{folder}/{name}" in self.snapshot for name in MANIFESTS)
+            if not folder or folder in self._directories[command.tool] or folder in self._packages
         )
         if not command.directory:
             return home
         moved = posixpath.normpath(posixpath.join(home, command.directory))
-        return "" if moved == "." else moved if self.files(moved) else home
+        return "" if moved == "." else moved if self.has_directory(moved) else home

@@ -62,7 +62,8 @@ class Value(NamedTuple):
     def part(self, start: int, end: int | None = None) -> Value:
         text = self.text[start:end]
         start += self.start
-        return Value(self.keys, text, self.path, start, start + len(text) * self.is_written)
+        length = len(text) if self.is_written else 0
+        return Value(self.keys, text, self.path, start, start + length)
 
     def implying(self, text: str) -> Value:
         return self._replace(text=text, end=self.start)

@@ -22,6 +22,8 @@ class Definition(NamedTuple):
     words: list[Value]
     #: The keys under which it holds, such as those of one job.
     scope: Keys
+    #: The variable whose default it is, as in `MIN=${COVERAGE_THRESHOLD:-80}`.
+    overrider: str = ""
 
 
 def with_default(value: Value) -> Value:
@@ -42,7 +44,9 @@ class Variables:
         if appends and known:
             known[-1].words.extend(words)
         elif words:
-            known.append(Definition(name, list(map(with_default, words)), scope))
+            reference = _REFERENCE.fullmatch(words[0].text)
+            overrider = reference["name"] if reference else ""
+            known.append(Definition(name, list(map(with_default, words)), scope, overrider))
 
     def expand(self, words: Sequence[Value]) -> list[Value]:
         """`--flag=value` comes out as `--flag=` and `value`, since a value may be a variable."""
@@ -63,12 +67,23 @@ class Variables:
                 expanded.append(with_default(word))
         return expanded
 
+    def in_environment(self, name: str, command: Value) -> list[Value]:
+        """The words of a variable that the `env` of the command's step, job or workflow sets."""
+        known = self._at(name, command)
+        if known and known.scope != known.words[0].keys and _holds(known, command):
+            return self.expand(known.words)
+        return []
+
     def _at(self, name: str, use: Value) -> Definition | None:
         """The definition in the closest scope, and of those the last before the use."""
 
         def closeness(one: Definition) -> tuple[int, int]:
             start = one.words[0].start
-            applies = use.keys[: len(one.scope)] == one.scope
-            return len(one.scope) if applies else -1, start if start < use.start else -start
+            depth = len(one.scope) if _holds(one, use) else -1
+            return depth, start if start < use.start else -start
 
         return max(self._definitions.get(name, ()), key=closeness, default=None)
+
+
+def _holds(definition: Definition, use: Value) -> bool:
+    return use.keys[: len(definition.scope)] == definition.scope

@@ -8,7 +8,7 @@ from pawl.checks.coverage_ratchet.readers import Document
 from pawl.checks.coverage_ratchet.value import Keys
 from pawl.formats import syntax
 
-_SEQUENCES = ("argument_list", "list", "tuple", "list_splat", "boolean_operator")
+_SEQUENCES = ("argument_list", "list", "tuple", "list_splat", "boolean_operator", "binary_operator")
 _QUERY = """
 (assignment left: (identifier) right: [(integer) (float) (string) (list) (tuple)
   (boolean_operator)]) @assignment

@@ -71,24 +71,26 @@ def _jacoco_rules(values: Sequence[Value]) -> Iterator[Value]:
                 yield from (switch.at(scope, ENABLED, metric) for switch in switches if switch)
 
 
+_MAVEN_PROPERTIES = keyed("**", {"jacoco.skip": OFF, "jacoco.haltOnFailure": ENABLED})
+_MAVEN_SWITCHES = keyed("configuration", {"skip": OFF, "haltOnFailure": ENABLED})
+
+
 def _maven(values: Sequence[Value]) -> Iterator[Value]:
     own = [value for value in values if value.names[:-1] == ("project", "properties")]
-    yield from properties(own)
-    yield from keyed("project properties", {"jacoco.skip": OFF, "jacoco.haltOnFailure": ENABLED})(
-        own
-    )
-    switches = keyed("configuration", {"skip": OFF, "haltOnFailure": ENABLED})
+    of_profiles = [value for value in values if value.names[-3:-1] == ("profile", "properties")]
+    yield from properties(of_profiles + own)  # The last wins, and a profile may not be active.
+    yield from _MAVEN_PROPERTIES(own)
     for plugin in groups(values, "plugin"):
         if (name := fields(plugin).get("artifactId")) and name.plain == "jacoco-maven-plugin":
             if not (rules := list(_jacoco_rules(plugin))):
                 continue
             yield from rules
-            yield from switches(plugin)
+            yield from _MAVEN_SWITCHES(plugin)
             for execution in groups(plugin, "execution"):
                 goals = [v for v in execution if v.names[-1:] == ("goal",) and v.plain == "check"]
                 if goals and _word(fields(execution).get("phase"), "") != "none":
                     yield goals[0].at("", ON)
-                    yield from switches(execution)
+                    yield from _MAVEN_SWITCHES(execution)
 
 
 _GRADLE_SWITCHES = keyed(
@@ -101,14 +103,15 @@ _GRADLE_SWITCHES = keyed(
 
 
 def _gradle_properties(values: Sequence[Value]) -> Iterator[Value]:
-    if any("rule" in value.keys for value in values) or any("ext" in v.keys for v in values):
-        return properties([value for value in values if "rule" not in value.keys])
-    return iter(())
+    if any("rule" in value.keys or "ext" in value.keys for value in values):
+        yield from properties([value for value in values if "rule" not in value.keys])
 
 
 def _gradle(values: Sequence[Value]) -> Iterator[Value]:
     yield from _gradle_properties(values)
-    yield from _jacoco_rules([value for value in values if "violationRules" in value.keys])
+    if under := [value for value in values if "violationRules" in value.keys]:
+        yield under[0].implying("true").at("", ON)  # Its task needs no goal, as Maven's does.
+    yield from _jacoco_rules(under)
     yield from _GRADLE_SWITCHES(values)
 
 

@@ -56,9 +56,15 @@ def _msbuild(values: Sequence[Value]) -> Iterator[Value]:
     yield from keyed("**", _COVERLET_KEYS)([value.at(value.names[-1].lower()) for value in own])
 
 
+def _one_more_type(values: Sequence[Value]) -> Iterator[Value]:
+    """The flag is repeated for each type, so a later one must not replace an earlier."""
+    return (value.at("", "type", value.plain) for value in values)
+
+
 def _pair_with_types(settings: Settings) -> None:
-    thresholds, types, stat = (settings.pop(("", n), []) for n in ("threshold", "type", "stat"))
-    names = re.findall("line|branch|method", types[-1].plain.lower()) if types else []
+    thresholds, stat = (settings.pop(("", name), []) for name in ("threshold", "stat"))
+    types = [settings.pop(keys)[-1].plain for keys in list(settings) if keys[:2] == ("", "type")]
+    names = re.findall("line|branch|method", " ".join(types).lower())
     for threshold in thresholds:
         parts = re.finditer(r"(?:%2[cC]|[,\\])*((?:(?!%2[cC])[^,\\])+)", threshold.text)
         numbers = [part for found in parts if (part := threshold.part(*found.span(1))).plain]
@@ -78,7 +84,7 @@ COVERLET = Tool(
     flags={
         **{f"-p:{name}": meaning for name, meaning in _COVERLET_KEYS.items()},
         "--threshold": "threshold",
-        "--threshold-type": "type",
+        "--threshold-type": _one_more_type,
         "--threshold-stat": "stat",
     },
     own_flags=("-p:threshold",),

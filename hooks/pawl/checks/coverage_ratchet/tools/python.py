@@ -60,6 +60,7 @@ COVERAGE_PY = Tool(
         "coverage_rcfile": "config",
     },
     own_flags=("--cov-fail-under", "--cov"),
+    flag_variables={"pytest": "PYTEST_ADDOPTS"},
     skips_first_ladder="coverage",
     incidental=r"coverage3? (?:xml|html|json|lcov)",
     refine=_round_to_whole,

@@ -67,6 +67,8 @@ class Tool(NamedTuple):
     flags: Mapping[str, str | Extract] = {}
     #: Flags that only this tool has, and so count whatever the command is called.
     own_flags: tuple[str, ...] = ()
+    #: For a program, the environment variable that gives it more flags.
+    flag_variables: Mapping[str, str] = {}
     #: Commands that do not read the first ladder, and ones that gate only as a side effect.
     skips_first_ladder: str = ""
     incidental: str = ""
