@@ -137,6 +137,8 @@ class _File:
             for child, inner in self._children(node, context, wanted):
                 if inner == _ERROR and context != _ERROR:
                     yield child
+                    if self._source.find(b"{", *child.byte_range) < 0:
+                        continue  # Only a body inside it could hold another site.
                 if marks.find(MARK, *child.byte_range) >= 0:
                     pending.append((child, inner))
 
@@ -173,7 +175,7 @@ class _File:
         """The strings assigned to names that are given to an error, as in `raise Error(text)`."""
         uses: dict[bytes, list[int]] = {}
         for site in sites:
-            if name := _first_name(site):
+            if (name := _first_name(site)) and name != b"self":
                 uses.setdefault(name, []).append(site.start_byte)
         for name, places in uses.items():
             places.sort()

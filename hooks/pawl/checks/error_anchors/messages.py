@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, Sources, ending
@@ -31,6 +31,7 @@ class Message(NamedTuple):
         return self.text, self.is_line
 
 
+@cache
 def _language(path: str) -> str:
     """A grammar's name or a style of comment. Empty leaves it to the file's first line."""
     language, end = language_of(path), ending(path)
