@@ -58,6 +58,10 @@ class Snapshot(ABC):
         """The files with one of these lower-case endings, in any letter case."""
         return [path for path in self.paths() if path.lower().endswith(endings)]
 
+    def not_ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        """The files with none of these endings, exactly as written."""
+        return [path for path in self.paths() if not path.endswith(endings)]
+
     def existing(self, paths: Iterable[str]) -> list[str]:
         """Those of `paths` that are files here. One call for many paths costs one lookup."""
         paths = list(paths)

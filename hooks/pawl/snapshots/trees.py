@@ -102,7 +102,15 @@ class Index(Snapshot):
     def ending_in(self, endings: tuple[str, ...]) -> list[str]:
         if self._paths is not None:
             return super().ending_in(endings)
-        globs = [f":(icase)*{ending}" for ending in endings]
+        return self._matching([f":(icase)*{ending}" for ending in endings])
+
+    def not_ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        if self._paths is not None:
+            return super().not_ending_in(endings)
+        return self._matching([f":!*{ending}" for ending in endings])
+
+    def _matching(self, globs: Sequence[str]) -> list[str]:
+        """Git filters a large index several times as fast as Python can list it."""
         listing = self._ids(self.repository.start("ls-files", "-z", "--stage", "--", *globs))
         self._entries |= listing
         return sorted(listing)
