@@ -72,7 +72,7 @@ def lineage(directory: str) -> list[str]:
 class Survey:
     @classmethod
     def of_target(cls, job: Job) -> Survey:
-        listed = [p for p in job.target.paths() if not p.endswith(NEVER_READ)]
+        listed = job.target.not_ending_in(NEVER_READ)
         return cls(job.target, listed, scan(job, job.target, to_read(job, listed)))
 
     def of_base(self, job: Job, base: Snapshot) -> Survey:
