@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from pawl.checks.banned_phrases import TASK_GLOBS, is_task_file
 from pawl.errors import CannotCheck
@@ -28,10 +29,15 @@ class Branch:
         starts = {re.split(r"[*?{\[]", glob)[0] for glob in (own_paths or TASK_GLOBS).globs}
         folders = [f"{start}*" for start in sorted(starts) if start.strip("./")] or ["tasks"]
         status = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules")
-        self._status = repository.start(*status, "--", *folders)
+        # Threads would cost more than they save on so few files.
+        self._status = repository.start("-c", "core.preloadIndex=false", *status, "--", *folders)
         self._trunks = repository.start("for-each-ref", "--format=%(refname)", *_TRUNKS)
-        #: Empty when HEAD is detached.
-        self.name = repository.start("branch", "--show-current").output().strip()
+        self._current = repository.start("branch", "--show-current")
+
+    @cached_property
+    def name(self) -> str:
+        """Empty when HEAD is detached."""
+        return self._current.output().strip()
 
     def task_files(self, changed: Iterable[str]) -> list[str]:
         paths = {*changed, *self._committed()}

@@ -14,7 +14,6 @@ from pawl.firings.branch import Branch
 from pawl.firings.unverified import UNVERIFIED_CODE, unverified
 from pawl.settings.load import Settings
 from pawl.snapshots.git import Repository
-from pawl.support import journal
 
 # One huge refusal must not push the whole history out of the log.
 _MAX_ENTRIES = 100
@@ -51,6 +50,8 @@ def record(moment: Moment, findings: Sequence[Finding], outcome: str) -> None:
     repository, stage, settings, changed, session = moment
     with suppress(Exception):  # The verdict stands, whatever happens to the log.
         branch = Branch(repository, settings)
+        from pawl.support import journal  # It loads while git answers.
+
         shared = {
             "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             "stage": stage,
