@@ -23,7 +23,7 @@ def loads(text: str, *, allow_comments: bool) -> Any:
 def added(text: str, addition: dict[str, Any]) -> str:
     """`addition` is one chain of keys. Objects on it are merged, and a list gains its one item."""
     source = text.encode()
-    node = _members(syntax.parse("json", source))[0]
+    node = syntax.items(syntax.parse("json", source))[0]
     value: Any = addition
     while node.type == "object":
         [(key, inner)] = value.items()
@@ -34,12 +34,8 @@ def added(text: str, addition: dict[str, Any]) -> str:
     return _appended(source, node, value).decode()
 
 
-def _members(node: Node) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"]
-
-
 def _value_of(node: Node, key: str) -> Node | None:
-    pairs = {json.loads(syntax.text_of(pair.children[0])): pair for pair in _members(node)}
+    pairs = {json.loads(syntax.text_of(pair.children[0])): pair for pair in syntax.items(node)}
     return pairs[key].child_by_field_name("value") if key in pairs else None
 
 
@@ -50,7 +46,7 @@ def _appended(source: bytes, container: Node, value: object) -> bytes:
     line = source[source.rfind(b"\n", 0, container.start_byte) + 1 :]
     margin = line[: len(line) - len(line.lstrip())]
     new = json.dumps(value, indent=unit).encode()[1:].replace(b"\n", b"\n" + margin)
-    members = _members(container)
+    members = syntax.items(container)
     # The comma follows the last member, and the new one follows any comment after that.
     tail = container.children[-2].end_byte
     comma_at, comma = (members[-1].end_byte, b",") if members else (tail, b"")

@@ -12,6 +12,8 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 
+from pawl.formats import go
+from pawl.formats.paths import name_of
 from pawl.formats.text import decode
 from pawl.snapshots.git import Repository
 
@@ -22,7 +24,6 @@ _LIBRARY = re.compile(
     r"/(?:vendor|rustc|\.cargo|\.rustup|pkg/mod|[^/@]++@v\d[^/]*+|hostedtoolcache|usr/(?:lib|share)"
     r"|Lib|lib(?:64)?/(?:python|pypy)[\d.]++t?|(?<=./)(?:go[\d.-]*+|libexec)/src(?!/[^/.]++\.))/"
 )
-_GO_MODULE = re.compile(r'^module\s++"?([^\s"]++)', re.MULTILINE)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _IMPORT_PATH = re.compile(r"[\w-]++(?:\.[\w-]++)+/")  # As `go build -trimpath` prints files.
 _MAX_ENTRIES_WITHOUT_GIT = 50_000
@@ -39,7 +40,7 @@ def _walk(root: str) -> Iterator[str]:
 
 
 def _may_hold_own(root: str, folder: str) -> bool:
-    name = posixpath.basename(folder)
+    name = name_of(folder)
     is_link = os.path.islink(os.path.join(root, folder))
     return not (is_link or name.startswith(".") or name in (*_INSTALLED, "vendor"))
 
@@ -77,7 +78,7 @@ class Project:
             paths = list(islice(_walk(self.root), _MAX_ENTRIES_WITHOUT_GIT))
         by_name = defaultdict(list)
         for path in paths:
-            by_name[path.rpartition("/")[2]].append(path)
+            by_name[name_of(path)].append(path)
         return by_name
 
     @cached_property
@@ -86,14 +87,14 @@ class Project:
         modules = {}
         for path in self._by_name.get("go.mod", []):
             with suppress(OSError), open(os.path.join(self.root, path), "rb") as file:
-                if name := _GO_MODULE.search(decode(file.read(64 * 1024))):
-                    modules[f"{name[1]}/"] = path.removesuffix("go.mod")
+                if module := go.module_path(decode(file.read(64 * 1024))):
+                    modules[f"{module}/"] = path.removesuffix("go.mod")
         return modules
 
     def _own(self, printed: str) -> str | None:
         """The project's name for a printed path. None when it is foreign, or could be several."""
         path = _normalised(printed)
-        namesakes = self._by_name.get(posixpath.basename(path))
+        namesakes = self._by_name.get(name_of(path))
         if not namesakes or "\0" in path or any(part in _INSTALLED for part in path.split("/")):
             return None
         is_absolute = _ABSOLUTE.match(path)

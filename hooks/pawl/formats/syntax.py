@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from pawl.errors import CannotCheck
+from pawl.formats.paths import ending_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,8 +33,7 @@ _COMMENT_KINDS = ("comment", "line_comment", "block_comment")
 
 
 def language_of(path: str) -> str | None:
-    _, dot, ending = path.rpartition(".")
-    return _BY_ENDING.get(ending.lower()) if dot else None
+    return _BY_ENDING.get(ending_of(path))
 
 
 @cache
@@ -81,6 +81,17 @@ def captures(language: str, query: str, node: Node) -> dict[str, list[Node]]:
 
 def text_of(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def field_text(node: Node, name: str) -> str:
+    """The text of the child in the field `name`. Empty when there is none."""
+    return text_of(node.child_by_field_name(name))
+
+
+def items(node: Node | None) -> list[Node]:
+    """The members of a list of arguments, pairs or the like, less the comments among them."""
+    children = node.named_children if node else ()
+    return [child for child in children if child.type not in _COMMENT_KINDS]
 
 
 def comment_at(root: Node, offset: int) -> Node | None:

@@ -1,10 +1,16 @@
-"""Bytes to text, and offsets to lines and columns."""
+"""Bytes to text, the words in it, and offsets to lines and columns."""
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate, count
 from operator import add
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import AnyStr
 
 MARKDOWN_ENDINGS = (".md", ".mdx", ".markdown", ".mdc")
 
@@ -15,6 +21,18 @@ def decode(data: bytes) -> str:
 
     text: str = webencodings.decode(data, "utf-8")[0]
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def plain_words(title: str) -> str:
+    """Its words alone, so that `Release_Notes` and "release notes" compare equal."""
+    return " ".join(re.findall(r"[^\W_]+", title.casefold()))
+
+
+def occurrences(word: AnyStr, text: AnyStr) -> Iterator[int]:
+    """Each offset at which the literal `word` starts."""
+    at = -1
+    while (at := text.find(word, at + 1)) >= 0:
+        yield at
 
 
 class Lines:

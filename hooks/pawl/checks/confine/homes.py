@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
-from posixpath import dirname
 
 from pawl.checks.confine.shapes import copies_in
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
+from pawl.formats.paths import folder_of
 from pawl.snapshots.snapshot import Snapshot, changed_paths
 from pawl.snapshots.sources import Sources
 from pawl.snapshots.trees import Commit
@@ -44,7 +44,7 @@ class Homes:
         for path, copies in files.items():
             lines = [words for number, words in copies if number == rule]
             if lines and self._job.covers(path):
-                folders[dirname(path)].update(lines)
+                folders[folder_of(path)].update(lines)
         return folders
 
     @cached_property

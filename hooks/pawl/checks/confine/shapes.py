@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pawl.checks.confine import marks
 from pawl.checks.confine.source import Source
 from pawl.checks.job import Job
+from pawl.formats.paths import ending_of
 from pawl.formats.patterns import UserPattern
 from pawl.formats.text import Lines, decode
 from pawl.snapshots.snapshot import Snapshot
@@ -45,7 +46,7 @@ def copies_in(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, l
         [path for path in paths if path != job.settings.path and rules_for(path)],
         read,
         cache_as=repr([rule["patterns"] for rule in job.options]),
-        variant=lambda path: f"{rules_for(path)}{path.rpartition('/')[2].rpartition('.')[2]}",
+        variant=lambda path: f"{rules_for(path)}{ending_of(path)}",
     )
     return {path: [Copy(*row) for row in rows] for path, rows in found.items() if rows}
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
-from posixpath import basename, dirname, join
+from posixpath import join
 
 from pawl.checks.confine.shapes import Copy, copies_in
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
+from pawl.formats.paths import folder_of, name_of
 from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
@@ -30,7 +31,7 @@ def strays(job: Job, snapshot: Snapshot, copies: Mapping[str, Sequence[Copy]]) -
         """Whether the file repeats its namesake in the home, as the first half of a move does."""
         if (home := homes.get(number)) is None:
             return False
-        namesake = join(home, basename(path))
+        namesake = join(home, name_of(path))
         original = copies_in(job, snapshot, [namesake]).get(namesake, ())
         return _lines(original, number) == _lines(copies[path], number)
 
@@ -38,7 +39,7 @@ def strays(job: Job, snapshot: Snapshot, copies: Mapping[str, Sequence[Copy]]) -
         for copy in found:
             rule, home = job.options[copy.rule], homes.get(copy.rule)
             only_in = rule["only-in"]
-            if not (only_in(path) if only_in else dirname(path) == home):
+            if not (only_in(path) if only_in else folder_of(path) == home):
                 finding = _finding(rule, home, path, copy)
                 yield finding._replace(curable_elsewhere=is_moving(path, copy.rule))
 

@@ -17,6 +17,7 @@ from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
 from pawl.checks.doc_symbols.table import Table
 from pawl.errors import CannotCheck
 from pawl.formats import syntax
+from pawl.formats.paths import name_of
 from pawl.formats.text import MARKDOWN_ENDINGS
 from pawl.snapshots.snapshot import Snapshot
 
@@ -64,7 +65,7 @@ def _file_names(table: Table, claims: list[Claim]) -> Doubts:
     from identify.extensions import EXTENSIONS
 
     endings = {*EXTENSIONS, *_ENDINGS.split()}
-    files = {path.rpartition("/")[2] for path in table.snapshot.paths()}
+    files = {name_of(path) for path in table.snapshot.paths()}
     for claim in _absent(table, claims):
         is_file = claim.name.rpartition(".")[2] in endings or claim.name in files
         if is_file and not (claim.in_fence or claim.call):

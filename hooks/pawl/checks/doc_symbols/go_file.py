@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from posixpath import basename, dirname
 
 from pawl.checks.doc_symbols.calls import Parameters
 from pawl.checks.doc_symbols.symbols import Entry, Scopes
 from pawl.checks.job import Job
-from pawl.formats import syntax
-from pawl.formats.syntax import text_of
+from pawl.formats import go, syntax
+from pawl.formats.paths import folder_of, name_of
+from pawl.formats.syntax import field_text, text_of
 from pawl.formats.text import decode
 from pawl.snapshots.snapshot import Snapshot
 
@@ -18,7 +18,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_CLAUSE = r"(?>(?:\s+|//.*|/\*(?s:.*?)\*/)*)package\s+(\w+)"
 # Since Go 1.26 `new` also takes a value, which the grammar allows only to other functions.
 _NEW_VALUE = r"\bnew\((?!(?:func|struct|chan|interface)\b|\*?(?:map)?\[(?:[^{)\n]|e\{\})*\))"
 _LISTS = ("const_declaration", "type_declaration", "var_declaration", "var_spec_list")
@@ -29,7 +28,7 @@ def package_names(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[st
     """Each Go file's package, and each go.mod's module. Without a clause, the folder's name."""
     allowed = [path for path in paths if not job.excluded(path)]
     names = job.scan(snapshot, allowed, read_package_name, cache_as="go package")
-    return {path: name or basename(dirname(path)) for path, name in names.items()}
+    return {path: name or name_of(folder_of(path)) for path, name in names.items()}
 
 
 def read_go_files(
@@ -41,11 +40,7 @@ def read_go_files(
 
 def read_package_name(path: str, data: bytes) -> str:
     """The name in a package clause, or the path in a go.mod."""
-    if path.endswith("go.mod"):
-        found = re.search(r'(?m)^\s*module\s+"?([^\s"]+)', decode(data))
-    else:
-        found = re.match(_CLAUSE, decode(data))
-    return found[1] if found else ""
+    return (go.module_path if path.endswith("go.mod") else go.package_name)(decode(data))
 
 
 def read_imports(path: str, data: bytes) -> list[tuple[str, str]]:
@@ -56,10 +51,10 @@ def read_imports(path: str, data: bytes) -> list[tuple[str, str]]:
 def imports_in(root: Node) -> Iterator[tuple[str, str]]:
     """Each import's path, with the name that its package probably has, and with any alias."""
     for spec in syntax.captures("go", "(import_spec) @spec", root).get("spec", ()):
-        path = text_of(spec.child_by_field_name("path"))[1:-1]
+        path = field_text(spec, "path")[1:-1]
         last = re.sub(r"[/.]v\d+$", "", path).rpartition("/")[2]
         usual = re.sub(r"^go-|[-.]go$", "", last).rpartition("-")[2]
-        yield from ((name, path) for name in (usual, _field(spec, "name")) if name)
+        yield from ((name, path) for name in (usual, field_text(spec, "name")) if name)
 
 
 def read_go_file(path: str, data: bytes) -> tuple[Scopes, str]:
@@ -87,9 +82,9 @@ def _declarations(root: Node) -> Iterator[tuple[str, str, Entry]]:
         if node.type in _LISTS:
             pending += node.named_children[::-1]
         elif node.type in ("function_declaration", "method_declaration"):
-            receiver = re.search(r"(\w+)(?:\[.*\])?[\s,)]*$", _field(node, "receiver"))
+            receiver = re.search(r"(\w+)(?:\[.*\])?[\s,)]*$", field_text(node, "receiver"))
             entry = ("function", line, _heading(node, "body"), tuple(_parameters(node)))
-            yield receiver[1] if receiver else "", _field(node, "name"), entry
+            yield receiver[1] if receiver else "", field_text(node, "name"), entry
         elif node.type in ("type_spec", "type_alias"):
             yield from _type(node)
         elif node.type in ("var_spec", "const_spec"):
@@ -98,10 +93,10 @@ def _declarations(root: Node) -> Iterator[tuple[str, str, Entry]]:
 
 
 def _type(spec: Node) -> Iterator[tuple[str, str, Entry]]:
-    name, body = _field(spec, "name"), spec.child_by_field_name("type")
+    name, body = field_text(spec, "name"), spec.child_by_field_name("type")
     is_whole = body is not None and body.type in ("struct_type", "interface_type")
     for member in syntax.captures("go", _MEMBERS, spec).get("member", ()):
-        embedded = re.findall(r"(\w+)(?:\[.*)?$", _field(member, "type"))
+        embedded = re.findall(r"(\w+)(?:\[.*)?$", field_text(member, "type"))
         is_whole = is_whole and bool(_names(member))
         entry = ("value", member.start_point.row + 1, _first_line(member))
         yield from ((name, one, entry) for one in _names(member) or embedded)
@@ -117,16 +112,12 @@ def _parameters(function: Node) -> Parameters:
     return Parameters(("",) * count, count, is_variadic)
 
 
-def _field(node: Node, name: str) -> str:
-    return text_of(node.child_by_field_name(name))
-
-
 def _names(node: Node) -> list[str]:
     return [text_of(name) for name in node.children_by_field_name("name") if name.is_named]
 
 
 def _heading(node: Node, body: str) -> str:
-    text = text_of(node).removesuffix(_field(node, body))
+    text = text_of(node).removesuffix(field_text(node, body))
     return " ".join(re.sub(r"//.*", "", text).split()).replace("( ", "(").replace(", )", ")")
 
 

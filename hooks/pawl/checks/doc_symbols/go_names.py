@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from posixpath import dirname
 
 from pawl.checks.doc_symbols.go_file import package_names, read_go_files
 from pawl.checks.doc_symbols.places import is_fixture, is_product
@@ -19,6 +18,7 @@ from pawl.checks.doc_symbols.symbols import (
     worst,
 )
 from pawl.checks.job import Job
+from pawl.formats.paths import folder_of, lineage
 from pawl.snapshots.snapshot import Snapshot
 
 _COPIES_OF_A_CONVENTION = 3
@@ -49,7 +49,7 @@ class GoNames:
         self._files = defaultdict[str, list[str]](list)
         for path in snapshot.paths():
             if path.endswith(".go"):
-                self._files[path.rpartition("/")[0]].append(path)
+                self._files[folder_of(path)].append(path)
         self._packages: dict[tuple[str, ...], _Package] = {}
 
     def _clauses(self, paths: Sequence[str]) -> dict[str, str]:
@@ -68,19 +68,17 @@ class GoNames:
         names |= self._clauses([path for files in vague for path in files[1:]])
         folders = defaultdict[str, dict[str, None]](dict)
         for path, name in names.items():
-            folders[name][dirname(path)] = None
+            folders[name][folder_of(path)] = None
         return {name: list(found) for name, found in folders.items() if name != "main"}
 
     @cached_property
     def _modules(self) -> dict[str, str]:
         paths = [path for path in self._snapshot.paths() if path.endswith("go.mod")]
-        return {dirname(path): module for path, module in self._clauses(paths).items()}
+        return {folder_of(path): module for path, module in self._clauses(paths).items()}
 
     def _is_imported_as(self, folder: str, origin: str) -> bool:
-        root = folder
-        while root and root not in self._modules:
-            root = dirname(root)
-        if root not in self._modules:
+        root = next((above for above in lineage(folder) if above in self._modules), None)
+        if root is None:
             return origin.endswith(f"/{folder}".rstrip("/"))
         return origin == f"{self._modules[root]}/{folder[len(root) :].lstrip('/')}".rstrip("/")
 

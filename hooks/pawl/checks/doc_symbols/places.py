@@ -8,7 +8,7 @@ from functools import cache
 
 from pawl.checks.banned_phrases import is_task_file
 from pawl.checks.job import Job
-from pawl.formats.text import MARKDOWN_ENDINGS
+from pawl.formats.text import MARKDOWN_ENDINGS, plain_words
 from pawl.snapshots.snapshot import Snapshot
 
 PYTHON = (".py", ".pyi")
@@ -58,12 +58,8 @@ def is_product(path: str) -> bool:
     return not any(re.search(pattern, path) for pattern in (_FIXTURES, _TESTS, _SAMPLES))
 
 
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", name.lower()))
-
-
 def is_about_the_past(title: str) -> bool:
-    return bool(re.match(_PAST_WORDS, _words(title)))
+    return bool(re.match(_PAST_WORDS, plain_words(title)))
 
 
 def _is_historical(path: str) -> bool:
@@ -75,7 +71,7 @@ def _is_historical(path: str) -> bool:
 
 @cache
 def _names_the_past(name: str) -> bool:
-    return bool(re.search(f"^(?:{_PAST_NAME})$|{_PAST_WORDS}|^migrat|^upgrad", _words(name)))
+    return bool(re.search(f"^(?:{_PAST_NAME})$|{_PAST_WORDS}|^migrat|^upgrad", plain_words(name)))
 
 
 def is_task(job: Job, path: str) -> bool:

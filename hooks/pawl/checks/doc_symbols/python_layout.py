@@ -8,11 +8,10 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
-from posixpath import basename
 
 from pawl.checks.doc_symbols.places import PYTHON, is_product
 from pawl.checks.doc_symbols.symbols import Symbol
+from pawl.formats.paths import folder_of, lineage, name_of
 
 # Files that a build turns into a module.
 _BUILT = r"\.(?:pyx|pyd|so|c|cc|cpp|rs|pyi?\.\w+)$"
@@ -23,8 +22,8 @@ class Layout:
     def __init__(self, paths: Sequence[str]) -> None:
         self._paths = paths
         sources = [path for path in paths if path.endswith(PYTHON)]
-        self._regular = {p.rpartition("/")[0] for p in sources if "/__init__.py" in p}
-        folders = {path.rpartition("/")[0] for path in sources} - {""}
+        self._regular = {folder_of(p) for p in sources if "/__init__.py" in p}
+        folders = {folder_of(path) for path in sources} - {""}
         #: The folders of each top-level package. A monorepo may have several of one name.
         self._folders = _by_name(
             [*map(_namespace, folders), *(folder.partition("/")[0] for folder in folders)]
@@ -34,8 +33,8 @@ class Layout:
 
     def _top(self, folder: str) -> str:
         """The outermost folder above with an `__init__`, if there is one."""
-        above = accumulate(folder.split("/"), "{}/{}".format)
-        return next((f for f in above if f in self._regular and basename(f) != "src"), "")
+        above = reversed(lineage(folder))
+        return next((f for f in above if f in self._regular and name_of(f) != "src"), "")
 
     def modules(self, name: str) -> list[Symbol]:
         """The files that make up a module, or the folder of a package that has none."""
@@ -78,8 +77,7 @@ class Layout:
 
     def is_shared(self, folder: str) -> bool:
         """Whether other distributions can add to a package that has no `__init__`."""
-        parts = folder.split("/")
-        return not any("/".join(parts[:depth]) in self._regular for depth in range(len(parts)))
+        return self._regular.isdisjoint(lineage(folder.removesuffix("/")))
 
 
 def absolute(importer: Symbol, module: str) -> str:
@@ -99,6 +97,6 @@ def _namespace(folder: str) -> str:
 def _by_name(folders: Iterable[str]) -> dict[str, set[str]]:
     named = defaultdict[str, set[str]](set)
     for folder in set(folders) - {""}:
-        if basename(folder) not in sys.stdlib_module_names and is_product(f"{folder}/"):
-            named[basename(folder)].add(folder)
+        if name_of(folder) not in sys.stdlib_module_names and is_product(f"{folder}/"):
+            named[name_of(folder)].add(folder)
     return named

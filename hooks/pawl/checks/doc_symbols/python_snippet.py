@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pawl.checks.doc_symbols.calls import Call
 from pawl.checks.doc_symbols.claims import MAX_NAME_LENGTH, Snippet, Use
 from pawl.formats import syntax
-from pawl.formats.syntax import text_of
+from pawl.formats.syntax import field_text, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ def _takes_effect(name: Node) -> int:
 def _use(first: Node, imported: dict[str, str], is_exact: bool) -> Iterator[Use]:
     node, written = first, text_of(first)
     while (parent := node.parent) and parent.type == "attribute" and not parent.has_error:
-        longer = f"{written}.{text_of(parent.child_by_field_name('attribute'))}"
+        longer = f"{written}.{field_text(parent, 'attribute')}"
         if _is_bound(parent):  # The snippet itself adds this attribute.
             imported[longer] = ""
         if longer in imported or len(longer) > MAX_NAME_LENGTH:

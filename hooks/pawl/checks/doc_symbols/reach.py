@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from posixpath import basename
 
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.places import PYTHON, changed_code
 from pawl.checks.doc_symbols.symbols import Scopes
 from pawl.checks.job import Job
+from pawl.formats.paths import name_of
 from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
@@ -54,7 +54,7 @@ class Reach:
             return
         before, after = (read_modules(self._job, side, paths) for side in (base, self._job.target))
         for path, new in after.items():
-            module, old = basename(path).partition(".")[0], before.get(path)
+            module, old = name_of(path).partition(".")[0], before.get(path)
             if old is None and module != "__init__":
                 self._names.add(module)
             elif old is not None and _only_adds(old, new):

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from pawl.checks.error_anchors import languages as kinds
 from pawl.checks.error_anchors.languages import Language
 from pawl.checks.error_anchors.templates import HOLE, template, unescape
-from pawl.formats.syntax import text_of
+from pawl.formats.syntax import field_text, text_of
 
 
 def read_expression(node: Node, language: Language) -> tuple[str, list[Node]]:
@@ -65,7 +65,7 @@ def _parts(node: Node) -> list[Node]:
 def is_appending(node: Node) -> bool:
     """Whether it is a link in a chain on Java's StringBuilder."""
     is_call = node.type == "method_invocation"
-    return is_call and text_of(node.child_by_field_name("name")) == "append"
+    return is_call and field_text(node, "name") == "append"
 
 
 def _literal_text(literal: Node, holes: list[Node]) -> Iterator[str]:

@@ -20,6 +20,7 @@ from pawl.checks.error_anchors.marks import (
 )
 from pawl.checks.error_anchors.templates import HOLE
 from pawl.formats import syntax
+from pawl.formats.text import occurrences
 
 # What a node stands inside.
 _PLAIN, _QUIET, _ERROR = range(3)
@@ -179,8 +180,7 @@ class _File:
                 uses.setdefault(name, []).append(site.start_byte)
         for name, places in uses.items():
             places.sort()
-            at = -1
-            while (at := self._source.find(name, at + 1)) >= 0:
+            for at in occurrences(name, self._source):
                 if _ASSIGNED.match(self._source, at + len(name)):
                     target = self.root.descendant_for_byte_range(at, at + len(name))
                     if value := _assigned_value(target, name, places):

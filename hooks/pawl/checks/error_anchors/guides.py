@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import namedtuple
 from collections.abc import Iterable, Iterator
 
-from pawl.checks.error_anchors.paths import GUIDE_WORD, ending, may_hold_rows, names_a_guide
+from pawl.checks.error_anchors.paths import GUIDE_WORD, may_hold_rows, names_a_guide
 from pawl.checks.job import Job
-from pawl.formats.text import decode
+from pawl.formats.paths import ending_of
+from pawl.formats.text import decode, plain_words
 from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
@@ -24,7 +25,7 @@ def read_guides(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str,
     columns = job.options["columns"]
 
     def form(path: str) -> str:
-        if ending(path) == "json":
+        if ending_of(path) == "json":
             return "json"
         return "whole" if job.chosen(path) or names_a_guide(path) else "sections"
 
@@ -36,9 +37,9 @@ def read_guides(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str,
             return json_rows(path, text)
         if form(path) == "sections" and GUIDE_WORD not in text.lower():
             return None
-        from pawl.checks.error_anchors.rows import header_key, markdown_rows
+        from pawl.checks.error_anchors.rows import markdown_rows
 
-        return markdown_rows(text.encode(), form(path) == "whole", set(map(header_key, columns)))
+        return markdown_rows(text.encode(), form(path) == "whole", set(map(plain_words, columns)))
 
     candidates = snapshot.existing(path for path in paths if may_hold_rows(job, path))
     if not candidates:
@@ -67,6 +68,6 @@ def describe_guides(job: Job) -> Iterator[Fact]:
     if not guides:
         yield Fact("there is no troubleshooting guide to check", idle=True)
     for path, rows in guides.items():
-        if not rows and (ending(path) != "json" or names_a_guide(path)):
+        if not rows and (ending_of(path) != "json" or names_a_guide(path)):
             advice = "put each error in a code span that is a heading, or in an Error column"
             yield Fact(f"{path} yields no quotes; {advice}", idle=True)

@@ -18,6 +18,7 @@ from pawl.checks.error_anchors.quotes import (
     tokens_of,
 )
 from pawl.checks.error_anchors.templates import HOLE
+from pawl.formats.text import occurrences
 
 
 class _Run(NamedTuple):
@@ -68,13 +69,11 @@ def grounding(quote: Quote, candidates: Callable[[], Iterable[Message]]) -> list
 
 def _stands_on(text: str, line: str) -> bool:
     """Whether the text is on the line, and not as part of a longer word."""
-    at = line.find(text)
-    while at >= 0:
+    for at in occurrences(text, line):
         before, after = line[:at][-2:], line[at + len(text) :][:1]
         joins_left = is_word(text) and before and is_word(before[-1]) and before[:-1] != "\\"
         if not (joins_left or (after and is_word(after) and is_word(text[-1]))):
             return True
-        at = line.find(text, at + 1)
     return False
 
 

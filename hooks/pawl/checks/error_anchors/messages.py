@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, Sources, ending
+from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, Sources
 from pawl.checks.job import Job
+from pawl.formats.paths import ending_of, name_of
 from pawl.formats.syntax import language_of
 from pawl.formats.text import decode
 from pawl.snapshots.snapshot import Snapshot
@@ -34,10 +35,10 @@ class Message(NamedTuple):
 @cache
 def _language(path: str) -> str:
     """A grammar's name or a style of comment. Empty leaves it to the file's first line."""
-    language, end = language_of(path), ending(path)
+    language, end = language_of(path), ending_of(path)
     if language and language in PARSED:
         return language
-    is_script = path.rpartition("/")[2].lower() in _SCRIPT_NAMES
+    is_script = name_of(path).lower() in _SCRIPT_NAMES
     return COMMENT_STYLE.get(end, "#") if end or is_script else ""
 
 
@@ -71,16 +72,13 @@ def read_messages(
     job: Job, snapshot: Snapshot, paths: Sequence[str], *, errors_only: bool = False
 ) -> dict[str, list[Message]]:
     """The messages of each file that can be read: all its strings, or those at error sites."""
-    scan = partial(
-        Job.scan,
-        snapshot=snapshot,
-        read=partial(_read, errors_only=errors_only),
-        cache_as="error sites" if errors_only else "strings",
-        variant=_language,
-    )
-    found = scan(job, paths=[path for path in paths if _language(path)])
+    read = partial(_read, errors_only=errors_only)
+    name = "error sites" if errors_only else "strings"
+    known = [path for path in paths if _language(path)]
+    found = job.scan(snapshot, known, read, cache_as=name, variant=_language)
     # A file with no ending that is too large to read is a program's binary, not a script.
-    found |= scan(job.quietly(), paths=[path for path in paths if not _language(path)])
+    unknown = [path for path in paths if not _language(path)]
+    found |= job.quietly().scan(snapshot, unknown, read, cache_as=name)
     return {
         path: [Message(text, path, line, is_line) for text, line, is_line in entries]
         for path, entries in found.items()

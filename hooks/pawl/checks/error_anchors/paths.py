@@ -6,6 +6,7 @@ import re
 
 from pawl.checks.job import Job
 from pawl.formats.globs import Globs
+from pawl.formats.paths import ending_of, name_of
 from pawl.formats.syntax import language_of
 from pawl.formats.text import MARKDOWN_ENDINGS
 
@@ -40,11 +41,6 @@ _TEST_ENDINGS = (
 )
 
 
-def ending(path: str) -> str:
-    _, dot, last = path.rpartition("/")[2].rpartition(".")
-    return last.lower() if dot else ""
-
-
 def names_a_guide(path: str) -> bool:
     """Whether the path alone makes the whole file a guide."""
     lowered = path.lower()
@@ -62,7 +58,7 @@ def may_hold_rows(job: Job, path: str) -> bool:
         return False
     chosen = job.chosen(path)
     if chosen is None:
-        chosen = _is_current(lowered) and (GUIDE_WORD in lowered or ending(path) != "json")
+        chosen = _is_current(lowered) and (GUIDE_WORD in lowered or ending_of(path) != "json")
     return chosen and not job.silenced(path)
 
 
@@ -78,13 +74,13 @@ def _is_shipped(path: str) -> bool:
 
 def _is_code(path: str) -> bool:
     """A file with no ending may be a script, which its first line will tell."""
-    end = ending(path)
+    end = ending_of(path)
     return not end or end in COMMENT_STYLE or language_of(path) in PARSED
 
 
 def is_guide_or_source(path: str) -> bool:
     """Under the default settings, and as far as the name tells."""
-    if ending(path) and _is_code(path):
+    if ending_of(path) and _is_code(path):
         return _is_shipped(path)
     lowered = path.lower()
     return names_a_guide(path) or (lowered.endswith(MARKDOWN_ENDINGS) and _is_current(lowered))
@@ -114,7 +110,7 @@ class Sources:
         if not _is_shipped("/".join(path.split("/")[spelled:])):
             return False
         return _is_code(path) or (
-            ending(path) in glob.rpartition("/")[2].lower()
+            ending_of(path) in name_of(glob).lower()
             and path != self._job.options["index"]
             and not (names_a_guide(path) or path.lower().endswith(MARKDOWN_ENDINGS))
             and not (self._job.own_paths and self._job.own_paths(path))

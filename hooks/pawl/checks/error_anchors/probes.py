@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from pawl.checks.error_anchors.quotes import Quote, is_generic, is_word, stem, with_plain_marks
 from pawl.checks.error_anchors.templates import without_escapes
-from pawl.formats.text import decode
+from pawl.formats.text import decode, occurrences
 
 # How far apart, beyond their own length, the words of one message stand in its source.
 _REACH = 400
@@ -97,10 +97,7 @@ def _whole(word: str) -> str:
 
 
 def _places(words: Iterable[str], text: str) -> Iterator[int]:
-    for word in words:
-        at = -1
-        while (at := text.find(word, at + 1)) >= 0:
-            yield at
+    return (at for word in words for at in occurrences(word, text))
 
 
 def _traces(phrase: str) -> set[str]:

@@ -10,7 +10,7 @@ from pawl.checks.error_anchors.commands import is_command, programs_run
 from pawl.checks.error_anchors.paths import GUIDE_WORD
 from pawl.formats import markdown
 from pawl.formats.markdown import Block, Piece
-from pawl.formats.text import Lines
+from pawl.formats.text import Lines, plain_words
 
 #: A quote's text, or "" for an empty cell; the text of its table row; and where it stands.
 RawRow = tuple[str, tuple[str, ...], int, int, int]
@@ -28,10 +28,6 @@ _UNSEEN = r"\{/\*.*?\*/\}|\{:? ?#[\w-]+ ?\}\s*$"
 _MARKUP = r"(?i)<!--|</?(?:b|i|em|strong|sub|sup|small|span|nobr|wbr)>|</a>|<(?:a|span|img)\s+\w+="
 # A line that only opens or closes a component, an admonition or a template's block.
 _WRAPPER = rb"(?m)^[ \t]*(?:</?[A-Z][^<>\n]*>|:::[^|\n]*|\{%[^|\n]*%\}|\{\{[<%][^|\n]*\}\})[ \t]*$"
-
-
-def header_key(header: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", header.casefold()))
 
 
 def markdown_rows(source: bytes, is_whole: bool, columns: Collection[str]) -> list[RawRow] | None:
@@ -60,7 +56,7 @@ def markdown_rows(source: bytes, is_whole: bool, columns: Collection[str]) -> li
     may_quote: list[int] = []
     for cells in _table_rows(document):
         if cells[0].row == 0:
-            headers = [header_key(cell.text) for cell in cells]
+            headers = [plain_words(cell.text) for cell in cells]
             must_quote = [i for i, header in enumerate(headers) if header in columns]
             may_quote = [i for i, header in enumerate(headers) if header in _SYMPTOM_COLUMNS]
         elif must_quote:

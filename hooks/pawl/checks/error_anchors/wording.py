@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pawl.checks.error_anchors.guides import Row
 from pawl.checks.error_anchors.messages import Message
-from pawl.checks.error_anchors.paths import ending
 from pawl.checks.error_anchors.quotes import MAX_CHARACTERS
 from pawl.checks.finding import Finding
+from pawl.formats.paths import ending_of
 from pawl.report.escape import shortened
 
 SHOWN_CHARACTERS = 200
@@ -38,7 +38,7 @@ def finding_for(row: Row, nearest: Message | None) -> Finding:
         code,
         row.path,
         message,
-        _ADVICE + _WAIVERS.get(ending(row.path), _WAIVER),
+        _ADVICE + _WAIVERS.get(ending_of(row.path), _WAIVER),
         tuple(identity),
         row.line,
         row.column,

@@ -10,9 +10,9 @@ from tree_sitter import Node
 from pawl.checks.go_test_context.call import CLOSURE, CONTEXT, FUNCTION
 from pawl.checks.go_test_context.code import Code, Variable, callee_name, receiver_of
 from pawl.checks.go_test_context.handles import is_on_handle
-from pawl.checks.go_test_context.scopes import field, is_niladic, items
+from pawl.checks.go_test_context.scopes import is_niladic
 from pawl.checks.go_test_context.values import context_variable
-from pawl.formats.syntax import text_of
+from pawl.formats.syntax import field_text, items
 
 #: A variable that leads to the context, and what it holds.
 Carrier = tuple[Variable, str]
@@ -68,7 +68,7 @@ class Cleanups:
                 "ginkgo" in code.imports or is_niladic(around)
             ):
                 dot = "." if around.type == "method_declaration" else ""
-                yield dot + text_of(field(around, "name")), FUNCTION
+                yield dot + field_text(around, "name"), FUNCTION
 
     def _is_in_callback(self, use: Node, holds: str) -> bool:
         """A declared function counts only as the callback itself, since tests may call it too."""

@@ -9,10 +9,10 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from pawl.checks.go_test_context.scopes import BLOCKS, FUNCTIONS, declared_in, field, items
+from pawl.checks.go_test_context.scopes import BLOCKS, FUNCTIONS, declared_in, field
 from pawl.errors import CannotCheck
 from pawl.formats import syntax
-from pawl.formats.syntax import text_of
+from pawl.formats.syntax import field_text, items, text_of
 
 #: The identifier that declares a local, a package-level name, or `.name` for any member.
 Variable = Node | str
@@ -53,10 +53,10 @@ class Code:
         for node in self.root.named_children:
             for entry in items(node) if node.type == "import_declaration" else ():
                 for spec in items(entry) if entry.type == "import_spec_list" else [entry]:
-                    path = text_of(field(spec, "path"))[1:-1]
+                    path = field_text(spec, "path")[1:-1]
                     is_ginkgo = path.endswith(_GINKGO_AND_ITS_FORKS)
                     if package := "ginkgo" if is_ginkgo else _PACKAGES.get(path):
-                        name = text_of(field(spec, "name")) or package
+                        name = field_text(spec, "name") or package
                         imports.setdefault(package, {})[name] = spec
         return imports
 
@@ -65,7 +65,7 @@ class Code:
         """The definition of each top-level type."""
         groups = (node for node in self.root.named_children if node.type == "type_declaration")
         specs = (spec for group in groups for spec in items(group))
-        return {text_of(field(spec, "name")): field(spec, "type") for spec in specs}
+        return {field_text(spec, "name"): field(spec, "type") for spec in specs}
 
     def at(self, offset: int) -> Node:
         return self.root.named_descendant_for_byte_range(offset, offset + 1) or self.root
@@ -113,7 +113,7 @@ class Code:
     def variable(self, node: Node) -> Variable | None:
         """What a name or a selector refers to."""
         if node.type == "selector_expression":
-            return f".{text_of(field(node, 'field'))}"
+            return f".{field_text(node, 'field')}"
         if node.type != "identifier" or (name := text_of(node)) == "_":
             return None
         return self.local(name, node) or name

@@ -13,9 +13,9 @@ from tree_sitter import Node
 from pawl.checks.go_test_context.code import Code, callee_name, receiver_of
 from pawl.checks.go_test_context.handles import handles, runs_in_place, type_name
 from pawl.checks.go_test_context.package import Package
-from pawl.checks.go_test_context.scopes import field, items
+from pawl.checks.go_test_context.scopes import field
 from pawl.checks.go_test_context.values import is_compared, names_a_context
-from pawl.formats.syntax import text_of
+from pawl.formats.syntax import field_text, items, text_of
 
 #: It may be used once its test has ended, or it may have to equal another empty context.
 OUTLIVES, COMPARED = "outlives", "compared"
@@ -105,7 +105,7 @@ def _passed(value: Value, call: Node) -> Iterator[Step]:
     name = callee_name(call)
     derives = value.code.called(call, "context").startswith("With") or _WRAPPING.fullmatch(name)
     yield value._replace(node=call, is_context=value.is_context and bool(derives))
-    if value.is_context and _MOCKING.search(text_of(field(call, "function"))):
+    if value.is_context and _MOCKING.search(field_text(call, "function")):
         yield COMPARED
     if name == "AfterFunc":
         yield OUTLIVES

@@ -21,10 +21,11 @@ from pawl.checks.go_test_context.values import empty_context_call, is_bounded
 from pawl.checks.go_test_context.versions import (
     WITH_TEST_CONTEXT,
     constraint_version,
-    folder_of,
     module_versions,
 )
 from pawl.checks.job import Job
+from pawl.formats import go
+from pawl.formats.paths import folder_of
 from pawl.formats.syntax import text_of
 from pawl.formats.text import Lines
 
@@ -52,7 +53,7 @@ def fixes(job: Job, findings: Sequence[Finding]) -> dict[str, Fix]:
         return Flow(Package({path: target.text(path) for path in files_in[folder]}))
 
     def fixed(path: str, text: str) -> str:
-        if max(versions[path], constraint_version(sieve.preamble(text))) < WITH_TEST_CONTEXT:
+        if max(versions[path], constraint_version(go.preamble(text))) < WITH_TEST_CONTEXT:
             return text
         code = Code(path, text.encode(errors="surrogateescape"))
         replacements = dict(_replacements(code, refused[path], flow(folder_of(path))))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code, callee_name, receiver_of
-from pawl.checks.go_test_context.scopes import FUNCTIONS, field, is_niladic, items
-from pawl.formats.syntax import text_of
+from pawl.checks.go_test_context.scopes import FUNCTIONS, field, is_niladic
+from pawl.formats.syntax import field_text, items, text_of
 
 SUITE = "suite"
 _POINTED_TO = ("T", "B", "F", "M")
@@ -88,7 +88,7 @@ def _handle_parameters(code: Code, function: Node) -> list[tuple[str, Node]]:
 
 def type_name(declaration: Node) -> str:
     """The type of a receiver or a field, with no star and no type arguments."""
-    return text_of(field(declaration, "type")).lstrip("* ").partition("[")[0]
+    return field_text(declaration, "type").lstrip("* ").partition("[")[0]
 
 
 def _embeds_suite(code: Code, name: str) -> bool:
@@ -110,8 +110,8 @@ def _embeds_suite(code: Code, name: str) -> bool:
 
 def _acts_as_suite(code: Code, method: Node, receiver: Node) -> bool:
     """A suite's type is often declared in another file, but its methods give it away."""
-    if re.match(_RUN_BY_SUITE, text_of(field(method, "name"))) and is_niladic(method):
+    if re.match(_RUN_BY_SUITE, field_text(method, "name")) and is_niladic(method):
         return True
-    name = text_of(field(receiver, "name")).encode()
+    name = field_text(receiver, "name").encode()
     pattern = re.compile(rb"(?<![\w.])" + re.escape(name) + _SUITE_METHODS)
     return bool(name and pattern.search(code.source, method.start_byte, code.end_of(method)))

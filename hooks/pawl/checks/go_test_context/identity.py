@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from binascii import crc32
+from posixpath import join
 
 from pawl.checks.go_test_context.call import Call
 
@@ -15,7 +16,7 @@ _RAW_REACH = 10 * _REACH
 
 def identities(folder: str, call: Call, owner_may_have_moved: bool) -> tuple[str, ...]:
     """The same function of the same package, a renamed function, or a moved or renamed package."""
-    in_place = f"{call.name} in {folder}{call.owner}"
+    in_place = f"{call.name} in {join(folder, call.owner)}"
     if not owner_may_have_moved:
         return (in_place,)
     return in_place, f"{call.name} amid {call.surroundings}", f"{call.name} in {call.owner}"

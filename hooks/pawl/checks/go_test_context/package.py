@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code, Variable, callee_name, receiver_of
 from pawl.checks.go_test_context.identity import declared_names
-from pawl.checks.go_test_context.scopes import field, items
-from pawl.formats.syntax import text_of
+from pawl.checks.go_test_context.scopes import field
+from pawl.formats.syntax import field_text, items, text_of
 
 Function = tuple[Code, Node]
 
@@ -61,7 +61,7 @@ class Package:
                 code = Code(path, self._texts[path].encode())
                 for node in code.root.named_children:
                     if field(node, "body"):
-                        self._functions[text_of(field(node, "name"))].append((code, node))
+                        self._functions[field_text(node, "name")].append((code, node))
         return self._functions[name]
 
 

@@ -14,9 +14,9 @@ from pawl.checks.go_test_context.cleanups import Cleanups
 from pawl.checks.go_test_context.code import Code
 from pawl.checks.go_test_context.handles import SUITE, handles, testing_type, type_name, usable
 from pawl.checks.go_test_context.outline import parts_holding
-from pawl.checks.go_test_context.scopes import FUNCTIONS, field, has_prefix, items, next_statement
+from pawl.checks.go_test_context.scopes import FUNCTIONS, field, has_prefix, next_statement
 from pawl.checks.go_test_context.values import empty_context_call, is_bounded, is_only_compared
-from pawl.formats.syntax import text_of
+from pawl.formats.syntax import field_text, items
 from pawl.formats.text import Lines
 
 _DECLARATIONS = FUNCTIONS | {"var_spec"}
@@ -66,7 +66,7 @@ class Reader:
         return Call(
             *self._lines.position(code.start + call.start_byte),
             *self._lines.position(code.start + call.end_byte),
-            written="".join(text_of(field(call, "function")).split()).strip("()"),
+            written="".join(field_text(call, "function").split()).strip("()"),
             owner=owner,
             surroundings=identity.surroundings(
                 code.source, body, call.byte_range, code.end_of(declaration), owner
@@ -92,7 +92,7 @@ def _declaration(code: Code, call: Node) -> Node:
 
 def _name_and_body(code: Code, declaration: Node) -> tuple[str, int]:
     """What a declaration is called, and where the part starts that a rename leaves alone."""
-    name = text_of(field(declaration, "name"))
+    name = field_text(declaration, "name")
     body = field(declaration, "body") or field(declaration, "value")
     if not (name and body):
         return identity.first_declared(code.source), declaration.start_byte
@@ -109,7 +109,7 @@ def _is_entry_point(code: Code, function: Node) -> bool:
     """TestMain, init and examples, none of which is given a handle."""
     if function.type != "function_declaration":
         return False
-    name, parameters = text_of(field(function, "name")), items(field(function, "parameters"))
+    name, parameters = field_text(function, "name"), items(field(function, "parameters"))
     if parameters:
         return any(testing_type(code, parameter) == "M" for parameter in parameters)
     return not field(function, "result") and (name == "init" or has_prefix(name, "Example"))

@@ -9,8 +9,8 @@ from itertools import groupby
 from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code
-from pawl.checks.go_test_context.scopes import field, items
-from pawl.formats.syntax import captures, text_of
+from pawl.checks.go_test_context.scopes import field
+from pawl.formats.syntax import captures, items, text_of
 
 # What a dot import of the package declares.
 _EXPORTED = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from pawl.formats.syntax import text_of
+from pawl.formats.syntax import items, text_of
 
 field = Node.child_by_field_name
 
@@ -33,11 +33,6 @@ _WRAPPERS = (
     "labeled_statement",
     "for_clause",
 )
-
-
-def items(node: Node | None) -> list[Node]:
-    """The members of a list of arguments, expressions or parameters."""
-    return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
 def next_statement(node: Node) -> Node | None:

@@ -13,10 +13,11 @@ from pawl.checks.go_test_context.identity import declared_names, identities
 from pawl.checks.go_test_context.versions import (
     WITH_TEST_CONTEXT,
     constraint_version,
-    folder_of,
     module_versions,
 )
 from pawl.checks.job import Job
+from pawl.formats import go
+from pawl.formats.paths import folder_of
 from pawl.formats.text import decode
 from pawl.snapshots.snapshot import Snapshot
 
@@ -54,7 +55,7 @@ def _read(job: Job, snapshot: Snapshot, files: Sequence[str], strict: bool) -> C
             return []
         source = text.encode()
         offsets = sieve.possible_calls(source)
-        if not offsets or sieve.is_generated(preamble := sieve.preamble(text)):
+        if not offsets or sieve.is_generated(preamble := go.preamble(text)):
             return []
         from pawl.checks.go_test_context.reader import Reader
 

@@ -9,7 +9,6 @@ from pawl.checks.go_test_context.call import FUNCTION
 
 # Each starts with a literal, which is many times quicker to search for than an alternation.
 _CALLS = [re.compile(name + rb"[ \t)]*\(\s*[)/]") for name in (b"Background", b"TODO")]
-_LEADING_COMMENTS = re.compile(r"(?:\s+|//.*|/\*(?s:.*?)\*/)*")
 _GENERATED = re.compile(r"(?m)^// Code generated .* DO NOT EDIT\.[ \t]*$")
 
 
@@ -27,12 +26,6 @@ def possible_in_cleanups(text: str, carriers: Iterable[tuple[str, str]]) -> list
         for name, holds in carriers
         if (name.lstrip(".") in arguments if holds == FUNCTION else name in text)
     ]
-
-
-def preamble(text: str) -> str:
-    """The comments above the package clause, where Go looks for its directives."""
-    comments = _LEADING_COMMENTS.match(text)
-    return comments[0] if comments else ""
 
 
 def is_generated(preamble: str) -> bool:

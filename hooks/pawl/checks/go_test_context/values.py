@@ -7,8 +7,8 @@ import re
 from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code
-from pawl.checks.go_test_context.scopes import field, items
-from pawl.formats.syntax import text_of
+from pawl.checks.go_test_context.scopes import field
+from pawl.formats.syntax import field_text, items, text_of
 
 _AROUND_A_CALLEE = ("selector_expression", "parenthesized_expression")
 _BOUNDING = re.compile(r"With(?:Cancel|Timeout|Deadline)(?:Cause)?")
@@ -37,7 +37,7 @@ def is_bounded(code: Code, context: Node) -> bool:
 def is_compared(code: Code, value: Node) -> bool:
     user, place = code.user(value)
     if user.type == "call_expression":
-        return place >= 0 and bool(_COMPARING.search(text_of(field(user, "function"))))
+        return place >= 0 and bool(_COMPARING.search(field_text(user, "function")))
     return user.type in ("binary_expression", "expression_case", "expression_switch_statement")
 
 

@@ -5,16 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from pawl.formats.paths import folder_of, lineage
 from pawl.snapshots.snapshot import Snapshot
 
 #: The first with `t.Context()`. No later one changes a verdict, so it also stands for "current".
 WITH_TEST_CONTEXT = 24
 _WITHOUT_GO_LINE = 16
-
-
-def folder_of(path: str) -> str:
-    """Empty, or ending in a slash."""
-    return path[: path.rfind("/") + 1]
 
 
 def module_versions(snapshot: Snapshot, paths: Collection[str]) -> dict[str, int]:
@@ -29,8 +25,7 @@ def module_versions(snapshot: Snapshot, paths: Collection[str]) -> dict[str, int
 
 
 def _go_mods_above(path: str) -> list[str]:
-    folders = path.split("/")[:-1]
-    return ["/".join([*folders[:depth], "go.mod"]) for depth in range(len(folders), -1, -1)]
+    return [f"{folder}/go.mod".lstrip("/") for folder in lineage(folder_of(path))]
 
 
 def _declared(go_mod: str) -> int:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from posixpath import basename
 
 from pawl.errors import CannotCheck
+from pawl.formats.paths import name_of
 from pawl.snapshots.snapshot import Snapshot
 
 _SIMILAR = 0.5  # The share of lines that a renamed file keeps. Git uses the same.
@@ -28,14 +28,14 @@ def _lines(snapshot: Snapshot, path: str) -> frozenset[int]:
     try:
         lines = snapshot.text(path).split("\n")
     except CannotCheck:  # Too large to read.
-        lines = [snapshot.content_id(path) or basename(path)]
+        lines = [snapshot.content_id(path) or name_of(path)]
     return frozenset(hash(line.strip()) for line in lines if line.strip())
 
 
 def _identical(old: dict[str, frozenset[int]], new: dict[str, frozenset[int]]) -> dict[str, str]:
     """Among equal files, those that kept their own name pair first."""
     pairs: dict[str, str] = {}
-    for label in (basename, lambda path: ""):
+    for label in (name_of, lambda path: ""):
         spare, taken = defaultdict(list), set(pairs.values())
         for path in reversed(new):
             if path not in taken:
@@ -52,11 +52,11 @@ def _similar(
     taken = set(pairs.values())
     holders = defaultdict[object, list[str]](list)
     for path in new.keys() - taken:
-        for clue in (basename(path), *new[path]):
+        for clue in (name_of(path), *new[path]):
             holders[clue].append(path)
     scored = []
     for path in old.keys() - pairs.keys():
-        groups = (holders[clue] for clue in (basename(path), *old[path]))
+        groups = (holders[clue] for clue in (name_of(path), *old[path]))
         for other in {other for group in groups if len(group) <= _COMMON for other in group}:
             share = len(old[path] & new[other]) / max(len(old[path]), len(new[other]), 1)
             scored.append((share, path, other))
