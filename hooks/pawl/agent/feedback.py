@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from pawl.checks.finding import Finding
 from pawl.firings.unverified import UNVERIFIED_CODE
+from pawl.report import with_advice
 from pawl.report.compact import token
 from pawl.report.escape import counted, printable, shortened
 
@@ -59,13 +60,12 @@ def notice(released: Sequence[Finding], news: Sequence[str]) -> str:
 
 def _tokens(findings: Iterable[Finding], *, advise: bool) -> list[str]:
     """The compact form, with each piece of advice given once."""
-    lines, said = [], set()
-    for finding in findings:
+    lines = []
+    for finding, advice in with_advice(findings):
         path = _inert(finding.path, 200).replace("]", "\\x5d")
         line = token(finding.code, f"{path}:{finding.line}", _inert(finding.message, 300))
-        if advise and finding.help not in said:
-            said.add(finding.help)
-            line += f". {_inert(finding.help, 600)}"
+        if advise and advice:
+            line += f". {_inert(advice, 600)}"
         lines.append(line)
     return list(dict.fromkeys(lines))
 

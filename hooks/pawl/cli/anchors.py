@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 from argparse import Namespace
@@ -12,11 +11,12 @@ from contextlib import nullcontext, suppress
 from pawl.checks.error_anchors import index_file
 from pawl.checks.error_anchors.messages import Message, index_of
 from pawl.checks.job import Job
+from pawl.checks.working_job import working_job
 from pawl.cli.arguments import Parser
 from pawl.cli.output import complain
-from pawl.drafting.workspace import working_job
 from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
 from pawl.formats.text import decode
+from pawl.report.escape import as_json
 from pawl.snapshots.git import NoRepository, Repository
 from pawl.snapshots.snapshot import MAX_FILE_BYTES
 from pawl.snapshots.trees import Commit
@@ -61,7 +61,8 @@ def _index(options: Namespace) -> int:
     if options.folder and not os.path.isdir(options.folder):
         raise CannotCheck(f"{options.folder} is not a folder; correct the path")
     repository = Repository(options.folder or ".")
-    job, folder = working_job(repository), repository.prefix if options.folder else ""
+    job = working_job("error-anchors", repository)
+    folder = repository.prefix if options.folder else ""
     messages = _messages(job, folder, errors_only=not options.all)
     sys.stdout.write(index_file.render_index(messages))
     _warn_if_shrunk(job, folder, messages)
@@ -115,14 +116,13 @@ def _review(options: Namespace) -> int:
     if options.index:
         messages = index_file.parse_index(options.index, _text_of(options.index))
     else:
-        messages = _messages(working_job(Repository()), errors_only=False)
+        messages = _messages(working_job("error-anchors", Repository()), errors_only=False)
     result = review(options.draft, draft, (message.text for message in messages))
     if options.format == "markdown":
         sys.stdout.write(render_table(result))
     else:
         counts = {"accepted": len(result.rows), "dropped": len(result.drop_log)}
-        report = json.dumps({**counts, "rows": result.rows, "drop_log": result.drop_log}, indent=2)
-        print(report.replace("\x7f", "\\u007f"))
+        print(as_json({**counts, "rows": result.rows, "drop_log": result.drop_log}, indent=2))
     with suppress(NoRepository):  # With --index, a draft can be reviewed anywhere.
         if result.drop_log and not keep_drops(Repository(), result.drop_log):
             complain("the dropped rows could not be logged, so `pawl stats` will not show them")

@@ -6,14 +6,11 @@ from collections.abc import Sequence
 
 from pawl.checks.doc_symbols.lookup import look_up
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
-from pawl.checks.job import Job
+from pawl.checks.working_job import working_job
 from pawl.cli.arguments import Parser
 from pawl.errors import COULD_NOT_CHECK, PASSED, REFUSED, CannotCheck
 from pawl.report.escape import printable
-from pawl.scope.scope import Scope
-from pawl.settings.load import load_settings
 from pawl.snapshots.git import Repository
-from pawl.snapshots.trees import WorkingTree
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -21,8 +18,7 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument("name", metavar="NAME", help="such as ferry.booking.book or dbread.Open")
     name = parser.parse_args(arguments).name
     try:
-        tree = WorkingTree(Repository())
-        answer = look_up(Job("doc-symbols", Scope(tree), load_settings(tree)), name)
+        answer = look_up(working_job("doc-symbols", Repository()), name)
     except CannotCheck as error:
         answer = Unknown(str(error))
     if isinstance(answer, Exists):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from pawl.drafting.drops import recurring_drops
 from pawl.errors import PASSED
 from pawl.firings.log import log_path
 from pawl.firings.summary import RECURS_AT, firings_in, summary
-from pawl.report.escape import coloured, counted, printable, shortened
+from pawl.report.escape import as_json, coloured, counted, printable, shortened
 from pawl.snapshots.git import Repository
 from pawl.support import journal
 
@@ -34,7 +33,7 @@ def main(arguments: Sequence[str]) -> int:
     repository = Repository()
     stats = summary(firings_in(journal.read(log_path(repository))))
     stats["dropped_rows"] = recurring_drops(repository)
-    print(json.dumps(stats, indent=2) if options.format == "json" else "\n".join(_text(stats)))
+    print(as_json(stats, indent=2) if options.format == "json" else "\n".join(_text(stats)))
     return PASSED
 
 

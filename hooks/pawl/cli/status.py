@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.finding import Fact
 from pawl.cli.arguments import Parser
 from pawl.cli.output import complain
-from pawl.engine.survey import Survey, survey
 from pawl.errors import COULD_NOT_CHECK, PASSED
-from pawl.report.escape import coloured, counted, printable
+from pawl.report.escape import as_json, coloured, counted, printable
 from pawl.snapshots.git import Repository
+from pawl.status.survey import Survey, survey
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -19,13 +18,13 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
     options = parser.parse_args(arguments)
     found = survey(Repository())
-    print(json.dumps(_as_json(found)) if options.format == "json" else "\n".join(_lines(found)))
+    print(as_json(_as_record(found)) if options.format == "json" else "\n".join(_lines(found)))
     for error in found.errors:
         complain(error)
     return COULD_NOT_CHECK if found.errors else PASSED
 
 
-def _as_json(found: Survey) -> dict[str, object]:
+def _as_record(found: Survey) -> dict[str, object]:
     def listed(facts: list[Fact]) -> list[dict[str, object]]:
         return [fact._asdict() for fact in facts]
 

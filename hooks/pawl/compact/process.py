@@ -8,7 +8,9 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+
+from pawl.support.processes import handling_signals, runnable
 
 _PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGBREAK")
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
@@ -27,31 +29,9 @@ def _shares_keyboard() -> bool:
     return False
 
 
-@contextmanager
-def _signals_to(handle: Callable[[int], None]) -> Iterator[None]:
-    def handler(number: int, _frame: object) -> None:
-        if signal.Signals(number).name not in _FROM_KEYBOARD or not _shares_keyboard():
-            handle(number)
-
-    known = [getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)]
-    # What `nohup` ignores stays ignored, for the command too.
-    heeded = [number for number in known if signal.getsignal(number) != signal.SIG_IGN]
-    previous = {number: signal.signal(number, handler) for number in heeded}
-    try:
-        yield
-    finally:
-        for number, old in previous.items():
-            signal.signal(number, old)
-
-
 def _start(command: Sequence[str]) -> subprocess.Popen[bytes]:
-    program = command[0]
-    if sys.platform == "win32":  # Windows itself finds only .exe files, and npm is npm.cmd.
-        import shutil
-
-        program = shutil.which(program) or program
     return subprocess.Popen(
-        [program, *command[1:]],
+        [runnable(command[0]), *command[1:]],
         bufsize=0,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -70,7 +50,16 @@ def run(command: Sequence[str], keep: Callable[[Iterable[bytes]], None]) -> int:
     """The exit status, which is negative for a signal. `keep` gets both output streams."""
     early: list[int] = []
     process: subprocess.Popen[bytes] | None = None
-    with _signals_to(lambda n: process.send_signal(n) if process else early.append(n)):
+
+    def pass_on(number: int) -> None:
+        if signal.Signals(number).name in _FROM_KEYBOARD and _shares_keyboard():
+            return
+        if process:
+            process.send_signal(number)
+        else:
+            early.append(number)
+
+    with handling_signals(_PASSED_ON, pass_on):
         try:
             process = _start(command)
         except OSError as error:

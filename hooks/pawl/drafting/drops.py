@@ -9,8 +9,8 @@ from typing import Any
 
 from pawl.checks.error_anchors.guides import read_guides
 from pawl.checks.error_anchors.json_rows import ANCHOR_KEY
+from pawl.checks.working_job import working_job
 from pawl.drafting.review import anchor_key
-from pawl.drafting.workspace import working_job
 from pawl.snapshots.git import Repository
 from pawl.support import journal
 
@@ -36,7 +36,7 @@ def recurring_drops(repository: Repository) -> list[dict[str, Any]]:
             reasons[key][str(drop.get("reason"))] += 1
     if not reasons:
         return []
-    job = working_job(repository)
+    job = working_job("error-anchors", repository)
     guides = read_guides(job, job.target, job.target.paths())
     shipped = {anchor_key(row.quote) for rows in guides.values() for row in rows}
     return [

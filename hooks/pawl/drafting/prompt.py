@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from difflib import unified_diff
 
 from pawl.checks.error_anchors.messages import language_for
@@ -10,7 +9,7 @@ from pawl.checks.error_anchors.paths import Sources
 from pawl.checks.job import Job
 from pawl.drafting.review import CAUSE_PREFIX, MAX_CAUSES
 from pawl.formats.text import decode
-from pawl.report.escape import printable
+from pawl.report.escape import backticks_around, printable
 
 _CONTRACT = f"""\
 Draft rows for this project's troubleshooting guide.
@@ -45,8 +44,7 @@ def change_to_show(job: Job) -> str:
 
 
 def _fenced(kind: str, text: str) -> str:
-    """In a fence that nothing in the text can close."""
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = backticks_around(text, at_least=3)
     lines = ("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
     return f"{fence}{kind}\n" + "\n".join(lines) + f"{fence}\n"
 

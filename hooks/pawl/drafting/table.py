@@ -7,7 +7,7 @@ from typing import Any
 
 from pawl.checks.error_anchors.json_rows import ANCHOR_KEY
 from pawl.drafting.review import Review
-from pawl.report.escape import counted, printable
+from pawl.report.escape import backticks_around, counted, printable
 
 _HEADER = "| Symptom | Error | Likely causes | Verify | Remedy |\n| --- | --- | --- | --- | --- |\n"
 _CHECKLIST = """\
@@ -35,7 +35,7 @@ def _prose(text: str) -> str:
 
 def _code(text: str) -> str:
     text = _one_line(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = backticks_around(text)
     padding = " " * ("`" in text)
     return fence + padding + text.replace("|", r"\|") + padding + fence
 

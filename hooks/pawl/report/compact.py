@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from pawl.report import with_advice
 from pawl.report.escape import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.finding import Finding
     from pawl.engine.outcome import Outcome
 
 
@@ -15,14 +15,9 @@ def token(code: str, place: str | None, summary: str) -> str:
     return printable(f"[{code}: {place}] {summary}" if place else f"[{code}] {summary}")
 
 
-def finding_token(finding: Finding) -> str:
-    return token(finding.code, f"{finding.path}:{finding.line}", finding.message)
-
-
 def render(outcome: Outcome) -> str:
-    lines, said = [], set()
-    for finding in outcome.findings:
-        advice = "" if finding.help in said else f". {printable(finding.help)}"
-        said.add(finding.help)
-        lines.append(f"{finding_token(finding)}{advice}\n")
+    lines = []
+    for finding, advice in with_advice(outcome.findings):
+        line = token(finding.code, f"{finding.path}:{finding.line}", finding.message)
+        lines.append(f"{line}. {printable(advice)}\n" if advice else f"{line}\n")
     return "".join(lines)

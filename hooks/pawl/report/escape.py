@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from functools import lru_cache
 from io import IOBase
@@ -28,6 +29,19 @@ def printable(text: str) -> str:
     if "##" in text:
         text = text.replace("##[", "#\\x23[").replace("##vso[", "#\\x23vso[")
     return text.replace("::", "\\x3a:", 1) if text.lstrip().startswith("::") else text
+
+
+def as_json(value: object, indent: int | None = None) -> str:
+    import json
+
+    # DEL is the one control character that json leaves as it is.
+    return json.dumps(value, indent=indent).replace("\x7f", "\\u007f")
+
+
+def backticks_around(text: str, at_least: int = 1) -> str:
+    """A Markdown fence that nothing in the text can close."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(at_least, longest + 1)
 
 
 def shortened(text: str, limit: int) -> str:

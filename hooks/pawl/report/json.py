@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
-
 from pawl.engine.outcome import Outcome
+from pawl.report.escape import as_json
 
 
 def render(outcome: Outcome) -> str:
@@ -21,6 +20,4 @@ def render(outcome: Outcome) -> str:
         for finding in outcome.findings
     ]
     counts = {"inherited": outcome.inherited, "waived": len(outcome.waived)}
-    # DEL is the one control character that json leaves as it is.
-    report = json.dumps({"findings": findings, **counts, "errors": outcome.errors})
-    return report.replace("\x7f", "\\u007f") + "\n"
+    return as_json({"findings": findings, **counts, "errors": outcome.errors}) + "\n"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from pawl.report import with_advice
 from pawl.report.escape import coloured, counted, printable
 
 TYPE_CHECKING = False
@@ -20,21 +21,19 @@ _AUDIT_HINT = (
 
 def render(outcome: Outcome) -> str:
     lines: list[str] = []
-    said = set()
-    for finding in outcome.findings:
+    for finding, advice in with_advice(outcome.findings):
         place = coloured(printable(f"{finding.path}:{finding.line}:{finding.column}"), "1")
         lines.append(f"{place}: {printable(finding.message)} [{finding.check}]")
         lines += _excerpt(finding)
         lines += (f"      | {printable(line)}" for line in finding.detail.splitlines())
-        if finding.help not in said:
-            said.add(finding.help)
-            lines.append(f"  {coloured('help', '1;36')}: {printable(finding.help)}")
+        if advice:
+            lines.append(f"  {coloured('help', '1;36')}: {printable(advice)}")
         lines.append("")
     if outcome.findings:
         passed = {"inherited": outcome.inherited, "waived": len(outcome.waived)}
         aside = " and ".join(f"{number:,} {kind}" for kind, number in passed.items() if number)
         summary = f"pawl refused {counted(len(outcome.findings), 'finding')}"
-        lines.append(coloured(summary, "1;31") + (f" ({aside} not shown)." if aside else "."))
+        lines.append(coloured(summary, "1;31") + (f" (not shown: {aside})." if aside else "."))
         lines += _waiver_hint(outcome.findings)
         lines += [_AUDIT_HINT] * outcome.audited
     lines += (f"pawl: {printable(note)}" for note in outcome.notes)
@@ -42,9 +41,9 @@ def render(outcome: Outcome) -> str:
 
 
 def _waiver_hint(findings: Sequence[Finding]) -> Iterator[str]:
-    """For the checks whose own advice does not show a waiver."""
-    check_ids = {found.check for found in findings if "pawl: allow" not in found.help}
-    check_ids -= {found.check for found in findings if "[[allow]]" in found.help}
+    """For findings on a line, when their check's own advice does not show a waiver."""
+    explained = {f.check for f in findings if "pawl: allow" in f.help or "[[allow]]" in f.help}
+    check_ids = {found.check for found in findings if not found.whole_file} - explained
     if check_ids:
         check_id = check_ids.pop() if len(check_ids) == 1 else "HOOK-ID"
         yield f"To keep one, put this in a comment on its line: pawl: allow {check_id} (reason)"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -19,6 +18,7 @@ import psutil
 from pawl.errors import CannotCheck
 from pawl.formats.text import decode
 from pawl.snapshots.snapshot import MAX_FILE_BYTES
+from pawl.support.processes import handling_signals, runnable
 
 _LIMIT = f"the limit of {MAX_FILE_BYTES >> 20} MiB"
 _POLL_SECONDS = 0.02
@@ -94,17 +94,10 @@ def read_output(path: Path) -> bytes | None:
 @contextmanager
 def deferring_signals() -> Iterator[None]:
     """A signal to stop only cuts `run` short, so that it cannot break into the tidying up."""
-    known = [getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)]
-    before = {
-        stop: signal.signal(stop, lambda number, _: _signals_received.append(number))
-        for stop in known
-        if signal.getsignal(stop) != signal.SIG_IGN
-    }
     try:
-        yield
+        with handling_signals(_STOP_SIGNALS, _signals_received.append):
+            yield
     finally:
-        for stop, handler in before.items():
-            signal.signal(stop, handler)
         if _signals_received:
             _signals_received.clear()
             raise KeyboardInterrupt
@@ -113,8 +106,8 @@ def deferring_signals() -> Iterator[None]:
 def _start(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
     name = command[0]
     program = str(folder / name) if os.path.dirname(name) else name
-    if sys.platform == "win32":  # Its own search knows neither `env` nor npx.cmd.
-        command = [shutil.which(program, path=env.get("PATH")) or program, *command[1:]]
+    if sys.platform == "win32":  # Its own search ignores `cwd` and `env`.
+        command = [runnable(program, env.get("PATH")), *command[1:]]
     try:
         return subprocess.Popen(
             command,

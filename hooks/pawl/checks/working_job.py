@@ -1,4 +1,4 @@
-"""The error-anchors check, set on the working tree, for commands that judge no change."""
+"""A check set on the working tree, for the commands that judge no change."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pawl.snapshots.git import Repository
 from pawl.snapshots.trees import WorkingTree
 
 
-def working_job(repository: Repository) -> Job:
+def working_job(check_id: str, repository: Repository) -> Job:
     tree = WorkingTree(repository)
     tree.paths()  # Every caller lists the tree, and this spares the settings a lookup.
-    return Job("error-anchors", Scope(tree), load_settings(tree))
+    return Job(check_id, Scope(tree), load_settings(tree))
