@@ -47,3 +47,9 @@ def test_status_knows_what_git_runs(repo):
     repo.write({".pre-commit-config.yaml": config % ", stages: [manual], pass_filenames: false"})
     assert "`stages`" in idle("pre-commit run")
     assert "--all-files" in idle("pre-commit run")
+
+
+def test_status_names_the_agents_that_are_guarded(repo):
+    assert "agent guard" not in repo.pawl("status").out
+    repo.pawl("init", "--agent", "gemini")
+    assert "agent guard: Gemini CLI" in repo.pawl("status").out

@@ -18,12 +18,17 @@ from pawl.scope.scope import Scope
 from pawl.snapshots.git import Repository
 from pawl.snapshots.trees import Index, WorkingTree
 
+_WITHOUT_A_FLAG = (
+    "With none of --staged, --base and --all, it judges the change that git or pre-commit is"
+    " handling, or what changed since PAWL_BASE, or else audits the working tree."
+)
+
 
 def _parse(arguments: Sequence[str], hook_id: str) -> Namespace:
+    name, about = "check", "Run the four main checks, and any others in the settings"
     if hook_id in CHECKS:
-        parser = Parser(f"pawl {hook_id}", f"{CHECKS[hook_id][1]}.")
-    else:
-        parser = Parser("pawl check", "Run the four main checks, and any others in the settings.")
+        name, about = hook_id, CHECKS[hook_id][1]
+    parser = Parser(f"pawl {name}", f"{about}.", epilog=_WITHOUT_A_FLAG)
     parser.add_argument("paths", nargs="*", metavar="PATH", help="report only on these")
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--staged", action="store_true", help="judge what is staged")
@@ -66,6 +71,8 @@ def _fix(scope: Scope, hook_id: str, options: Namespace, outcome: Outcome) -> Ou
     is_judged = isinstance(scope.target, WorkingTree)
     if rewritten and is_judged and not outcome.errors:
         outcome = _judge(_scope(hook_id, options), hook_id)
+    if not (rewritten or outcome.errors):
+        outcome.notes.append("--fix changed no file")
     next_step = "" if is_judged else "; review it and stage it"
     outcome.notes += [f"fixed {path}{next_step}" for path in rewritten]
     return outcome

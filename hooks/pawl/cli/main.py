@@ -35,7 +35,7 @@ def _usage() -> str:
         f"usage: pawl COMMAND [OPTION...] [PATH...]\n\n{pawl.__doc__}\n\n"
         f"commands:\n{commands}\none check:\n{checks}\n"
         "Exit 0: passed. Exit 1: refused. Exit 2: could not check.\n"
-        "`pawl COMMAND --help` lists a command's options.\n"
+        "`pawl COMMAND --help` lists a command's options; `pawl --version` gives the version.\n"
     )
 
 

@@ -47,12 +47,12 @@ def with_ratchet_base(audit: Scope) -> RatchetBase:
         )
     ref, commit_id = found or repository.first_merge_base(_USUAL_TARGETS, head) or ("HEAD", head)
     if commit_id != head:
-        description = f"{commit_id[:10]}, the merge base with {ref}"
+        description = f"the merge base with {ref}, {commit_id[:10]}"
         return RatchetBase(against(commit_id), description, fault)
     # Untracked files do not count as work in progress: a test run in CI leaves some behind.
     dirty = repository.start("status", "--porcelain", "-uno", "--ignore-submodules").output()
     parent = None if dirty else repository.commit_id("HEAD^")
     if parent:
-        return RatchetBase(against(parent), f"{parent[:10]}, HEAD's parent", fault)
+        return RatchetBase(against(parent), f"HEAD's parent, {parent[:10]}", fault)
     lacking = " (this shallow clone lacks its parent)" * (not dirty and repository.is_shallow)
-    return RatchetBase(against(head), f"{head[:10]}, HEAD{lacking}", fault)
+    return RatchetBase(against(head), f"HEAD, {head[:10]}{lacking}", fault)

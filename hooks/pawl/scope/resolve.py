@@ -38,8 +38,11 @@ def resolve_scope(
     elif staged or (undecided and environment.get("GIT_INDEX_FILE")):
         scope = _staged(repository)
     elif base is not None or (undecided and (base := environment.get("PAWL_BASE") or None)):
-        fork_point = _fork_point(repository, base, _commit_id(repository, "HEAD"))
-        scope = Scope(WorkingTree(repository, named), [fork_point])
+        if repository.head is None:
+            raise CannotCheck(f"there is no commit yet to compare with '{base}'; use --staged")
+        scope = Scope(
+            WorkingTree(repository, named), [_fork_point(repository, base, repository.head)]
+        )
     elif undecided and under_runner:
         # Nothing tells a hook about --all-files, except that it is given unchanged files.
         scope = _staged(repository)

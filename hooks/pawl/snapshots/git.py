@@ -61,7 +61,10 @@ class Repository:
         try:
             answers = command.output(accept=(0, 1)).split("\n")
         except CannotCheck as error:
-            raise NoRepository(f"{error}; run pawl inside a git working tree") from error
+            cause = str(error).removeprefix("git rev-parse failed: ")
+            if cause.startswith("not a git repository"):
+                cause = "this is not a git repository; run pawl inside one"
+            raise NoRepository(cause) from error
         self.root = os.path.normpath(answers[0])
         self.git_dir = os.path.normpath(answers[1])
         self._common_dir = os.path.realpath(os.path.join(folder, answers[2]))

@@ -11,14 +11,15 @@ from pawl.checks.finding import Fact
 from pawl.checks.job import Job
 from pawl.engine.outcome import Outcome
 from pawl.engine.run import run_checks, suite
-from pawl.install.git_hook import commit_hook, starts_runner
+from pawl.install.git_hook import commit_hook
 from pawl.scope.runner import ConfiguredHooks
-from pawl.scope.runner_config import HookEntry, hook_entries, hooks_called, read_config
+from pawl.scope.runner_config import hook_entries, hooks_called, read_config
 from pawl.scope.scope import Scope
 from pawl.settings.load import Settings, load_settings
 from pawl.settings.schema import nearest
 from pawl.snapshots.git import Repository
 from pawl.snapshots.trees import WorkingTree
+from pawl.status.setup import agent_facts, runner_facts
 from pawl.waivers.lookup import MARKS, comment_waivers, settings_waivers
 
 
@@ -58,35 +59,20 @@ def survey(repository: Repository) -> Survey:
         if hooked and check_id not in hooked:
             checks[-1].facts.append(Fact("no hook runs it", idle=True))
     setup = [Fact(f"settings: {settings.path or 'none, so the defaults apply'}")]
-    setup += _runner_facts(config_name, entries, git_hook)
+    setup += (*runner_facts(config_name, entries, git_hook), *agent_facts(repository.root))
     unjudged = set(in_use) - set(audited)
     return Survey(setup, checks, list(_waivers(scope, settings, outcome, unjudged)), outcome.errors)
-
-
-def _runner_facts(config_name: str, entries: list[HookEntry], git_hook: str) -> Iterator[Fact]:
-    if hooks_called(git_hook):
-        yield Fact("hooks: git's pre-commit hook calls pawl")
-    elif not entries:
-        yield Fact(f"{config_name} lists none of pawl's hooks; run `pawl init`", idle=True)
-    elif starts_runner(git_hook):
-        yield Fact(f"hooks: listed in {config_name}, and installed")
-    else:
-        yield Fact("git does not run the hooks here; run `pre-commit install`", idle=True)
-    for entry in entries:
-        if not entry.runs_at_commit:
-            yield Fact(f"the `stages` of the hook {entry.hook_id} leave out commits", idle=True)
-        if not entry.gets_paths:
-            text = f"with `pass_filenames: false`, the hook {entry.hook_id} cannot see --all-files"
-            yield Fact(text, idle=True)
 
 
 def _survey_check(job: Job, outcome: Outcome | None) -> CheckSurvey:
     findings = [f for f in outcome.findings if f.check == job.check_id] if outcome else []
     facts = list(job.check.status(job, findings)) if job.check.status else []
-    files = len(job.files(job.target)) if job.check.paths is not every_path else None
+    # A ratchet's files are only places where a floor might be; its facts list those that are.
+    has_paths = job.check.paths is not every_path and not job.check.ratchet
+    files = len(job.files(job.target)) if has_paths else None
     if job.options == []:
         facts.append(Fact(f"the settings have no [[{job.check_id}]] rule", idle=True))
-    elif files == 0:
+    elif files == 0 and not any(fact.idle for fact in facts):
         facts.append(Fact("no file is in its scope", idle=True))
     return CheckSurvey(job.check_id, files, len(findings) if outcome else None, facts)
 
