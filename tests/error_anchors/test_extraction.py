@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pawl.checks.error_anchors import marks
+from pawl.checks.error_anchors import sieve
 from pawl.checks.error_anchors.extractor import all_messages, error_messages
 from pawl.checks.error_anchors.verbatim import code_lines, quoted_messages
 
@@ -144,8 +144,8 @@ def test_leaving_out_runs_of_classes_and_functions_keeps_lines():
 
 def test_leaving_out_functions_keeps_lines():
     source = b'class A:\n  def f(s):\n    return 1\n\n  def g(s):\n    raise E("a b")\n'
-    shorter, _ = marks.without_unmarked_definitions(
-        "python", source, marks.error_marks("python", source)
+    shorter, _ = sieve.without_unmarked_definitions(
+        "python", source, sieve.error_marks("python", source)
     )
     assert b"return" not in shorter
     assert error_messages("python", source) == [("a b", 6)]

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from pawl.checks.layout.search import Search
+from pawl.checks.layout.path_index import PathIndex
 from pawl.checks.layout.templates import TemplateOption
 from pawl.errors import CannotCheck
 from pawl.formats.globs import Globs
@@ -99,7 +99,7 @@ def test_the_search_agrees_with_trying_every_path():
     names = ["test_", "ab", "cde", "/x", "[", ".py"]
     marks = ["*", "/**/", "?", "[a-c]", "{ab,cde[.]}", "{test_,/x}", r"\[", "/"]
     paths = ["".join(chance.choices(names, k=3)).lstrip("/") for _ in range(60)]
-    search, hits = Search(paths), 0
+    search, hits = PathIndex(paths), 0
     for _ in range(1000):
         glob = "".join(chance.choices([n for n in names if n != "["] + marks, k=3))
         hits += (found := search.finds(glob))

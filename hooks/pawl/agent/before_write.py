@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 
 from pawl.agent.dialects import Verdict
-from pawl.agent.rules import Judge
+from pawl.agent.judge import Judge
 from pawl.agent.session import Session
 from pawl.checks import load_check
 from pawl.checks.finding import Finding

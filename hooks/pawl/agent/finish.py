@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from pawl.agent import feedback
 from pawl.agent.dialects import Verdict
+from pawl.agent.judge import Judge
 from pawl.agent.loosening import loosenings
-from pawl.agent.rules import Judge
 from pawl.agent.session import Session
 from pawl.checks.finding import Finding
 from pawl.engine.run import suite

@@ -1,18 +1,16 @@
-"""The rules as they stood when the agent started, and the checks run by them."""
+"""The rules as they stood when the agent started."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pawl.checks.finding import Finding
 from pawl.checks.job import Job
-from pawl.engine.run import run_checks, suite
-from pawl.errors import CannotCheck, describe
-from pawl.firings.unverified import unverified
+from pawl.engine.run import suite
+from pawl.errors import CannotCheck
 from pawl.scope.runner_config import has_filters, hook_entries, read_config
 from pawl.scope.scope import Scope, Selection
-from pawl.settings.load import SETTINGS_FILES, Settings, load_settings
+from pawl.settings.load import Settings, load_settings
 from pawl.snapshots.git import Repository
 from pawl.snapshots.snapshot import Snapshot
 
@@ -48,61 +46,14 @@ class Rules(NamedTuple):
 def record_rules(working: Snapshot) -> Rules:
     runner = read_config(working.repository, "")
     try:
-        settings = _usable_settings(working)
+        settings = usable_settings(working)
     except CannotCheck:
         return Rules(None, None, runner)
     return Rules(settings.written, settings.path, runner)
 
 
-def _usable_settings(snapshot: Snapshot) -> Settings:
+def usable_settings(snapshot: Snapshot) -> Settings:
     settings = load_settings(snapshot)
     for check_id in settings.written.keys() & suite(settings):
         settings.options(check_id)
     return settings
-
-
-class Judge:
-    """Runs checks for an agent. A failure counts against it only on a file that it changed."""
-
-    def __init__(self, rules: Rules, target: Snapshot) -> None:
-        #: Every failure, whether or not it became a finding.
-        self.errors: list[str] = []
-        self._fault = ""
-        self.settings = Settings(rules.written, rules.path)
-        if rules.written is None:  # Broken settings are no rules to keep, so a repair counts.
-            try:
-                self.settings = _usable_settings(target)
-            except CannotCheck as error:
-                self._fault = str(error)
-
-    def findings(self, check_ids: Iterable[str], scope: Scope) -> list[Finding]:
-        found: list[Finding] = []
-        for check_id in check_ids:
-            findings, errors = self._run(check_id, scope)
-            self.errors += [error for error in errors if error not in self.errors]
-            found += findings + self._unverified(check_id, scope, errors)
-        return found
-
-    def _run(self, check_id: str, scope: Scope) -> tuple[list[Finding], list[str]]:
-        if self._fault:
-            return [], [self._fault]
-        try:
-            outcome = run_checks([check_id], scope, self.settings)
-        except Exception as error:  # One check's crash must not silence the others.
-            return [], [describe(error)]
-        return outcome.findings, outcome.errors
-
-    def _unverified(self, check_id: str, scope: Scope, errors: Collection[str]) -> list[Finding]:
-        """Each error sits on the changed file that it names, or else on the first in scope."""
-        if not errors:
-            return []
-        job = Job(check_id, scope, self.settings)
-        paths = sorted(filter(job.covers, scope.changed or ()))
-        if self._fault:  # The agent must stay free to repair the settings.
-            paths = [path for path in paths if path not in SETTINGS_FILES]
-        if not paths:
-            return []
-        return [
-            unverified(check_id, next((path for path in paths if path in error), paths[0]), error)
-            for error in errors
-        ]

@@ -1,4 +1,9 @@
-"""The table of checks. The check `some-id` is `CHECK` in the module `pawl.checks.some_id`."""
+"""The table of checks. The check `some-id` is `CHECK` in the module `pawl.checks.some_id`.
+
+Each is declared as a `check`, is handed a `job` and yields each `finding`. Inside them, a name has
+one meaning: `paths` picks files, `sieve` spares a parse, `reach` is what a change can affect,
+`identity` knows a finding again after an edit, and `wording` is what the user reads.
+"""
 
 from __future__ import annotations
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pawl.settings.schema import Options
 
 
-class Rules(ListOf):
+class RuleList(ListOf):
     """A list of rules. One that has no `name` is given `default_name(rule)`."""
 
     def __init__(

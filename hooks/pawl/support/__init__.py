@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of checks: caching, workers and file edits."""
+"""Plumbing that knows nothing of checks: a cache, workers, file edits, logs and processes."""

@@ -1,4 +1,8 @@
-"""Refuses a shape of code outside the one place where it may live."""
+"""Refuses a shape of code outside the one place where it may live.
+
+`shapes` finds the copies in each file's `source`, `homes` says where they may live, and `strays`
+reports the rest.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.check import Check
 from pawl.checks.job import Job
-from pawl.checks.rules import Rules, matches_no_file, remaining
+from pawl.checks.rules import RuleList, matches_no_file, remaining
 from pawl.settings.schema import GlobList, ListOf, Pattern, Text
 from pawl.snapshots.snapshot import Snapshot
 
@@ -51,7 +55,7 @@ def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
 
 
 CHECK = Check(
-    options=Rules(
+    options=RuleList(
         {
             "patterns": ListOf(Pattern(), "Regular expressions for the shape.", required=True),
             "paths": GlobList("The files to read.", default=["**"]),

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from pawl.checks.confine import marks
+from pawl.checks.confine import identity
 from pawl.checks.confine.source import Source
 from pawl.checks.job import Job
 from pawl.formats.paths import ending_of
@@ -66,11 +66,11 @@ def _copies(path: str, text: str, patterns: Sequence[tuple[int, UserPattern]]) -
                 continue
             seen.add((number, start))
             position = lines.position(start)
-            spots = marks.in_its_file(code, start, end, source.function_at(*position))
+            spots = identity.in_its_file(code, start, end, source.function_at(*position))
             yield Copy(
                 number,
                 (*position, *lines.position(end)),
-                marks.anywhere(code, start, end),
+                identity.anywhere(code, start, end),
                 tuple(f"{pattern.text}\n{spot}" for spot in spots),
             )
 

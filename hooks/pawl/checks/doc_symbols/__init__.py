@@ -1,11 +1,16 @@
-"""Refuses Markdown that names a symbol the repository lacks, or calls a real one wrongly."""
+"""Refuses Markdown that names a symbol the repository lacks, or calls a real one wrongly.
+
+A `document` and its `*_snippet` readers yield `claims`. The `table` resolves them to `symbols`
+through `go_names` and `python_names`. `verdicts` compares the two, and `doubts` withdraws each
+refusal that has another explanation.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.check import Check
-from pawl.checks.doc_symbols.places import changed_code, documents, is_document
+from pawl.checks.doc_symbols.paths import changed_code, documents, is_document
 from pawl.checks.job import Job
 from pawl.settings.schema import GlobList, Table
 from pawl.snapshots.snapshot import Snapshot
@@ -19,7 +24,7 @@ def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
     paths = documents(job, snapshot, _candidates(job, snapshot))
     if not paths:
         return []
-    from pawl.checks.doc_symbols.judge import findings
+    from pawl.checks.doc_symbols.wording import findings
 
     return findings(job, snapshot, paths)
 
@@ -37,7 +42,7 @@ def _candidates(job: Job, snapshot: Snapshot) -> Iterable[str]:
 
 
 def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
-    from pawl.checks.doc_symbols.judge import tally
+    from pawl.checks.doc_symbols.wording import tally
 
     yield tally(job, documents(job, job.target, job.target.paths()))
 

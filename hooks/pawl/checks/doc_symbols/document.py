@@ -11,7 +11,7 @@ from typing import Any
 
 from pawl.checks.doc_symbols import go_snippet, python_snippet
 from pawl.checks.doc_symbols.claims import MAX_NAME_LENGTH, Claim, Snippet, Use
-from pawl.checks.doc_symbols.places import is_about_the_past
+from pawl.checks.doc_symbols.paths import is_about_the_past
 from pawl.formats import markdown
 from pawl.formats.markdown import Block
 from pawl.formats.text import Lines, decode

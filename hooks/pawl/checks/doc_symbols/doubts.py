@@ -12,9 +12,9 @@ from functools import lru_cache
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.go_file import read_imports
 from pawl.checks.doc_symbols.go_standard import STANDARD_PACKAGES
-from pawl.checks.doc_symbols.places import PYTHON, is_fixture
+from pawl.checks.doc_symbols.paths import PYTHON, is_fixture
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
-from pawl.checks.doc_symbols.table import Table
+from pawl.checks.doc_symbols.table import SymbolTable
 from pawl.errors import CannotCheck
 from pawl.formats import syntax
 from pawl.formats.paths import name_of
@@ -40,7 +40,7 @@ _INSTANCE = rb"(?m)^[ \t>]*(\w+)(?:: [\w.]+)? = (?:\w+\.)*(?:[A-Z]|create_)\w*\(
 _IMPORTS = ('{}"', "{}/v", "/{}.", '{}-go"', '{} "')
 
 
-def doubts(table: Table, claims: Iterable[Claim]) -> dict[Claim, Unknown]:
+def doubts(table: SymbolTable, claims: Iterable[Claim]) -> dict[Claim, Unknown]:
     """The claims that may be right after all, each with the reason."""
     found: dict[Claim, Unknown] = {}
     left = list(claims)
@@ -51,17 +51,17 @@ def doubts(table: Table, claims: Iterable[Claim]) -> dict[Claim, Unknown]:
     return found
 
 
-def _absent(table: Table, claims: list[Claim]) -> list[Claim]:
+def _absent(table: SymbolTable, claims: list[Claim]) -> list[Claim]:
     return [claim for claim in claims if not isinstance(table.resolve(claim), Exists)]
 
 
-def _standard(table: Table, claims: list[Claim]) -> Doubts:
+def _standard(table: SymbolTable, claims: list[Claim]) -> Doubts:
     for claim in claims:
         if claim.language == "go" and claim.package in STANDARD_PACKAGES:
             yield claim, f"{claim.package} is also a standard package"
 
 
-def _file_names(table: Table, claims: list[Claim]) -> Doubts:
+def _file_names(table: SymbolTable, claims: list[Claim]) -> Doubts:
     from identify.extensions import EXTENSIONS
 
     endings = {*EXTENSIONS, *_ENDINGS.split()}
@@ -72,7 +72,7 @@ def _file_names(table: Table, claims: list[Claim]) -> Doubts:
             yield claim, "no such symbol is defined, but it may name a file"
 
 
-def _strings(table: Table, claims: list[Claim]) -> Doubts:
+def _strings(table: SymbolTable, claims: list[Claim]) -> Doubts:
     """Loggers, metrics and settings have dotted names too."""
     absent = _absent(table, claims)
     names = {claim.name for claim in absent}
@@ -89,7 +89,7 @@ def _strings(table: Table, claims: list[Claim]) -> Doubts:
     yield from ((c, f"{held[c.name]} holds it as a string") for c in absent if c.name in held)
 
 
-def _namesakes(table: Table, claims: list[Claim]) -> Doubts:
+def _namesakes(table: SymbolTable, claims: list[Claim]) -> Doubts:
     """The code imports someone else's package under the same name."""
     claims = [claim for claim in claims if claim.language == "go" and not claim.origin]
     packages = {claim.package for claim in claims}
@@ -106,7 +106,7 @@ def _namesakes(table: Table, claims: list[Claim]) -> Doubts:
             yield claim, f"{claim.package} is also the name of {others[claim.package]}"
 
 
-def _go_variables(table: Table, claims: list[Claim]) -> Doubts:
+def _go_variables(table: SymbolTable, claims: list[Claim]) -> Doubts:
     """Code that says `db.Ping` and imports no `db` has a variable of that name."""
     claims = [claim for claim in _absent(table, claims) if claim.language == "go"]
     names = {claim.name for claim in claims if not claim.origin}
@@ -124,7 +124,7 @@ def _go_variables(table: Table, claims: list[Claim]) -> Doubts:
             yield claim, f"{claim.package} is also a variable in {users[claim.name]}"
 
 
-def _python_variables(table: Table, claims: list[Claim]) -> Doubts:
+def _python_variables(table: SymbolTable, claims: list[Claim]) -> Doubts:
     """After `app = FastAPI()`, the span `app.mount()` is not about the package `app`."""
     claims = [
         claim
@@ -145,7 +145,7 @@ def _python_variables(table: Table, claims: list[Claim]) -> Doubts:
             yield claim, f"{claim.package} is also a variable in {makers[claim.package]}"
 
 
-def _moved_out(table: Table, claims: list[Claim]) -> Doubts:
+def _moved_out(table: SymbolTable, claims: list[Claim]) -> Doubts:
     """A deleted Python package may live on as a dependency, or as a single module."""
     claims = [claim for claim in claims if claim.language == "python" and not table.resolve(claim)]
     for package in {claim.package for claim in claims}:
@@ -156,7 +156,7 @@ def _moved_out(table: Table, claims: list[Claim]) -> Doubts:
             yield from ((c, f"{package} is still in use") for c in claims if c.package == package)
 
 
-def _holders(table: Table, words: Collection[str], *pathspecs: str) -> list[str]:
+def _holders(table: SymbolTable, words: Collection[str], *pathspecs: str) -> list[str]:
     """The files that hold any of the words, and perhaps a few more."""
     if not words:
         return []
@@ -172,12 +172,12 @@ def _search(snapshot: Snapshot, words: frozenset[str], pathspecs: tuple[str, ...
     return snapshot.search(words, pathspecs)
 
 
-def _imports(table: Table, holders: list[str]) -> dict[str, list[tuple[str, str]]]:
+def _imports(table: SymbolTable, holders: list[str]) -> dict[str, list[tuple[str, str]]]:
     paths = [path for path in holders if path.endswith(".go")]
     return table.job.scan(table.snapshot, paths, read_imports, cache_as="go imports")
 
 
-def _source(table: Table, path: str) -> bytes:
+def _source(table: SymbolTable, path: str) -> bytes:
     try:
         return table.snapshot.text(path).encode()
     except CannotCheck:  # What is too large to read is data, not source.

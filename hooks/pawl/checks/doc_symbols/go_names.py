@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from pawl.checks.doc_symbols.go_file import package_names, read_go_files
-from pawl.checks.doc_symbols.places import is_fixture, is_product
+from pawl.checks.doc_symbols.paths import is_fixture, is_product
 from pawl.checks.doc_symbols.symbols import (
     Answer,
     Exists,

@@ -7,10 +7,10 @@ import re
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.doubts import doubts
 from pawl.checks.doc_symbols.go_file import read_go_files
-from pawl.checks.doc_symbols.places import is_fixture
+from pawl.checks.doc_symbols.paths import is_fixture
 from pawl.checks.doc_symbols.python_module import read_modules
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Symbol, Unknown
-from pawl.checks.doc_symbols.table import Table
+from pawl.checks.doc_symbols.table import SymbolTable
 from pawl.checks.job import Job
 
 # As people paste it: in backticks, with arguments, or after a Go import path.
@@ -21,7 +21,7 @@ def look_up(job: Job, question: str) -> Exists | Missing | Unknown:
     asked = re.fullmatch(_QUESTION, question.replace(":", "."))
     if not asked:
         return Unknown("it is not a dotted name")
-    name, table = asked[2], Table(job, job.target)
+    name, table = asked[2], SymbolTable(job, job.target)
     origin = asked[1] + name.partition(".")[0] if asked[1] else ""
     claims = [Claim("go", name, origin=origin)]
     if not origin:

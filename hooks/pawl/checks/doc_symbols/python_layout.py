@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from pawl.checks.doc_symbols.places import PYTHON, is_product
+from pawl.checks.doc_symbols.paths import PYTHON, is_product
 from pawl.checks.doc_symbols.symbols import Symbol
 from pawl.formats.paths import folder_of, lineage, name_of
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pawl.checks.doc_symbols.calls import Parameters
-from pawl.checks.doc_symbols.places import PYTHON
+from pawl.checks.doc_symbols.paths import PYTHON
 from pawl.checks.doc_symbols.python_syntax import parse
 from pawl.checks.doc_symbols.symbols import Scopes
 from pawl.checks.job import Job

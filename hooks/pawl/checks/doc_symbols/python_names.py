@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 
-from pawl.checks.doc_symbols.places import PYTHON
+from pawl.checks.doc_symbols.paths import PYTHON
 from pawl.checks.doc_symbols.python_layout import Layout, absolute
 from pawl.checks.doc_symbols.symbols import (
     Answer,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from pawl.checks.doc_symbols.claims import Claim
-from pawl.checks.doc_symbols.places import PYTHON, changed_code
+from pawl.checks.doc_symbols.paths import PYTHON, changed_code
 from pawl.checks.doc_symbols.symbols import Scopes
 from pawl.checks.job import Job
 from pawl.formats.paths import name_of

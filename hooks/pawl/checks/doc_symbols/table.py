@@ -12,7 +12,7 @@ from pawl.checks.job import Job
 from pawl.snapshots.snapshot import Snapshot
 
 
-class Table:
+class SymbolTable:
     def __init__(self, job: Job, snapshot: Snapshot) -> None:
         self.job = job
         self.snapshot = snapshot
@@ -41,6 +41,6 @@ class Table:
 
 
 @cache
-def table_of(job: Job, snapshot: Snapshot) -> Table:
+def table_of(job: Job, snapshot: Snapshot) -> SymbolTable:
     """Judging one side asks about the others too, so each table is built once."""
-    return Table(job, snapshot)
+    return SymbolTable(job, snapshot)

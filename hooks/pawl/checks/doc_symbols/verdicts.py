@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pawl.checks.doc_symbols.calls import Call, Parameters, misfit
 from pawl.checks.doc_symbols.claims import Claim
-from pawl.checks.doc_symbols.places import is_task
+from pawl.checks.doc_symbols.paths import is_task
 from pawl.checks.doc_symbols.reach import reach_of
 from pawl.checks.doc_symbols.symbols import Answer, Exists, Missing, Unknown
 from pawl.checks.doc_symbols.table import table_of

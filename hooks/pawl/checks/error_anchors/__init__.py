@@ -1,11 +1,16 @@
-"""Refuses troubleshooting rows that quote an error which the source does not hold."""
+"""Refuses troubleshooting rows that quote an error which the source does not hold.
+
+`guides` yields `rows` with `quotes`, and source files yield `messages` (`extractor`, `verbatim`).
+`grounds` reads only the files that `leads` and `probes` point to, into a `catalog`, where
+`matching` decides whether a message grounds a quote. `verdict` drives them all.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.check import Check
-from pawl.checks.error_anchors.paths import Sources, is_guide_or_source, may_hold_rows
+from pawl.checks.error_anchors.paths import SourceFilter, is_guide_or_source, may_hold_rows
 from pawl.checks.job import Job
 from pawl.settings.schema import FilePath, GlobList, ListOf, Table, Text
 from pawl.snapshots.snapshot import Snapshot
@@ -32,7 +37,7 @@ def find(job: Job, snapshot: Snapshot) -> Iterator[Finding]:
 
         yield from stale_entries(job, snapshot)
     # Added source can only ground more rows, so it takes a guide or older source to break one.
-    changed, is_source = job.changed, Sources(job)
+    changed, is_source = job.changed, SourceFilter(job)
     if (
         changed is None
         or any(may_hold_rows(job, path) for path in changed)

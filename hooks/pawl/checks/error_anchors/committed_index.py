@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from pawl.checks.error_anchors.paths import Sources
+from pawl.checks.error_anchors.paths import SourceFilter
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
 from pawl.snapshots.snapshot import Snapshot
@@ -53,7 +53,7 @@ def stale_entries(job: Job, snapshot: Snapshot) -> Iterator[Finding]:
 def _may_have_gone_stale(job: Job) -> bool:
     if job.changed is None or job.options["index"] in job.changed:
         return True
-    sources = sorted(filter(Sources(job), job.changed))
+    sources = sorted(filter(SourceFilter(job), job.changed))
     if not sources:
         return False
     from pawl.checks.error_anchors.messages import index_of

@@ -12,7 +12,7 @@ from tree_sitter import Node
 from pawl.checks.error_anchors import languages as kinds
 from pawl.checks.error_anchors.expressions import is_appending, read_expression
 from pawl.checks.error_anchors.languages import LANGUAGES
-from pawl.checks.error_anchors.marks import (
+from pawl.checks.error_anchors.sieve import (
     MARK,
     error_marks,
     super_calls,

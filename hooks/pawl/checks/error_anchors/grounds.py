@@ -9,7 +9,7 @@ from functools import partial
 from pawl.checks.error_anchors.catalog import Catalog
 from pawl.checks.error_anchors.leads import Leads
 from pawl.checks.error_anchors.messages import Message, read_messages
-from pawl.checks.error_anchors.paths import Sources
+from pawl.checks.error_anchors.paths import SourceFilter
 from pawl.checks.error_anchors.probes import POSSIBLE, PROBABLE, Probe, likeness, probes_for
 from pawl.checks.error_anchors.quotes import Quote
 from pawl.checks.job import Job
@@ -35,7 +35,7 @@ class Grounds:
     def __init__(self, job: Job, snapshot: Snapshot, texts: Iterable[str]) -> None:
         self._job = job
         self._snapshot = snapshot
-        self._is_source = Sources(job)
+        self._is_source = SourceFilter(job)
         self._catalog = Catalog()
         self._sifted: set[str] = set()
         self._parsed: set[str] = set()

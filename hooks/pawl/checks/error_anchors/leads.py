@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 
-from pawl.checks.error_anchors.paths import Sources
+from pawl.checks.error_anchors.paths import SourceFilter
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
 from pawl.snapshots.snapshot import changed_paths
@@ -73,4 +73,4 @@ class Leads:
         else:
             with suppress(CannotCheck):
                 changed = changed_paths(Commit(job.target.repository, commit_id), job.target)
-        return None if changed is None else sorted(filter(Sources(job), changed))
+        return None if changed is None else sorted(filter(SourceFilter(job), changed))

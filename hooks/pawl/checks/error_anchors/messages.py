@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, Sources
+from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, SourceFilter
 from pawl.checks.job import Job
 from pawl.formats.paths import ending_of, name_of
 from pawl.formats.syntax import language_of
@@ -89,7 +89,7 @@ def index_of(
     job: Job, snapshot: Snapshot, paths: Sequence[str], *, errors_only: bool = True
 ) -> list[Message]:
     """What `pawl anchors index` lists for those of `paths` that are sources, in its order."""
-    sources = filter(Sources(job), paths)
+    sources = filter(SourceFilter(job), paths)
     wanted = [p for p in sources if not errors_only or _language(p) in (*PARSED, "")]
     found = read_messages(job, snapshot, wanted, errors_only=errors_only)
     return sorted({one for messages in found.values() for one in messages if not one.is_line})

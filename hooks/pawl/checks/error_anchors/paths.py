@@ -86,7 +86,7 @@ def is_guide_or_source(path: str) -> bool:
     return names_a_guide(path) or (lowered.endswith(MARKDOWN_ENDINGS) and _is_current(lowered))
 
 
-class Sources:
+class SourceFilter:
     """Call it with a path to learn whether the file's messages count.
 
     What a hook runner filters is where findings are reported, so it has no say here.

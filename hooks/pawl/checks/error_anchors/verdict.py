@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from pawl.checks.error_anchors.guides import Row, read_guides
-from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, Sources
+from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, SourceFilter
 from pawl.checks.job import Job
 from pawl.snapshots.snapshot import Snapshot
 
@@ -48,7 +48,7 @@ class _Verdict:
     def _reached_rows(self, changed: frozenset[str]) -> list[Row]:
         """The rows of unchanged guides that a changed source may have grounded before."""
         job = self._job
-        sources = sorted(filter(Sources(job), changed))
+        sources = sorted(filter(SourceFilter(job), changed))
         if not any(base.existing(sources) for base in job.bases):
             return []
         unchanged = (path for path in job.target.ending_in(GUIDE_ENDINGS) if path not in changed)

@@ -1,4 +1,8 @@
-"""Refuses a generated file that is not what its generator makes. No other check runs anything."""
+"""Refuses a generated file that is not what its generator makes. No other check runs anything.
+
+`regenerate` runs a command (`process`, `environment`) in a scratch `workspace`, and `stale` reports
+the `difference`.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pawl.checks.check import Check
 from pawl.checks.job import Job
-from pawl.checks.rules import Rules, matches_no_file
+from pawl.checks.rules import RuleList, matches_no_file
 from pawl.errors import CannotCheck
 from pawl.settings.schema import FilePath, GlobList, ListOf, PositiveNumber, Text
 from pawl.snapshots.snapshot import Snapshot
@@ -87,7 +91,7 @@ def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
 
 
 CHECK = Check(
-    options=Rules(
+    options=RuleList(
         {
             "output": FilePath("The generated file.", required=True),
             "command": ListOf(

@@ -1,4 +1,9 @@
-"""Refuses `context.Background()` and `context.TODO()` in Go tests."""
+"""Refuses `context.Background()` and `context.TODO()` in Go tests.
+
+`search` has the `reader` describe each `call`, from parsed `code` and its `handles` and `cleanups`.
+For `--fix`, `fixes` follows each context's `flow` and `escapes` through its `package`, and
+`rewrite` edits the calls that are safe to change.
+"""
 
 from __future__ import annotations
 

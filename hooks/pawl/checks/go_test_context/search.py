@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 
 from pawl.checks.finding import Finding
 from pawl.checks.go_test_context import sieve
-from pawl.checks.go_test_context.advice import advice
 from pawl.checks.go_test_context.call import Call
 from pawl.checks.go_test_context.identity import declared_names, identities
 from pawl.checks.go_test_context.versions import (
@@ -15,6 +14,7 @@ from pawl.checks.go_test_context.versions import (
     constraint_version,
     module_versions,
 )
+from pawl.checks.go_test_context.wording import advice
 from pawl.checks.job import Job
 from pawl.formats import go
 from pawl.formats.paths import folder_of

@@ -1,4 +1,8 @@
-"""Refuses a file that lacks its companion, and a path that is forbidden."""
+"""Refuses a file that lacks its companion, and a path that is forbidden.
+
+`templates` match paths and fill in their `companions`. `faults` reports what is missing or
+forbidden, and follows a file through `renames`.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pawl.checks.check import Check
 from pawl.checks.job import Job
 from pawl.checks.layout.templates import Template, TemplateOption
-from pawl.checks.rules import Rules, matches_no_file, remaining
+from pawl.checks.rules import RuleList, matches_no_file, remaining
 from pawl.settings.schema import GlobList, ListOf
 from pawl.snapshots.snapshot import Snapshot
 
@@ -54,7 +58,7 @@ def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
 
 
 CHECK = Check(
-    options=Rules(
+    options=RuleList(
         {
             "each": TemplateOption("The files that need companions. {name} captures a part."),
             "requires": ListOf(TemplateOption(), "The companions, with each {name}.", default=[]),

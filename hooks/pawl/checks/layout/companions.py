@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pawl.checks.job import Job
-from pawl.checks.layout.search import Search
+from pawl.checks.layout.path_index import PathIndex
 from pawl.checks.layout.templates import Template
 from pawl.snapshots.links import links
 from pawl.snapshots.snapshot import Snapshot
@@ -40,8 +40,8 @@ def unmet_needs(job: Job, snapshot: Snapshot, rule: Options) -> list[Need]:
         return []
     # What is left may be met by a folder, a link, or any file that fits a wildcard.
     paths = [*snapshot.paths(), *links(snapshot)]
-    searches = {one: Search(filter(one.match, paths)) for one in rule["requires"]}
-    return [need for need in needs if not searches[need.template].finds(need.glob)]
+    indexes = {one: PathIndex(filter(one.match, paths)) for one in rule["requires"]}
+    return [need for need in needs if not indexes[need.template].finds(need.glob)]
 
 
 def _candidates(job: Job, snapshot: Snapshot, rule: Options) -> list[str]:

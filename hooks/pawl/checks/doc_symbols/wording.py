@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.doc_symbols.claims import Claim
-from pawl.checks.doc_symbols.places import is_task
+from pawl.checks.doc_symbols.paths import is_task
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
 from pawl.checks.doc_symbols.verdicts import Verdict, verdicts
 from pawl.checks.finding import Fact, Finding

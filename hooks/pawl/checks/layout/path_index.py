@@ -13,7 +13,7 @@ _CLUE_LENGTH = 4
 _PLAIN_SEARCHES = 20  # An index costs about as much as this many.
 
 
-class Search:
+class PathIndex:
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = list(paths)
         self._searches = 0
