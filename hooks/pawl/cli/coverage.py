@@ -11,6 +11,7 @@ from fractions import Fraction
 from pawl.checks.coverage_ratchet.floor import Floor, Kind
 from pawl.checks.coverage_ratchet.listing import Entry, entries, inventory
 from pawl.checks.job import Job
+from pawl.checks.working_job import working_job
 from pawl.cli.arguments import Parser
 from pawl.cli.output import complain
 from pawl.coverage import tighten
@@ -19,10 +20,7 @@ from pawl.coverage.matching import Matching
 from pawl.coverage.report import Count
 from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
 from pawl.report.escape import printable
-from pawl.scope.scope import Scope
-from pawl.settings.load import load_settings
 from pawl.snapshots.git import Repository
-from pawl.snapshots.trees import WorkingTree
 
 
 def _margin(text: str) -> Fraction:
@@ -49,14 +47,14 @@ def _parse(arguments: Sequence[str]) -> Namespace:
 
 def main(arguments: Sequence[str]) -> int:
     options = _parse(arguments)
-    tree = WorkingTree(Repository())
-    job = Job("coverage-ratchet", Scope(tree), load_settings(tree))
+    repository = Repository()
+    job = working_job("coverage-ratchet", repository)
     floors, gaps = inventory(job)
     matching = None
     if options.report:
-        near = tree.repository.relative(os.path.dirname(os.path.abspath(options.report)))
-        near = near or tree.repository.prefix.rstrip("/")
-        matching = Matching(read_report(options.report), floors, tree, near)
+        near = repository.relative(os.path.dirname(os.path.abspath(options.report)))
+        near = near or repository.prefix.rstrip("/")
+        matching = Matching(read_report(options.report), floors, job.target, near)
     if options.command == "show":
         _show(entries(job, floors), matching)
     elif matching and not job.errors:

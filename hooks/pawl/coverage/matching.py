@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Sequence
 
 from pawl.checks.coverage_ratchet.candidates import syntax_of
 from pawl.checks.coverage_ratchet.floor import Floor
-from pawl.checks.coverage_ratchet.survey import is_manifest, lineage
+from pawl.checks.coverage_ratchet.survey import is_manifest
 from pawl.checks.coverage_ratchet.tools import SOURCE_ENDINGS
 from pawl.coverage.report import Count, Report, summed
 from pawl.errors import CannotCheck
+from pawl.formats import go
+from pawl.formats.paths import folder_of, lineage, name_of
 from pawl.formats.patterns import UserPattern
 from pawl.snapshots.snapshot import Snapshot
 
@@ -70,19 +71,19 @@ class Matching:
     def _names_another_project(self) -> bool:
         """A few unknown files may be generated, or named as they were built."""
         files = self._report.files
-        go_module = re.search(r'(?m)^module\s+"?([^\s"]+)', self._tree.text("go.mod"))
+        go_module = go.module_path(self._tree.text("go.mod"))
         if go_module and self._report.by_file:
-            return not any(name.startswith(f"{go_module[1]}/") for name in files)
+            return not any(name.startswith(f"{go_module}/") for name in files)
         return len(files) > _FEW_FILES
 
     def _share_in(self, directory: str) -> float:
         """How many of the report's files have a namesake under the directory."""
-        here = {posixpath.basename(p) for p in self._sources if directory in lineage(p)}
-        names = [name.replace("\\", "/").rpartition("/")[2] for name in self._report.files]
+        here = {name_of(p) for p in self._sources if directory in lineage(p)}
+        names = [name_of(name.replace("\\", "/")) for name in self._report.files]
         return sum(name in here for name in names) / max(len(names), 1)
 
     def _project(self, directories: set[str], near: str) -> str | None:
-        packages = {posixpath.dirname(path) for path in self._tree.paths() if is_manifest(path)}
+        packages = {folder_of(path) for path in self._tree.paths() if is_manifest(path)}
         for folder in lineage(near):
             if folder in directories:
                 return folder

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from io import BytesIO
 
 from pawl.formats import syntax
+from pawl.formats.shebang import interpreter_tags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,11 +55,6 @@ class Source:
 
 
 def _script_language(data: bytes) -> str | None:
-    if not data.startswith(b"#!"):
-        return None
-    from identify import identify
-
-    command = identify.parse_shebang(BytesIO(data))
-    tags = identify.tags_from_interpreter(command[0]) if command else set()
+    tags = interpreter_tags(data)
     endings = (ending for tag, ending in _SCRIPT_ENDINGS.items() if tag in tags)
     return syntax.language_of(f".{next(endings, '')}")

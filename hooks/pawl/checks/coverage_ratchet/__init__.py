@@ -1,4 +1,9 @@
-"""Refuses a change that lowers a coverage floor, in any of the places where tools keep one."""
+"""Refuses a change that lowers a coverage floor, in any of the places where tools keep one.
+
+`readers` and `scripts` turn the `candidates` into `layers` of settings for the `tools`, and a
+`survey` holds a snapshot's. `effective` applies each tool's precedence to get each `floor`.
+`ratchet` finds what was lost between two surveys, through `moves`, `compare` and `scopes`.
+"""
 
 from __future__ import annotations
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
+from pawl.formats.paths import name_of
 from pawl.formats.text import decode
 from pawl.snapshots.snapshot import Snapshot
 
@@ -64,7 +65,7 @@ _WORDS_IN_DATA = ("fail-under", "--cov", "--min-msi", "-coverprofile", "\nthresh
 
 def syntax_of(path: str) -> str | None:
     """How to read the file, when its name allows that it holds a floor."""
-    name = path[path.rfind("/") + 1 :]
+    name = name_of(path)
     lowered = name.lower()
     _, dot, ending = lowered.rpartition(".")
     if name in NUMBER_FILES or (not dot and name == lowered):
@@ -102,12 +103,12 @@ def to_read(job: Job, paths: Iterable[str]) -> list[str]:
 
 def is_bare(path: str) -> bool:
     """Whether its name has no ending, and says nothing of what it holds."""
-    name = path.rpartition("/")[2]
+    name = name_of(path)
     return "." not in name and name not in NUMBER_FILES and name.lower() not in _SCRIPT_NAMES
 
 
 def may_matter(path: str, text: str) -> bool:
-    name, lowered = path[path.rfind("/") + 1 :].lower(), f"\n{text.lower()}"
+    name, lowered = name_of(path).lower(), f"\n{text.lower()}"
     if name.endswith(".rb"):
         return "simplecov" in lowered
     if syntax_of(path) == "yaml" and not any(word in f"/{path.lower()}" for word in _CI_NAMES):

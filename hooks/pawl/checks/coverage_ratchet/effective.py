@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.floor import Floor, Gate, Off
 from pawl.checks.coverage_ratchet.layer import COMMAND, EXTRA, Layer
-from pawl.checks.coverage_ratchet.survey import Survey, lineage
+from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools import tool as names
 from pawl.checks.coverage_ratchet.tools.tool import OPTIONS, PROPERTY, Settings, Tool
 from pawl.checks.coverage_ratchet.value import Value
+from pawl.formats.paths import folder_of, lineage, name_of
 
 _PROPERTY_USE = re.compile(r"\$[({]?(?:project\.)?([\w.-]+)[)}]?")
 _IMPLIED_ENDINGS = ("", ".js", ".ts", ".mjs", ".mts", ".cjs", ".json")
@@ -38,7 +38,7 @@ class Project:
     def floors(self) -> Iterator[Floor]:
         yield from self._configured()
         for layer in self._survey.layers(self._tool, self._directory, EXTRA):
-            gate = Gate(layer.path, (layer.path.rpartition("/")[2],))
+            gate = Gate(layer.path, (name_of(layer.path),))
             rest = [self._inherited(one) for ladder in self._ladders for one in ladder]
             yield from (f for f in self._floors([layer, *rest], gate, [layer]) if f.is_own)
         for layer in self._commands + (self._commands_above if self._tool.inherits else []):
@@ -112,7 +112,7 @@ class Project:
                     if s.keys[1] == names.EXTENDS
                 )
                 paths = (stem + ending for stem in stems for ending in _IMPLIED_ENDINGS)
-                folder = posixpath.dirname(layer.path)
+                folder = folder_of(layer.path)
                 pending += filter(None, (self._survey.named(self._tool, folder, p) for p in paths))
         return found
 

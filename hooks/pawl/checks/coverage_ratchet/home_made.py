@@ -10,6 +10,7 @@ from pawl.checks.coverage_ratchet.tools.generic import HOME_MADE
 from pawl.checks.coverage_ratchet.value import TABLE, Value
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
+from pawl.formats.paths import ending_of
 from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
@@ -61,7 +62,7 @@ def _values(job: Job, snapshot: Snapshot, path: str, text: str, rule: Options) -
         whole = Value((), text, path, 0, len(text))
         found = rule["pattern"].matches(text, path)
         return [whole.part(*one.span(_number_group(one.groups()))) for one in found]
-    syntax = _SYNTAXES.get(path.rpartition(".")[2].lower())
+    syntax = _SYNTAXES.get(ending_of(path))
     # A name such as .budgetrc does not tell its syntax.
     for attempt in [syntax] if syntax else ("json", "toml", "yaml", "ini"):
         try:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import io
-import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.coverage_ratchet import readers
@@ -15,13 +13,15 @@ from pawl.checks.coverage_ratchet.tools import TOOLS
 from pawl.checks.coverage_ratchet.tools.tool import ARGUMENTS, Source, Tool, match
 from pawl.checks.coverage_ratchet.value import Value
 from pawl.checks.coverage_ratchet.variables import with_default
+from pawl.formats.paths import folder_of, name_of
+from pawl.formats.shebang import interpreter_tags
 
 _WITH_SCRIPTS = ("lines", "python", "yaml", "toml", "ini")
 _MANIFESTS = ("package.json", "composer.json")
 
 
 def read_layers(path: str, text: str) -> list[Layer]:
-    syntax, name = syntax_of(path) or "lines", posixpath.basename(path)
+    syntax, name = syntax_of(path) or "lines", name_of(path)
     if is_bare(path) and text.startswith("#!") and not _is_shell(text):
         return []
     try:
@@ -35,14 +35,11 @@ def read_layers(path: str, text: str) -> list[Layer]:
 
 
 def _is_shell(text: str) -> bool:
-    from identify.identify import parse_shebang, tags_from_interpreter
-
-    words = parse_shebang(io.BytesIO(text[:200].encode()))
-    return bool(words) and not {"shell", "powershell"}.isdisjoint(tags_from_interpreter(words[0]))
+    return not {"shell", "powershell"}.isdisjoint(interpreter_tags(text[:200].encode()))
 
 
 def _file_layers(tool: Tool, path: str, values: Sequence[Value]) -> Iterator[Layer]:
-    folder, name = posixpath.split(path)
+    folder, name = folder_of(path), name_of(path)
 
     def first(sources: Iterable[Source], role: str) -> Layer | None:
         """The last source that fits is the one that says most about the folder."""

@@ -11,10 +11,11 @@ from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
 from pawl.checks.coverage_ratchet.effective import floors_of
 from pawl.checks.coverage_ratchet.floor import Floor, Kind, weakness
 from pawl.checks.coverage_ratchet.scopes import Scopes
-from pawl.checks.coverage_ratchet.survey import Survey, lineage
+from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools import SOURCE_ENDINGS
 from pawl.checks.coverage_ratchet.tools.tool import Tool
 from pawl.errors import CannotCheck
+from pawl.formats.paths import folder_of, lineage, name_of
 
 _FILES_SAMPLED = 20
 
@@ -101,10 +102,10 @@ class Family:
             source = posixpath.join(directory, name)
             was = _lines(self._before, source)
             same = self._arrived.get(self._before.snapshot.content_id(source) or "")
-            for path in (same or self._arrived.get(posixpath.basename(name), []))[:_FILES_SAMPLED]:
+            for path in (same or self._arrived.get(name_of(name), []))[:_FILES_SAMPLED]:
                 now = _lines(self._after, path)
                 if 2 * len(was & now) >= max(len(was), len(now)):
-                    homes = lineage(posixpath.dirname(path))
+                    homes = lineage(folder_of(path))
                     in_place = path.removesuffix(name).rstrip("/")
                     votes[next(h for h in homes if h in (in_place, "") or self._new.get(h))] += 1
         return next((home for home, n in votes.most_common(1) if 2 * n >= len(left)), None)
@@ -119,9 +120,7 @@ class Family:
         """The new files, by name and by content id."""
         arrived = defaultdict[str, list[str]](list)
         for path in sorted(set(self._after.files("")) - set(self._before.files(""))):
-            for key in filter(
-                None, (posixpath.basename(path), self._after.snapshot.content_id(path))
-            ):
+            for key in filter(None, (name_of(path), self._after.snapshot.content_id(path))):
                 arrived[key].append(path)
         return arrived
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
-from pawl.checks.coverage_ratchet.findings import findings
 from pawl.checks.coverage_ratchet.floor import Floor, Weakness, weakness
 from pawl.checks.coverage_ratchet.home_made import home_made_floors, unmatched
 from pawl.checks.coverage_ratchet.moves import Family
-from pawl.checks.coverage_ratchet.survey import Survey, lineage
+from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools import FAMILIES, generic
+from pawl.checks.coverage_ratchet.wording import findings
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
+from pawl.formats.paths import lineage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

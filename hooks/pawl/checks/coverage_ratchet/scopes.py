@@ -15,7 +15,7 @@ from pawl.formats.patterns import PatternTimeout, UserPattern
 from pawl.formats.text import Lines
 
 
-class Listing:
+class _ScopedFiles:
     """The files of a project, and which of them each scope picks."""
 
     def __init__(self, names: list[str]) -> None:
@@ -67,12 +67,12 @@ class Scopes:
         self._added = [f for f in new if f.scope and (f.gate, f.scope) not in known]
 
     @cached_property
-    def _was(self) -> Listing:
-        return Listing(self._sides[0].files(self._directory))
+    def _was(self) -> _ScopedFiles:
+        return _ScopedFiles(self._sides[0].files(self._directory))
 
     @cached_property
-    def _now(self) -> Listing:
-        return Listing(self._sides[1].files(self._directory))
+    def _now(self) -> _ScopedFiles:
+        return _ScopedFiles(self._sides[1].files(self._directory))
 
     @cached_property
     def _added_by_file(self) -> defaultdict[str, list[Floor]]:

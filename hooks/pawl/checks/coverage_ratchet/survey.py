@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -16,6 +15,7 @@ from pawl.checks.coverage_ratchet.candidates import (
 )
 from pawl.checks.coverage_ratchet.layer import COMMAND, FAULT, NAMED, Layer
 from pawl.checks.job import Job
+from pawl.formats.paths import folder_of, lineage, name_of, under
 from pawl.formats.text import decode
 from pawl.snapshots.snapshot import Snapshot
 
@@ -52,21 +52,13 @@ def says(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> list[Layer]:
 
 def is_manifest(path: str) -> bool:
     """Whether the file makes its folder a project."""
-    return path.rpartition("/")[2] in _MANIFESTS
+    return name_of(path) in _MANIFESTS
 
 
-def _under(directory: str, paths: list[str]) -> list[str]:
+def _named_from(directory: str, paths: list[str]) -> list[str]:
     if not directory:
         return paths
-    # In sorted order they run up to "0", the character after "/".
-    first, last = (bisect_left(paths, directory + edge) for edge in "/0")
-    return [path[len(directory) + 1 :] for path in paths[first:last]]
-
-
-def lineage(directory: str) -> list[str]:
-    """The directory and each one above it. The root is empty."""
-    parts = directory.split("/") if directory else []
-    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
+    return [path[len(directory) + 1 :] for path in under(directory, paths)]
 
 
 class Survey:
@@ -87,7 +79,7 @@ class Survey:
         self.snapshot = snapshot
         #: Its files in order, less most of the source code.
         self._listed = listed
-        self._packages = {posixpath.dirname(p) for p in listed if is_manifest(p)}
+        self._packages = {folder_of(p) for p in listed if is_manifest(p)}
         self._by_path = dict(sorted(said.items()))
         self._layers = defaultdict[tuple[str, str, str], list[Layer]](list)
         self._directories = defaultdict[str, set[str]](set)
@@ -136,10 +128,10 @@ class Survey:
 
     def files(self, directory: str) -> list[str]:
         """Every file under the directory, named from there."""
-        return _under(directory, self.snapshot.paths())
+        return _named_from(directory, self.snapshot.paths())
 
     def has_directory(self, directory: str) -> bool:
-        return not directory or bool(_under(directory, self._listed) or self.files(directory))
+        return not directory or bool(_named_from(directory, self._listed) or self.files(directory))
 
     def code(self, directory: str, endings: tuple[str, ...]) -> list[str]:
         """Its source files, without configuration that is written in the same language."""
@@ -150,7 +142,7 @@ class Survey:
         """A script runs in the nearest project around it, unless it changes directory."""
         home = next(
             folder
-            for folder in lineage(posixpath.dirname(command.path))
+            for folder in lineage(folder_of(command.path))
             if not folder or folder in self._directories[command.tool] or folder in self._packages
         )
         if not command.directory:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 import sys
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from pawl.checks.doc_symbols.paths import PYTHON, is_product
 from pawl.checks.doc_symbols.symbols import Symbol
-from pawl.formats.paths import folder_of, lineage, name_of
+from pawl.formats.paths import folder_of, lineage, name_of, under
 
 # Files that a build turns into a module.
 _BUILT = r"\.(?:pyx|pyd|so|c|cc|cpp|rs|pyi?\.\w+)$"
@@ -49,8 +48,7 @@ class Layout:
 
     def _index(self, folder: str) -> None:
         start = folder.rfind("/") + 1
-        first, last = (bisect_left(self._paths, folder + edge) for edge in "/0")
-        for path in self._paths[first:last]:
+        for path in under(folder, self._paths):
             *packages, file = path[start:].split("/")
             for depth in range(1, len(packages) + 1):
                 if ".".join(packages[:depth]) not in self._modules:

@@ -51,7 +51,7 @@ def _is_import(string: Node) -> bool:
 
 
 def _parts(keys: Keys, node: Node) -> list[tuple[Keys, Node, bool]]:
-    parts = [part for part in node.named_children if part.type != "comment"]
+    parts = syntax.items(node)
     if node.type == "array":
         return [((*keys, f"#{n}"), item, True) for n, item in enumerate(parts)]
     if node.type == "object":

@@ -21,7 +21,7 @@ def read(document: Document) -> None:
         if node.type == "assignment":
             constants[syntax.text_of(parts[0])] = parts[-1]
         elif node.type == "call":
-            keys += (syntax.text_of(node.child_by_field_name("method")), f"#{node.start_byte}")
+            keys += (syntax.field_text(node, "method"), f"#{node.start_byte}")
             document.add_bytes(keys, node.start_byte, node.start_byte, TABLE)
             if arguments := node.child_by_field_name("arguments"):
                 _add_arguments(document, keys, arguments, constants)
@@ -37,7 +37,7 @@ def _add_arguments(document: Document, call: Keys, node: Node, constants: dict[s
     while pending:
         keys, node = pending.pop()
         node = constants.get(syntax.text_of(node), node)
-        parts = [part for part in node.named_children if part.type != "comment"]
+        parts = syntax.items(node)
         document.step(len(keys))
         if node.type == "pair":
             pending.append(((*keys, syntax.text_of(parts[0]).strip(":\"'")), parts[-1]))

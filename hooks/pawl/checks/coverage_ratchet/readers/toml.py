@@ -15,7 +15,7 @@ def read(document: Document) -> None:
     pending: list[tuple[Keys, Node]] = [((), root)]
     while pending:
         keys, node = pending.pop()
-        parts = [part for part in node.named_children if part.type != "comment"]
+        parts = syntax.items(node)
         if node.type in ("pair", "table", "table_array_element") and parts:
             keys += _keys(parts.pop(0))
         if node.type == "table_array_element":

@@ -1,4 +1,4 @@
-"""The table of tools."""
+"""The table of tools. Each module describes some as data, in the terms that `tool` defines."""
 
 from pawl.checks.coverage_ratchet.tools import (
     codecov,

@@ -12,6 +12,7 @@ from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.value import Value
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
+from pawl.formats.paths import name_of
 from pawl.formats.text import Lines
 from pawl.report.escape import shortened
 
@@ -123,7 +124,7 @@ def _amount(option: Value | None) -> str:
 
 def _advice(job: Job, finding: Finding) -> str:
     path = finding.path
-    syntax, name = syntax_of(path) or "", path.rpartition("/")[2]
+    syntax, name = syntax_of(path) or "", name_of(path)
     comment = next((text for kinds, text in _COMMENTS.items() if syntax in kinds.split()), None)
     start = "Restore it, and add tests until it passes. If the loss is meant, add"
     if comment and path in job.target and name not in NUMBER_FILES:
