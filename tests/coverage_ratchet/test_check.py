@@ -177,3 +177,10 @@ def test_ordinary_changes_load_no_parser(repo):
     result = repo.pawl_process(CHECK, "--staged", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert result.code == 0
     assert not re.search(r"\| +(?:tree_sitter|yaml|decimal|sqlite3)\b", result.err)
+
+
+def test_a_home_made_budget_is_not_cured_with_tests(repo):
+    rule = "[[coverage-ratchet.floors]]\npath = 'lint.toml'\nkey = 'warnings'\ndirection = 'down'\n"
+    repo.commit({"pawl.toml": rule, "lint.toml": "warnings = 3\n"})
+    repo.stage({"lint.toml": "warnings = 4\n"})
+    assert "help: Restore it. If the loss" in repo.pawl("coverage-ratchet", "--staged").out

@@ -38,6 +38,14 @@ def test_index_lists_error_sites_sorted_and_relative_to_the_repository(kiln):
     assert kiln.pawl("anchors", "index", "nowhere").code == 2
 
 
+def test_prompt_before_the_first_commit_reads_unstaged_files(repo):
+    repo.write({"src/a.py": 'raise ValueError("oven is too hot")\n'})
+    prompt = repo.pawl("anchors", "prompt").out
+    assert '"anchor": "oven is too hot"' in prompt
+    assert '+raise ValueError("oven is too hot")' in prompt
+    assert "oven is too hot" not in repo.pawl("anchors", "prompt", "--staged").out
+
+
 def test_prompt_holds_the_contract_the_index_and_the_diff_of_sources(kiln):
     kiln.write(
         {"src/new.py": 'raise OSError("glaze ``` ran")\n', ".env": "KEY=hush", "key": "hush"}

@@ -66,8 +66,8 @@ def test_text_report(repo):
         "a_test.go:9:7: context.Background() is never cancelled; use t.Context() [go-test-context]",
         "    9 |     Ping(context.Background())",
         "      |          ^^^^^^^^^^^^^^^^^^^^",
-        "  help: Use t.Context(), which is cancelled when the test ends. Code that runs during"
-        " cleanup needs context.WithoutCancel(t.Context()). To keep it, add"
+        "  help: t.Context() ends with the test, so cleanup code"
+        " needs context.WithoutCancel(t.Context()). To keep it, add"
         " `// pawl: allow go-test-context (reason)`.",
     ]
 

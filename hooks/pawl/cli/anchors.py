@@ -17,34 +17,34 @@ from pawl.cli.output import complain
 from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
 from pawl.formats.text import decode
 from pawl.report.escape import as_json
+from pawl.scope.scope import Scope
 from pawl.snapshots.git import NoRepository, Repository
 from pawl.snapshots.snapshot import MAX_FILE_BYTES
-from pawl.snapshots.trees import Commit
+from pawl.snapshots.trees import Commit, WorkingTree
 
 
 def _parser() -> Parser:
     parser = Parser("pawl anchors", "Index error messages; draft and review troubleshooting rows.")
-    commands = parser.add_subparsers(required=True, metavar="{index,prompt,review}")
-
-    def command(name: str, about: str) -> Parser:
-        return commands.add_parser(name, help=about, description=f"{about.capitalize()}.")
-
-    index = command("index", "print the messages at error sites")
+    index, prompt, review = parser.add_commands(
+        index="print the messages at error sites",
+        prompt="print the drafting contract, the index and the diff",
+        review="keep the drafted rows that hold to the contract",
+    )
     index.set_defaults(run=_index)
     index.add_argument("folder", nargs="?", metavar="DIR", help="default: the whole repository")
     index.add_argument("--all", action="store_true", help="print every indexed string")
 
-    prompt = command("prompt", "print the drafting contract, the index and the diff")
     prompt.set_defaults(run=_prompt)
     change = prompt.add_mutually_exclusive_group()
     change.add_argument("--staged", action="store_true", help="show what is staged")
     change.add_argument("--base", metavar="REF", help="show what changed since leaving REF")
 
-    review = command("review", "keep the drafted rows that hold to the contract")
     review.set_defaults(run=_review)
     review.add_argument("draft", metavar="DRAFT.json", help="the draft, or - for standard input")
     review.add_argument("--index", metavar="FILE", help="use this index, and not the source")
-    review.add_argument("--format", choices=("json", "markdown"), default="json")
+    review.add_argument(
+        "--format", choices=("json", "markdown"), default="json", help="default: json"
+    )
     return parser
 
 
@@ -89,8 +89,10 @@ def _prompt(options: Namespace) -> int:
 
     repository = Repository()
     base = options.base or os.environ.get("PAWL_BASE") or "HEAD"
-    staged = options.staged or repository.head is None
-    scope = resolve_scope(repository, "error-anchors", staged=staged, base=base)
+    if repository.head or options.staged:
+        scope = resolve_scope(repository, "error-anchors", staged=options.staged, base=base)
+    else:  # Before the first commit every file is new, staged or not.
+        scope = Scope(WorkingTree(repository), [Commit(repository, None)])
     job = Job("error-anchors", scope, load_settings(scope.target))
     sys.stdout.write(render_prompt(index_file.render_index(_messages(job)), change_to_show(job)))
     return PASSED

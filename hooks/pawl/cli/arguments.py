@@ -23,5 +23,14 @@ class Parser(argparse.ArgumentParser):
         options |= {"formatter_class": _Formatter, "allow_abbrev": False}
         super().__init__(prog, description=description, **options)
 
+    def add_commands(self, **summaries: str) -> list[Parser]:
+        """A parser for each subcommand. One must be given, and its name becomes `command`."""
+        names = f"{{{','.join(summaries)}}}"
+        commands = self.add_subparsers(dest="command", required=True, metavar=names)
+        return [
+            commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+            for name, summary in summaries.items()
+        ]
+
     def error(self, message: str) -> NoReturn:
         raise CannotCheck(f"{message}; see `{self.prog} --help`")

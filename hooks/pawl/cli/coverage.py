@@ -34,10 +34,11 @@ def _margin(text: str) -> Fraction:
 
 def _parse(arguments: Sequence[str]) -> Namespace:
     parser = Parser("pawl coverage", "Show coverage floors, or raise them to a report.")
-    commands = parser.add_subparsers(dest="command", required=True)
-    show = commands.add_parser("show", help="list each floor, and its gap to a report")
+    show, raising = parser.add_commands(
+        show="list each floor, and its gap to a report",
+        tighten="raise the floors that a report measures",
+    )
     show.add_argument("report", nargs="?", metavar="REPORT", help=FORMATS)
-    raising = commands.add_parser("tighten", help="raise the floors that a report measures")
     raising.add_argument("report", metavar="REPORT", help=FORMATS)
     about = "points to leave below the measured value (default: 0.5)"
     raising.add_argument("--margin", type=_margin, default="0.5", metavar="POINTS", help=about)

@@ -9,6 +9,7 @@ from pawl.checks.coverage_ratchet.candidates import NUMBER_FILES, syntax_of
 from pawl.checks.coverage_ratchet.compare import Loss
 from pawl.checks.coverage_ratchet.floor import Floor, Kind, Weakness
 from pawl.checks.coverage_ratchet.survey import Survey
+from pawl.checks.coverage_ratchet.tools.generic import HOME_MADE
 from pawl.checks.coverage_ratchet.value import Value
 from pawl.checks.finding import Finding
 from pawl.checks.job import Job
@@ -41,7 +42,9 @@ def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Findin
             finding.end_line and loss.weakness is Weakness.LOWER and path == loss.old.value.path
         )
         finding = finding._replace(
-            help=_advice(job, finding), rule=loss.old.tool.name, curable_elsewhere=not in_place
+            help=_advice(job, finding, loss.old),
+            rule=loss.old.tool.name,
+            curable_elsewhere=not in_place,
         )
         place = (finding.line, finding.column) if finding.end_line else message
         by_place.setdefault((path, place), finding)
@@ -122,11 +125,13 @@ def _amount(option: Value | None) -> str:
     return option.plain[:20] if option else "0"
 
 
-def _advice(job: Job, finding: Finding) -> str:
+def _advice(job: Job, finding: Finding, floor: Floor) -> str:
     path = finding.path
     syntax, name = syntax_of(path) or "", name_of(path)
     comment = next((text for kinds, text in _COMMENTS.items() if syntax in kinds.split()), None)
-    start = "Restore it, and add tests until it passes. If the loss is meant, add"
+    # A home-made floor may count anything, such as lint warnings, which no test cures.
+    cure = "" if floor.tool is HOME_MADE else ", and add tests until it passes"
+    start = f"Restore it{cure}. If the loss is meant, add"
     if comment and path in job.target and name not in NUMBER_FILES:
         where = f"anywhere in {path}" if finding.whole_file else "on the line above"
         return f"{start} `{comment}` {where}."

@@ -38,8 +38,7 @@ def _remedy(call: Call, version: int, strict: bool) -> tuple[str, str]:
         detached = f"{package}WithoutCancel({own})"
         return (
             f"use {detached if call.in_cleanup else own}",
-            f"Use {own}, which is cancelled when the test ends."
-            f" Code that runs during cleanup needs {detached}.",
+            f"{own} ends with the test, so cleanup code needs {detached}.",
         )
     if call.has_handle:
         return (
