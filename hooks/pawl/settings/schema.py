@@ -158,11 +158,10 @@ class Table(Option):
     def __init__(
         self,
         fields: Mapping[str, Option],
-        about: str = "",
         *,
         verify: Callable[[Options], str | None] | None = None,
     ) -> None:
-        super().__init__(about, default={})
+        super().__init__(default={})
         self.fields = fields
         self._verify = verify
 
