@@ -41,14 +41,15 @@ def resolve_scope(
         if repository.head is None:
             raise CannotCheck(f"there is no commit yet to compare with '{base}'; use --staged")
         scope = Scope(
-            WorkingTree(repository, named), [_fork_point(repository, base, repository.head)]
+            WorkingTree(repository, named).listed_ahead(),
+            [_fork_point(repository, base, repository.head)],
         )
     elif undecided and under_runner:
         # Nothing tells a hook about --all-files, except that it is given unchanged files.
         scope = _staged(repository)
         if not (scope.changed or frozenset()).issuperset(paths):
             scope = None
-    scope = scope or Scope(WorkingTree(repository, named))
+    scope = scope or Scope(WorkingTree(repository, named).listed_ahead())
 
     if under_runner:
         from pawl.scope.runner import RunnerBatch

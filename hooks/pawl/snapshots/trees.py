@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from pawl.errors import CannotCheck
@@ -160,7 +160,25 @@ class WorkingTree(Snapshot):
         self._untracked: set[str] = set()
         self._modified: set[str] = set()
         self._sparse: set[str] = set()
+        self._listing: tuple[Command, Command] | None = None
         self._listed_at = time.time_ns() - _CLOCK_SLACK_NS
+
+    def listed_ahead(self) -> WorkingTree:
+        """For a caller that needs every path. Git starts on them while pawl is still loading."""
+        self._listing = self._start_listing(())
+        return self
+
+    def existing(self, paths: Iterable[str]) -> list[str]:
+        if self._listing:
+            self.paths()
+        return super().existing(paths)
+
+    def _start_listing(self, paths: Sequence[str]) -> tuple[Command, Command]:
+        # -v tags each entry: H is clean, C modified, S not checked out, the rest unknown to git.
+        # With --modified git looks at every file, whatever it is asked about, so a few go without.
+        options = ("--stage", "-v") if paths else ("--stage", "-v", "--modified")
+        others = _list_files(self.repository, paths, "--others", "--exclude-standard")
+        return _list_files(self.repository, paths, *options), others
 
     def _on_disk(self, path: str) -> str:
         return f"{self.repository.root}/{path}"
@@ -174,15 +192,12 @@ class WorkingTree(Snapshot):
             return True  # Reading it will give the reason, if a check needs it.
 
     def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
-        others = _list_files(self.repository, paths, "--others", "--exclude-standard")
-        # -v tags each entry: H is clean, C modified, S not checked out, the rest unknown to git.
-        # With --modified git looks at every file, whatever it is asked about, so a few go without.
-        options = ("--stage", "-v") if paths else ("--stage", "-v", "--modified")
-        records = _list_files(self.repository, paths, *options).records()
+        (tracked, others), self._listing = self._listing or self._start_listing(paths), None
+        records = tracked.records()
         tab = records[0].index("\t") if records else 0
         if paths:
-            tracked = (record[tab + 1 :] for record in records if record[0] == "H")
-            listing = dict.fromkeys(filter(self._is_regular, tracked), "")
+            names = (record[tab + 1 :] for record in records if record[0] == "H")
+            listing = dict.fromkeys(filter(self._is_regular, names), "")
         else:
             clean = f"H {_REGULAR_MODE}"
             listing = {r[tab + 1 :]: r[9 : tab - 2] for r in records if r.startswith(clean)}
