@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pawl.errors import CannotCheck
+from pawl.formats.text import Lines
 from pawl.support import files
 from pawl.support.cache import Cache
 from pawl.support.parallel import spread
@@ -91,3 +92,15 @@ def test_a_link_cannot_lead_a_write_outside(repo, tmp_path):
     (repo.root / "docs").symlink_to(tmp_path)
     with pytest.raises(CannotCheck, match="outside"):
         files.inside(str(repo.root), "docs/index.json")
+
+
+@pytest.mark.parametrize("as_bytes", [False, True])
+@pytest.mark.parametrize("order", [sorted, list])
+def test_positions_are_the_same_in_any_order(as_bytes, order):
+    rng = random.Random(3)
+    text = "".join(rng.choices("ab é\n", k=300))
+    lines = Lines(text.encode() if as_bytes else text)
+    for index in order(rng.choices(range(len(text) + 1), k=200)):
+        before = text[:index]
+        expected = before.count("\n") + 1, index - before.rfind("\n")
+        assert lines.position(len(before.encode()) if as_bytes else index) == expected

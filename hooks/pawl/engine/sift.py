@@ -31,11 +31,12 @@ def sift(job: Job, findings: list[Finding], outcome: Outcome) -> None:
     for finding in _in_order(new):
         source = "" if finding.whole_file else sources.line(finding.path, finding.line)
         finding = finding._replace(check=job.check_id, source=source)
-        if waiver := waivers.covering(finding):
-            outcome.waived.append((finding, waiver))
-            continue
-        if objection := waivers.objection(finding):
-            finding = finding._replace(message=f"{finding.message} ({objection})")
+        if waivers.may_cover(finding.path):
+            if waiver := waivers.covering(finding):
+                outcome.waived.append((finding, waiver))
+                continue
+            if objection := waivers.objection(finding):
+                finding = finding._replace(message=f"{finding.message} ({objection})")
         outcome.findings.append(finding)
         outcome.audited |= not job.bases
 

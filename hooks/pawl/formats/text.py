@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate, count
 from operator import add
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import AnyStr
+    from typing import Any, AnyStr
 
 MARKDOWN_ENDINGS = (".md", ".mdx", ".markdown", ".mdc")
 
@@ -39,24 +40,34 @@ class Lines:
     """Turns offsets into positions. Offsets count what `source` holds: characters or UTF-8."""
 
     def __init__(self, source: str | bytes) -> None:
-        self._source = source
-        lines = source.split("\n") if isinstance(source, str) else source.split(b"\n")
-        self._starts = [0, *map(add, accumulate(map(len, lines)), count(1))]
-        self._last = (0, 1)  # Positions along one long line are counted on from the last.
+        self._source: Any = source
+        self._newline = "\n" if isinstance(source, str) else b"\n"
+        self._last = (0, 1, 1)  # The last offset that was placed, with its line and column.
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        lengths = map(len, self._source.split(self._newline))
+        return [0, *map(add, accumulate(lengths), count(1))]
 
     def line(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
 
     def position(self, offset: int) -> tuple[int, int]:
-        """The line and the column in characters, both counted from 1."""
-        line = self.line(offset)
-        start, column = self._starts[line - 1], 1
-        if isinstance(self._source, str):
-            return line, offset - start + 1
-        if start <= self._last[0] <= offset:
-            start, column = self._last
-        self._last = (offset, column + len(self._source[start:offset].decode(errors="ignore")))
-        return line, self._last[1]
+        """The line and the column in characters, both counted from 1.
+
+        It counts on from the last position, so rising offsets need no index of the lines.
+        """
+        start, line, column = self._last
+        if offset < start or "_starts" in vars(self):
+            if (own := self.line(offset)) != line or offset < start:
+                start, line, column = self.offset(own), own, 1
+        elif breaks := self._source.count(self._newline, start, offset):
+            start = self._source.rfind(self._newline, start, offset) + 1
+            line, column = line + breaks, 1
+        between = self._source[start:offset]
+        column += len(between if isinstance(between, str) else between.decode(errors="ignore"))
+        self._last = (offset, line, column)
+        return line, column
 
     def offset(self, line: int) -> int:
         """Where a line starts."""

@@ -67,14 +67,19 @@ class Waivers:
             if waiver.check == job.check_id
         ]
 
-    def _candidates(self, finding: Finding) -> Iterator[Waiver]:
-        path = finding.path
+    def _comments_by_line(self, path: str) -> dict[int, list[WaiverComment]]:
         if path not in self._by_line:
             self._by_line[path] = {}
             for comment in _comments(path, self._sources.text(path)):
                 for line in comment.covers if comment.check == self._job.check_id else ():
                     self._by_line[path].setdefault(line, []).append(comment)
-        by_line = self._by_line[path]
+        return self._by_line[path]
+
+    def may_cover(self, path: str) -> bool:
+        return bool(self._entries or self._comments_by_line(path))
+
+    def _candidates(self, finding: Finding) -> Iterator[Waiver]:
+        path, by_line = finding.path, self._comments_by_line(finding.path)
         last = max(finding.line, finding.end_line)
         for line in by_line if finding.whole_file else range(finding.line, last + 1):
             for comment in by_line.get(line, ()):

@@ -149,15 +149,16 @@ class Code:
         if not (node and names):
             return ""
         if node.type in ("selector_expression", "qualified_type"):
-            parts = items(node)
-            qualifier, name = text_of(parts[0]), text_of(parts[-1])
+            qualifier, name = text_of(node.child(0)), text_of(node.child(node.child_count - 1))
         elif node.type in ("identifier", "type_identifier"):
             qualifier, name = ".", text_of(node)
         else:
             return ""
+        if qualifier not in names:
+            return ""
         first_word = name if qualifier == "." else qualifier
         is_hidden = place and self._stands_alone(first_word) and self.local(first_word, place)
-        return name if qualifier in names and not is_hidden else ""
+        return "" if is_hidden else name
 
     def _stands_alone(self, name: str) -> bool:
         """A name that always has a dot after it is declared nowhere, which spares a search."""
