@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# Hundreds of short processes would otherwise each compile pawl again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint guard generate bench
 

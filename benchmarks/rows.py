@@ -100,6 +100,13 @@ def _commits():
     yield Row("`error-anchors`, one new row, passes", anchors, staged=new_row, **one)
     first = {"peer": peers.git_grep, "goal": 0.5, "cold": True}
     yield Row("`error-anchors`, first run, no cache", anchors, staged=new_row, **first)
+    invented = {"staged": BAD["error-anchors"], **first, **REFUSES}
+    yield Row("`error-anchors`, first run, an invented quote", anchors, **invented)
+    invented["staged"] = {"docs/troubleshooting.md": ROW.format("request value must be input")}
+    yield Row("`error-anchors`, first run, only common words", anchors, **invented)
+    for hook in ("go-test-context", "coverage-ratchet"):
+        name, command = f"`{hook}`, one file, refused, no cache", f"pawl {hook} --staged"
+        yield Row(name, command, staged=BAD[hook], peer=peers.pygrep, cold=True, **REFUSES)
     test, bad_test = GOOD["go-test-context"], BAD["go-test-context"]
     yield Row("`check`, one file, passes", "pawl check --staged", staged=test, **four)
     yield Row(

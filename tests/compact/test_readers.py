@@ -140,3 +140,11 @@ def test_pytest_with_no_tracebacks_names_the_tests(repos):
 )
 def test_other_forms(project, log, token, repos):
     assert repos[project].pawl("compact", stdin=log).out.startswith(token)
+
+
+def test_the_shown_output_of_a_passing_rust_test_is_no_error(repo):
+    repo.stage({"src/lib.rs": "\n" * 20})
+    panic = "---- {0} stdout ----\nthread '{0}' panicked at src/lib.rs:{1}:5:\nboom\n\n"
+    log = f"successes:\n\n{panic.format('expected', 3)}failures:\n\n{panic.format('real', 9)}"
+    printed = repo.pawl("compact", stdin=log).out
+    assert ("src/lib.rs:3" in printed, "src/lib.rs:9" in printed) == (False, True)

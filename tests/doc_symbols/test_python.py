@@ -234,3 +234,9 @@ def test_newer_syntax_parses(repo, newer):
     assert repo.refused("doc-symbols") == ["README.md:1"]
     line = newer.count("\n") + 2
     assert repo.pawl("lookup", "ferry.book").out == f"ferry/__init__.py:{line}: def book()\n"
+
+
+def test_setattr_on_a_class_leaves_only_that_class_open(repo):
+    code = "class Boat: ...\nfor name in 'ab':\n    setattr(Boat, name, 1)\n"
+    repo.stage({"ferry/__init__.py": code, "README.md": "`ferry.Boat.sail`\n\n`ferry.Ship`\n"})
+    assert repo.refused("doc-symbols") == ["README.md:3"]

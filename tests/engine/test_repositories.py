@@ -148,4 +148,5 @@ def test_every_kind_of_snapshot_answers_alike(repo):
         assert changed_paths(head, tree) == set()
         edited = Overlay(tree, {"a": None, "d": b"two"})
         assert (edited.paths(), edited.text("d"), "a" in edited) == (["b/c", "d"], "two", False)
+        assert edited.search(["one", "two"]) == {"b/c", "d"}
         assert changed_paths(head, edited) == changed_paths(edited, tree) == {"a", "d"}

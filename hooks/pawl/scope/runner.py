@@ -55,11 +55,23 @@ class RunnerBatch(ConfiguredHooks):
     def _entries(self, check_id: str) -> Sequence[HookEntry]:
         return self._callers
 
+    def files(self, check_id: str) -> Callable[[str], bool] | None:
+        # This is asked about every path, and `exclude:` only about those in a check's scope.
+        return super().files(check_id) if self._may_have_files else None
+
+    @cached_property
+    def _config(self) -> tuple[str, str]:
+        repository = self._scope.target.repository
+        return read_config(repository, repository.prefix)
+
+    @cached_property
+    def _may_have_files(self) -> bool:
+        return "files" in self._config[1]
+
     @cached_property
     def _callers(self) -> list[HookEntry]:
         """The entries that can have made this call. A hook may be listed more than once."""
-        repository = self._scope.target.repository
-        name, text = read_config(repository, repository.prefix)
+        repository, (name, text) = self._scope.target.repository, self._config
         if not (repository.prefix or has_filters(text)):
             return []
         listed = hook_entries(repository, repository.prefix, name, text)

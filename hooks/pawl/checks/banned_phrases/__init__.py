@@ -1,4 +1,8 @@
-"""Refuses wording in task files that leaves a hole where a fact should be."""
+"""Refuses wording in task files that leaves a hole where a fact should be.
+
+`search` passes each file through a `sieve` for the `phrases`. What is left goes to `matching`,
+which reads its `prose` and `front_matter`, and lets mere `mentions` pass.
+"""
 
 from __future__ import annotations
 

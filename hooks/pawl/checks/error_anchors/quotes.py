@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 from pawl.checks.error_anchors.templates import HOLE, PRINTF_VERB
@@ -20,16 +20,25 @@ ELLIPSIS = "..."
 SUFFIX = "{s}"
 # Scripts that put no spaces between words are read a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_LETTERS = rf"[^\W\d{_UNSPACED}]+"
 ANGLED_NAME = r"<[\w.|/-][^<>]{0,40}>"
 _NAMED = ANGLED_NAME + r"|\$?\{[^{}\s\"']{0,40}\}"
-_TOKEN = re.compile(rf"{_LETTERS}(?:'{_LETTERS})?|\d+|\.\.\.|{PRINTF_VERB}|{_NAMED}|\S")
 _PLAIN_MARKS = {"…": ELLIPSIS, "‘": "'", "’": "'", "“": '"', "”": '"'}
 _LEAD_IN = r'Uncaught |Caused by: |Exception in thread "[^"]*" '
 _ERROR_TYPE = rf"(?:{_LEAD_IN})?[\w.:\\$]*?(?:Error|Exception|Warning)"
 _PREFIX = re.compile(rf"(?:{_ERROR_TYPE}|(?i:{'|'.join(SEVERITIES)})): ")
 _QUOTATION_MARKS = ('"', "'", "`")
 _PUNCTUATION = frozenset(".,:;!?()[]=*\"'`")
+
+
+def _letters(is_ascii: bool) -> str:
+    """The ranges of the unspaced scripts take milliseconds to compile, so ASCII goes without."""
+    return "[a-zA-Z_]+" if is_ascii else rf"[^\W\d{_UNSPACED}]+"
+
+
+@cache
+def _token(is_ascii: bool) -> re.Pattern[str]:
+    word = _letters(is_ascii)
+    return re.compile(rf"{word}(?:'{word})?|\d+|\.\.\.|{PRINTF_VERB}|{_NAMED}|\S")
 
 
 def with_plain_marks(text: str) -> str:
@@ -50,7 +59,7 @@ def normalised(text: str) -> str:
 def tokens_of(message: str) -> list[str]:
     """Holes that touch are one, as a reader cannot tell where the first value ends."""
     text = re.sub(r"<\{\}>|\$?(?:\{\})+", HOLE, normalised(message))
-    return _TOKEN.findall(re.sub(r"(?<=[a-z]{2})\{\}", SUFFIX, text))
+    return _token(text.isascii()).findall(re.sub(r"(?<=[a-z]{2})\{\}", SUFFIX, text))
 
 
 def stem(word: str) -> str:
@@ -61,7 +70,8 @@ def stem(word: str) -> str:
 
 def stems_of(text: str) -> list[str]:
     """The stems of the words in a text, and its holes. It is much quicker than making tokens."""
-    words = re.findall(rf"{_LETTERS}|\d+|\{{\}}|[{_UNSPACED}]", with_plain_marks(text))
+    unspaced = "(?!)" if text.isascii() else f"[{_UNSPACED}]"
+    words = re.findall(rf"{_letters(text.isascii())}|\d+|\{{\}}|{unspaced}", with_plain_marks(text))
     return [stem(word) if word[-1] == "s" else word for word in words]
 
 
@@ -84,7 +94,11 @@ def is_generic(word: str) -> bool:
 class Quote:
     def __init__(self, text: str) -> None:
         self.text = re.sub(r"\[\.\.\.\]|<\.\.\.>", ELLIPSIS, normalised(text))
-        found = list(_TOKEN.finditer(self.text)) if len(text) <= MAX_CHARACTERS else []
+        found = (
+            list(_token(self.text.isascii()).finditer(self.text))
+            if len(text) <= MAX_CHARACTERS
+            else []
+        )
         self.tokens = [token[0] for token in found]
         self._spans = [token.span() for token in found]
         #: Whether each token touches the one before it. One more entry stands for the end.
