@@ -88,7 +88,7 @@ class Job:
         """The files in scope that changed, or in an audit all those that were asked about."""
         if self.changed is not None:
             return snapshot.existing(sorted(filter(self.covers, self.changed)))
-        return [path for path in snapshot.paths() if self.covers(path) and self.reports(path)]
+        return [path for path in snapshot.paths() if self.reports(path) and self.covers(path)]
 
     def reports(self, path: str) -> bool:
         """Whether this call was asked about findings in the file."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from pawl.scope.runner_config import HookEntry, has_filters, hook_entries, read_config
 from pawl.scope.scope import Scope, Selection
@@ -87,39 +88,37 @@ class RunnerBatch(ConfiguredHooks):
             return [path for path in target.paths() if path not in target.untracked]
         # In a merge, a runner is sure to pass only the files that differ from every parent.
         sides = [changed_paths(base, target) for base in self._scope.bases]
-        return target.existing(set.intersection(*sides))
+        return target.existing(sorted(set.intersection(*sides), key=os.fsencode))
 
-    @cached_property
-    def _offered(self) -> set[str]:
-        """The files of all batches together."""
+    def _offered(self) -> Iterator[str]:
+        """The files of all batches together, in the order that the runner passes them."""
         repository = self._scope.target.repository
         entries = self._callers or [HookEntry({"id": ""}, repository, repository.prefix)]
-        return {
-            path
-            for path in self._candidates
-            if path in self._given or any(entry.is_passed(path) for entry in entries)
-        }
+        for path in self._candidates:
+            if path in self._given or any(entry.is_passed(path) for entry in entries):
+                yield path
 
     @cached_property
-    def _is_full(self) -> bool:
-        return sum(len(path) + 1 for path in self._given) >= _SMALLEST_FULL_BATCH
+    def _left_to_others(self) -> set[str]:
+        return set(self._offered()) - self._given
 
     @cached_property
     def _is_first(self) -> bool:
-        if sum(len(path) + 1 for path in self._offered) < _SMALLEST_FULL_BATCH:
-            return True
-        return min(self._offered, key=os.fsencode) in self._given
+        return not _fills_a_batch(self._offered()) or next(self._offered()) in self._given
 
     @cached_property
-    def _is_first_of_all_files(self) -> bool:
-        return self._is_first and (self._is_full or self._offered <= self._given)
+    def _is_for_all_files(self) -> bool:
+        return _fills_a_batch(self._given) or not self._left_to_others
 
     def reports(self, check_id: str, path: str) -> bool:
         if not self._given or path in self._given:
             return True
-        if path in self._offered:
+        if not self._is_first or path in self._left_to_others:
             return False
+        # With --files, nobody asked about the other files on disk.
         target = self._scope.target
-        if isinstance(target, WorkingTree) and path in target:
-            return self._is_first_of_all_files  # With --files, nobody asked about the others.
-        return self._is_first
+        return not (isinstance(target, WorkingTree) and path in target) or self._is_for_all_files
+
+
+def _fills_a_batch(paths: Iterable[str]) -> bool:
+    return any(size >= _SMALLEST_FULL_BATCH for size in accumulate(len(p) + 1 for p in paths))
