@@ -53,3 +53,9 @@ def test_status_names_the_agents_that_are_guarded(repo):
     assert "agent guard" not in repo.pawl("status").out
     repo.pawl("init", "--agent", "gemini")
     assert "agent guard: Gemini CLI" in repo.pawl("status").out
+
+
+def test_a_malformed_hook_is_named_as_such(repo):
+    repo.write({".pre-commit-config.yaml": "repos: [{repo: x, hooks: [{id: pawl, stages: 3}]}]"})
+    result = repo.pawl("status")
+    assert (result.code, "not a list of repos with hooks" in result.err) == (2, True)

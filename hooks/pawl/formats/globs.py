@@ -25,7 +25,7 @@ def translate(glob: str) -> str:
             parts.append({"{": "(?:", "}": ")", ",": "|"}[token])
         elif token[0] == "[" and len(token) > 2:
             negated = token[1] in "!^"
-            members = re.escape(token[1 + negated : -1]).replace(r"\-", "-")
+            members = re.sub(r"(\w)\\-(\w)", r"\1-\2", re.escape(token[1 + negated : -1]))
             parts.append(f"[{'^/' * negated}{members}]")
         else:
             parts.append(re.escape(token[-1] if token[0] == "\\" else token))

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 CONFIG_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 _TYPE_KEYS = ("types", "types_or", "exclude_types")
-_KEYS = ("files", "exclude", "stages", "pass_filenames", *_TYPE_KEYS)
 _CALL = r"\bpawl(?:\.exe)?['\"]?[ \t]+([a-z-]+)"
 
 
@@ -120,7 +119,9 @@ def parse_hooks(name: str, text: str) -> list[dict[str, Any]]:
         config = (tomli.loads(text) if name.endswith(".toml") else yaml.safe_load(text)) or {}
         shared = {f"all {key}": config.get(key) for key in ("files", "exclude")}
         hooks = [
-            {"id": hook_id, **shared, **{key: hook.get(key) for key in _KEYS}}
+            {"id": hook_id, **shared}
+            | {key: hook.get(key) for key in ("files", "exclude", "pass_filenames")}
+            | {key: list(map(str, hook.get(key) or ())) for key in ("stages", *_TYPE_KEYS)}
             for source in config.get("repos") or ()
             for hook in source.get("hooks") or ()
             if (hook_id := pawl_hook_id(hook))
