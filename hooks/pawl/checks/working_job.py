@@ -10,6 +10,5 @@ from pawl.snapshots.trees import WorkingTree
 
 
 def working_job(check_id: str, repository: Repository) -> Job:
-    tree = WorkingTree(repository)
-    tree.paths()  # Every caller lists the tree, and this spares the settings a lookup.
+    tree = WorkingTree(repository).listed_ahead()
     return Job(check_id, Scope(tree), load_settings(tree))

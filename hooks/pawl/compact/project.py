@@ -15,7 +15,7 @@ from itertools import islice, takewhile
 from pawl.formats import go
 from pawl.formats.paths import name_of
 from pawl.formats.text import decode
-from pawl.snapshots.git import Repository
+from pawl.snapshots.git import Repository, path_in_tree
 
 # Never the project's own, even where nobody has told git to ignore them.
 _INSTALLED = ("node_modules", "site-packages", "dist-packages")
@@ -113,12 +113,9 @@ class Project:
         return path if _ABSOLUTE.match(path) else os.path.join(self.root, self._prefix, path)
 
     def _under_root(self, path: str) -> str | None:
-        folder, name = os.path.split(self._on_disk(path))
-        if not os.path.isabs(folder):  # Another system's absolute path.
-            return None
-        real, inside = os.path.join(os.path.realpath(folder), name), os.path.join(self.root, "")
-        is_inside = os.path.normcase(real).startswith(os.path.normcase(inside))
-        return real[len(inside) :].replace(os.sep, "/") if is_inside else None
+        on_disk = self._on_disk(path)
+        is_from_this_system = os.path.isabs(os.path.dirname(on_disk))
+        return path_in_tree(self.root, on_disk) if is_from_this_system else None
 
     def _in_go_module(self, path: str) -> str:
         path = path.lstrip("/")

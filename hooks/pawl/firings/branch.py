@@ -9,11 +9,11 @@ from functools import cached_property
 from pawl.checks.banned_phrases import TASK_GLOBS, is_task_file
 from pawl.errors import CannotCheck
 from pawl.settings.load import Settings
-from pawl.snapshots.git import Repository
+from pawl.snapshots.git import REMOTE_TRUNKS, TRUNKS, Repository
 
 _TRUNKS = (
-    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
-    *(f"refs/heads/{name}" for name in ("main", "master")),
+    *(f"refs/remotes/origin/{name}" for name in REMOTE_TRUNKS),
+    *(f"refs/heads/{name}" for name in TRUNKS),
 )
 
 

@@ -6,6 +6,7 @@ import os
 from typing import NamedTuple
 
 from pawl.scope.scope import Scope
+from pawl.snapshots.git import REMOTE_TRUNKS, TRUNKS
 from pawl.snapshots.trees import Commit
 
 _TARGET_VARIABLES = (
@@ -16,7 +17,7 @@ _TARGET_VARIABLES = (
     "SYSTEM_PULLREQUEST_TARGETBRANCH",
     "CHANGE_TARGET",
 )
-_USUAL_TARGETS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD")
+_USUAL_TARGETS = (*(f"origin/{name}" for name in REMOTE_TRUNKS), *TRUNKS, "HEAD")
 
 
 class RatchetBase(NamedTuple):

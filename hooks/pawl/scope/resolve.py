@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pawl.errors import CannotCheck
 from pawl.scope.scope import Scope
-from pawl.snapshots.git import Repository
+from pawl.snapshots.git import REMOTE_TRUNKS, Repository
 from pawl.snapshots.trees import Commit, Index, WorkingTree
 
 
@@ -78,7 +78,7 @@ def _range(repository: Repository, from_ref: str, to_ref: str) -> Scope:
     bases = [_fork_point(repository, from_ref, tip)]
     # A push that has merged the remote's main branch did not introduce what that branch has.
     if remote := os.environ.get("PRE_COMMIT_REMOTE_NAME"):
-        trunks = [f"refs/remotes/{remote}/{name}" for name in ("HEAD", "main", "master")]
+        trunks = [f"refs/remotes/{remote}/{name}" for name in REMOTE_TRUNKS]
         _, merged = repository.first_merge_base(trunks, tip) or ("", None)
         if merged and repository.merge_base(merged, bases[0].id) != merged:
             bases.append(Commit(repository, merged))

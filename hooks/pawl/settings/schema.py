@@ -150,6 +150,12 @@ class GlobList(ListOf):
         return Globs(item.globs[0] for item in super().convert(value, where))
 
 
+def one_of(first: str, second: str) -> Callable[[Options], str | None]:
+    """A table's `verify`, for two keys of which exactly one must be given."""
+    fault = f"give `{first}` or `{second}`"
+    return lambda table: None if bool(table[first]) != bool(table[second]) else fault
+
+
 class Table(Option):
     """`verify` gets the parsed table, and returns what is wrong between its keys, if anything."""
 

@@ -9,6 +9,9 @@ from functools import cached_property
 
 from pawl.errors import CannotCheck
 
+#: The usual names of the main branch, in the order to try them. A remote's HEAD comes first.
+TRUNKS = ("main", "master")
+REMOTE_TRUNKS = ("HEAD", *TRUNKS)
 # These would change what pawl's own pathspecs mean.
 _PATHSPEC_SWITCHES = tuple(f"GIT_{n}_PATHSPECS" for n in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))
 
@@ -26,6 +29,15 @@ def _spawn(folder: str, args: tuple[str, ...], env: Mapping[str, str]) -> subpro
         )
     except OSError as error:
         raise CannotCheck(f"cannot start git ({error}); install it and put it on PATH") from error
+
+
+def path_in_tree(root: str, path: str) -> str | None:
+    """An absolute path on disk as the tree at the real path `root` names it. None when outside."""
+    folder, name = os.path.split(path)
+    # The last part stays as it is, because a symbolic link in the tree is not followed.
+    real, inside = os.path.join(os.path.realpath(folder), name), os.path.join(root, "")
+    is_inside = os.path.normcase(real).startswith(os.path.normcase(inside))
+    return real[len(inside) :].replace(os.sep, "/") if is_inside else None
 
 
 class Command:
@@ -107,12 +119,8 @@ class Repository:
 
     def relative(self, path: str) -> str | None:
         """A path on disk as the repository names it: "" for the root, None when outside."""
-        folder, name = os.path.split(os.path.abspath(path))
-        # The last part stays as it is, because a symbolic link in the tree is not followed.
-        real, root = os.path.join(os.path.realpath(folder), name), os.path.realpath(self.root)
-        if os.path.normcase(real).startswith(os.path.normcase(os.path.join(root, ""))):
-            return real[len(os.path.join(root, "")) :].replace(os.sep, "/")
-        return "" if os.path.realpath(real) == root else None
+        root, path = os.path.realpath(self.root), os.path.abspath(path)
+        return path_in_tree(root, path) or ("" if os.path.realpath(path) == root else None)
 
     def blob(self, blob_id: str, limit: int) -> bytes | None:
         """A blob's bytes, or None when it is larger than `limit`."""

@@ -44,7 +44,7 @@ def survey(repository: Repository) -> Survey:
     entries = hook_entries(repository, "", config_name, config)
     git_hook = commit_hook(repository)
     hooked = {*(entry.hook_id for entry in entries), *hooks_called(git_hook)}
-    scope = Scope(WorkingTree(repository), selection=ConfiguredHooks(entries))
+    scope = Scope(WorkingTree(repository).listed_ahead(), selection=ConfiguredHooks(entries))
     settings = load_settings(scope.target)
     if "pawl" in hooked:
         hooked.update(suite(settings))

@@ -11,13 +11,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pawl.checks.check import Check
 from pawl.checks.job import Job
 from pawl.formats.globs import Globs
-from pawl.settings.schema import Either, GlobList, ListOf, Pattern, Table, Text
+from pawl.settings.schema import Either, GlobList, ListOf, Pattern, Table, Text, one_of
 from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.finding import Fact, Finding
-    from pawl.settings.schema import Options
 
 TASK_GLOBS = Globs(
     (
@@ -40,10 +39,6 @@ def is_task_file(path: str) -> bool:
     return path.lower().endswith((".md", ".txt")) and TASK_GLOBS(path)
 
 
-def _has_one_form(phrase: Options) -> str | None:
-    return None if bool(phrase["text"]) != bool(phrase["pattern"]) else "give `text` or `pattern`"
-
-
 _PHRASE = Either(
     Text(),
     Table(
@@ -52,7 +47,7 @@ _PHRASE = Either(
             "pattern": Pattern("A regular expression, matched in any letter case."),
             "help": Text("What to write instead."),
         },
-        verify=_has_one_form,
+        verify=one_of("text", "pattern"),
     ),
 )
 

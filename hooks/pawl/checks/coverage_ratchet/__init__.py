@@ -15,7 +15,7 @@ from pawl.checks.coverage_ratchet.candidates import is_candidate, may_matter, re
 from pawl.checks.job import Job
 from pawl.errors import CannotCheck
 from pawl.settings.load import SETTINGS_FILES, Settings
-from pawl.settings.schema import Choice, Glob, ListOf, Pattern, Table, Text
+from pawl.settings.schema import Choice, Glob, ListOf, Pattern, Table, Text, one_of
 from pawl.snapshots.snapshot import Snapshot
 
 TYPE_CHECKING = False
@@ -76,10 +76,6 @@ def status(job: Job, findings: Sequence[Finding]) -> Iterable[Fact]:
     return facts(job)
 
 
-def _has_one_form(floor: Options) -> str | None:
-    return None if bool(floor["key"]) != bool(floor["pattern"]) else "give `key` or `pattern`"
-
-
 _FLOOR = Table(
     {
         "path": Glob("The file that holds the number.", required=True),
@@ -87,7 +83,7 @@ _FLOOR = Table(
         "pattern": Pattern("A regular expression with the number in a group."),
         "direction": Choice(("up", "down"), "The way that it may move.", default="up"),
     },
-    verify=_has_one_form,
+    verify=one_of("key", "pattern"),
 )
 
 CHECK = Check(
