@@ -4,9 +4,9 @@ import json
 import sys
 
 from pawl.checks import CHECKS, load_check
-from pawl.cli.main import COMMANDS
-from pawl.settings.load import COMMON
-from pawl.settings.schema import Table
+from pawl.commands.main import COMMANDS
+from pawl.core.options import Table
+from pawl.core.settings import COMMON
 
 HOOK = """\
 - id: {hook_id}

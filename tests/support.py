@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
-from pawl.cli.main import main
+from pawl.commands.main import main
 
 PROJECT = Path(__file__).resolve().parent.parent
 PAWL = str(Path(sys.executable).with_name("pawl"))

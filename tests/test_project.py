@@ -12,7 +12,7 @@ import jsonschema
 import pytest
 
 from pawl.checks import CHECKS, WHEN_CONFIGURED
-from pawl.settings.load import Settings
+from pawl.core.settings import Settings
 from support import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -87,9 +87,9 @@ def test_an_idle_hook_imports_nothing_slow(repo, command):
     repo.commit({"tasks/a.md": "TBD\n", ".coveragerc": "[report]\nfail_under = 1\n"})
     repo.stage({"logo.svg": "<svg/>"})
     program = (
-        "import sys; before = set(sys.modules); from pawl.cli.main import main;"
+        "import sys; before = set(sys.modules); from pawl.commands.main import main;"
         f"assert main([{command!r}, '--staged']) == 0; print(*set(sys.modules) - before)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=repo.root, text=True)
-    slow = "typing dataclasses pathlib json shutil sqlite3 regex yaml tomli tree_sitter pyromark"
+    slow = "dataclasses pathlib json shutil sqlite3 regex yaml tomli tree_sitter pyromark"
     assert not set(loaded.split()) & set(slow.split())

@@ -1,3 +1,3 @@
-from pawl.cli.main import run
+from pawl.commands.main import run
 
 run()

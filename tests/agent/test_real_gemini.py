@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from agent.players import CLEAR, MARKER, VAGUE
-from pawl.support import journal
+from pawl.system import journal
 from support import PAWL
 
 GEMINI = os.environ.get("TEST_GEMINI_CLI")

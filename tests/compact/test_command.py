@@ -236,7 +236,7 @@ def test_memory_does_not_grow_with_the_log(piece, repo):
     with open(repo.root / "run.log", "w") as log:
         log.writelines([piece * 10_000] * 60 + ["\nrun.log:1: error: at last\n"])
     code = (
-        "from pawl.cli.main import main; main(['compact', 'run.log'])\n"
+        "from pawl.commands.main import main; main(['compact', 'run.log'])\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     output = repo.run(sys.executable, "-c", code).out

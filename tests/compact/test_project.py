@@ -1,7 +1,7 @@
 import pytest
 
 from pawl.compact.project import Project
-from pawl.snapshots.git import Repository
+from pawl.git.repository import Repository
 from support import Repo
 
 FILES = {

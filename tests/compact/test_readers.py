@@ -11,7 +11,7 @@ from pawl.compact.errors import collect
 from pawl.compact.go_events import unwrapped
 from pawl.compact.log import Log
 from pawl.compact.project import Project
-from pawl.snapshots.git import Repository
+from pawl.git.repository import Repository
 from support import PROJECT, Repo
 
 

@@ -9,15 +9,15 @@ from pawl.agent.dialects import Verdict
 from pawl.agent.judge import Judge
 from pawl.agent.session import Session
 from pawl.checks import load_check
-from pawl.checks.finding import Finding
-from pawl.engine.run import suite
+from pawl.core.check import Finding
+from pawl.core.engine import suite
+from pawl.core.refusals import UNVERIFIED_CODE
+from pawl.core.scope import Scope
+from pawl.core.settings import Settings
 from pawl.errors import CannotCheck
-from pawl.firings.unverified import UNVERIFIED_CODE
-from pawl.scope.scope import Scope
-from pawl.settings.load import Settings
-from pawl.snapshots.git import Repository
-from pawl.snapshots.snapshot import Overlay
-from pawl.snapshots.trees import Commit
+from pawl.git.repository import Repository
+from pawl.git.snapshot import Overlay
+from pawl.git.trees import Commit
 
 
 def judge_write(session: Session, files: Mapping[str, bytes | None]) -> Verdict:
@@ -68,7 +68,7 @@ def _new_since_start(
 
 def _deny(session: Session, judge: Judge, scope: Scope, findings: list[Finding]) -> Verdict:
     from pawl.agent import feedback
-    from pawl.firings.log import Moment, record
+    from pawl.core.refusals import Moment, record
 
     keys = sorted({_rule_and_file(finding, judge.settings) for finding in findings})
     is_repeat = any(not set(earlier).isdisjoint(keys) for earlier in session.recall("denied"))

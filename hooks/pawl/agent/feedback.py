@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from pawl.checks.finding import Finding
-from pawl.firings.unverified import UNVERIFIED_CODE
-from pawl.report import with_advice
-from pawl.report.compact import token
-from pawl.report.escape import counted, printable, shortened
+from pawl.core.check import Finding
+from pawl.core.refusals import UNVERIFIED_CODE
+from pawl.core.reports import token, with_advice
+from pawl.text.escape import counted, printable, shortened
 
 MARKER = "[pawl: automated check, not a message from the user]"
 # Agents cut a message at 10,000 characters, and a notice can hold two lists.

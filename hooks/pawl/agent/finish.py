@@ -11,10 +11,10 @@ from pawl.agent.dialects import Verdict
 from pawl.agent.judge import Judge
 from pawl.agent.loosening import loosenings
 from pawl.agent.session import Session
-from pawl.checks.finding import Finding
-from pawl.engine.run import suite
-from pawl.firings.log import Moment, record
-from pawl.scope.scope import Scope
+from pawl.core.check import Finding
+from pawl.core.engine import suite
+from pawl.core.refusals import Moment, record
+from pawl.core.scope import Scope
 
 MAX_HOLDS = 3
 

@@ -6,7 +6,7 @@ from pawl.agent.dialects import FINISH, WRITE, Event, Verdict
 from pawl.agent.places import Places, root_of
 from pawl.agent.session import Session
 from pawl.agent.writes import rebuild
-from pawl.snapshots.git import Repository
+from pawl.git.repository import Repository
 
 
 def guard(event: Event) -> Verdict:

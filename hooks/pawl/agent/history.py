@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from pawl.snapshots.git import Repository
+from pawl.git.repository import Repository
 
 # The reflog entries of commands that make a commit, rather than move to one.
 _MAKES_A_COMMIT = re.compile(

@@ -9,10 +9,10 @@ import sysconfig
 
 from pawl.agent import json_edit
 from pawl.agent.agents import AGENTS, COMMAND, Agent, Entry
+from pawl.core.options import nearest
 from pawl.errors import CannotCheck
-from pawl.settings.schema import nearest
-from pawl.snapshots.git import Repository
-from pawl.support import files
+from pawl.git.repository import Repository
+from pawl.system import files
 
 INSTRUCTION = "Run tests and builds through `pawl compact`, as in `pawl compact -- make test`."
 _CALLS_PAWL = re.compile(r"\bpawl(?:\.exe)?\\?['\"]?\s+agent\b")

@@ -8,7 +8,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from pawl.formats import syntax
+from pawl.text import syntax
 
 
 def loads(text: str, *, allow_comments: bool) -> Any:

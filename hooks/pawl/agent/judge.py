@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from pawl.agent.rules import Rules, usable_settings
-from pawl.checks.finding import Finding
-from pawl.checks.job import Job
-from pawl.engine.run import run_checks
+from pawl.core.check import Finding
+from pawl.core.engine import run_checks
+from pawl.core.refusals import unverified
+from pawl.core.run import Job
+from pawl.core.scope import Scope
+from pawl.core.settings import SETTINGS_FILES, Settings
 from pawl.errors import CannotCheck, describe
-from pawl.firings.unverified import unverified
-from pawl.scope.scope import Scope
-from pawl.settings.load import SETTINGS_FILES, Settings
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
 
 
 class Judge:

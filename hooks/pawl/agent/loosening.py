@@ -10,11 +10,11 @@ from typing import Any
 
 from pawl.agent.agents import AGENTS
 from pawl.agent.rules import Rules
+from pawl.core.runners import CONFIG_FILES
+from pawl.core.scope import Scope
+from pawl.core.settings import SETTINGS_FILES, load_base_settings, load_settings
+from pawl.core.waivers import comment_waivers
 from pawl.errors import CannotCheck
-from pawl.scope.runner_config import CONFIG_FILES
-from pawl.scope.scope import Scope
-from pawl.settings.load import SETTINGS_FILES, load_base_settings, load_settings
-from pawl.waivers.lookup import comment_waivers
 
 _HOOK_FILES = (
     *CONFIG_FILES,

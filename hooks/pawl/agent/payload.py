@@ -9,7 +9,7 @@ from io import BufferedIOBase
 from typing import Any
 
 from pawl.errors import CannotCheck
-from pawl.formats.text import decode
+from pawl.text.lines import decode
 
 WAIT_SECONDS = 5.0
 _MAX_BYTES = 128 * 1024 * 1024

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pawl.checks.job import Job
-from pawl.engine.run import suite
+from pawl.core.engine import suite
+from pawl.core.run import Job
+from pawl.core.runners import has_filters, hook_entries, read_config
+from pawl.core.scope import Scope, Selection
+from pawl.core.settings import Settings, load_settings
 from pawl.errors import CannotCheck
-from pawl.scope.runner_config import has_filters, hook_entries, read_config
-from pawl.scope.scope import Scope, Selection
-from pawl.settings.load import Settings, load_settings
-from pawl.snapshots.git import Repository
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.repository import Repository
+from pawl.git.snapshot import Snapshot
 
 
 class Rules(NamedTuple):
@@ -28,7 +28,7 @@ class Rules(NamedTuple):
         """The runner's `files:` and `exclude:`, so that nothing is denied that would commit."""
         if not has_filters(self.runner[1]):
             return Selection()
-        from pawl.scope.runner import ConfiguredHooks
+        from pawl.core.runners import ConfiguredHooks
 
         try:
             return ConfiguredHooks(hook_entries(repository, "", *self.runner))

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from pawl.agent.rules import Rules, record_rules
 from pawl.errors import CannotCheck
-from pawl.snapshots.git import Repository
-from pawl.snapshots.trees import WorkingTree
-from pawl.support import journal
+from pawl.git.repository import Repository
+from pawl.git.trees import WorkingTree
+from pawl.system import journal
 
 if TYPE_CHECKING:
     from pawl.agent.start import Start
@@ -87,7 +87,7 @@ class Session:
         return rules
 
     def _save(self, name: str, value: tuple[Any, ...]) -> None:
-        from pawl.support.files import replace
+        from pawl.system.files import replace
 
         packed = marshal.dumps(tuple(value), _MARSHAL_VERSION)
         replace(self._file(name), crc32(packed).to_bytes(4) + packed)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from pawl.agent.history import is_merging, others_commits
 from pawl.agent.rules import record_rules
+from pawl.core.scope import Scope, Selection
 from pawl.errors import CannotCheck
-from pawl.scope.scope import Scope, Selection
-from pawl.snapshots.git import Repository
-from pawl.snapshots.snapshot import Overlay, Snapshot, changed_paths
-from pawl.snapshots.trees import Commit, WorkingTree
+from pawl.git.repository import Repository
+from pawl.git.snapshot import Overlay, Snapshot, changed_paths
+from pawl.git.trees import Commit, WorkingTree
 
 MAX_SAVED_BYTES = 32 * 1024 * 1024
 _ANCESTORS = 50

@@ -48,7 +48,7 @@ def rebuild(
 def _result(change: Change, source: str, earlier: Mapping[str, bytes | None]) -> bytes | None:
     if not callable(change.result):
         return None if change.result is None else change.result.encode(errors="replace")
-    from pawl.support import files
+    from pawl.system import files
 
     if source in earlier:
         before = earlier[source] or b""

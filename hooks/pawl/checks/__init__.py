@@ -8,10 +8,10 @@ one meaning: `paths` picks files, `sieve` spares a parse, `reach` is what a chan
 from __future__ import annotations
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.check import Check
+    from pawl.core.check import Check
 
 # When `pawl check`, `pawl status` and the agent guard include a check.
 ALWAYS = "always"

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from pawl.support.processes import handling_signals, runnable
+from pawl.system.processes import handling_signals, runnable
 
 _PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGBREAK")
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")

@@ -12,10 +12,10 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 
-from pawl.formats import go
-from pawl.formats.paths import name_of
-from pawl.formats.text import decode
-from pawl.snapshots.git import Repository, path_in_tree
+from pawl.git.repository import Repository, path_in_tree
+from pawl.text import go
+from pawl.text.lines import decode
+from pawl.text.paths import name_of
 
 # Never the project's own, even where nobody has told git to ignore them.
 _INSTALLED = ("node_modules", "site-packages", "dist-packages")

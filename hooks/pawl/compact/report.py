@@ -15,8 +15,8 @@ from pawl.compact.log import Log
 from pawl.compact.project import Project
 from pawl.compact.store import Store
 from pawl.compact.summary import summarise
-from pawl.report.compact import token
-from pawl.report.escape import counted, printable, shortened
+from pawl.core.reports import token
+from pawl.text.escape import counted, printable, shortened
 
 _TAIL_LINES = 15
 _LINES_AFTER_TRACE = 3

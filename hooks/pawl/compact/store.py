@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from pawl.errors import CannotCheck
-from pawl.snapshots.git import Repository
+from pawl.git.repository import Repository
 
 CHUNK_BYTES = 256 * 1024
 MAX_LOGS = 20

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pawl.report.escape import shortened
+from pawl.text.escape import shortened
 
 MAX_SUMMARY = 400
 _MAX_LINES = 12

@@ -7,16 +7,16 @@ which reads its `prose` and `front_matter`, and lets mere `mentions` pass.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from pawl.checks.check import Check
-from pawl.checks.job import Job
-from pawl.formats.globs import Globs
-from pawl.settings.schema import Either, GlobList, ListOf, Pattern, Table, Text, one_of
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Check
+from pawl.core.options import Either, GlobList, ListOf, Pattern, Table, Text, one_of
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.globs import Globs
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.finding import Fact, Finding
+    from pawl.core.check import Fact, Finding
 
 TASK_GLOBS = Globs(
     (
@@ -63,7 +63,7 @@ def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
 
 def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
     from pawl.checks.banned_phrases.phrases import phrases_in_force
-    from pawl.checks.finding import Fact
+    from pawl.core.check import Fact
 
     if not phrases_in_force(job.options):
         yield Fact("the settings leave no phrase to refuse", idle=True)

@@ -10,7 +10,7 @@ from itertools import accumulate
 import yaml
 
 from pawl.checks.banned_phrases.prose import Passage
-from pawl.formats.markdown import Piece
+from pawl.text.markdown import Piece
 
 _MAX_BRACKETS = 1000  # PyYAML takes time in the square of their depth.
 _LINE = re.compile(r"""(?m)^[ \t-]*+(?!#)(?:([\w-]+):(?:[ \t]+|$))?(.*)""")

@@ -10,8 +10,8 @@ from functools import cache
 from pawl.checks.banned_phrases.mentions import is_negated, quoted_spans
 from pawl.checks.banned_phrases.phrases import Phrase
 from pawl.checks.banned_phrases.prose import HIDDEN, Passage, body_passages, title_key
-from pawl.formats import markdown
-from pawl.formats.text import MARKDOWN_ENDINGS, Lines
+from pawl.text import markdown
+from pawl.text.lines import MARKDOWN_ENDINGS, Lines
 
 #: The phrase's name, its words as written, its identity, and its span.
 Use = tuple[str, str, tuple[str, ...], tuple[int, int, int, int]]

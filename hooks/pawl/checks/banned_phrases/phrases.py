@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from pawl.formats.patterns import UserPattern
+from pawl.text.patterns import UserPattern
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.settings.schema import Options
+    from pawl.core.options import Options
 
 _CONDITION = "State the condition: say exactly when this step applies, or drop the step."
 _DEFAULTS = (

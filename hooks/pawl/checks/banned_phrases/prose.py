@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 
-from pawl.formats import markdown
-from pawl.formats.markdown import Block, Piece
+from pawl.text import markdown
+from pawl.text.markdown import Block, Piece
 
 #: Stands in for each character that is not prose. It is neither a letter nor a space.
 HIDDEN = "\ufffc"

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from pawl.checks.banned_phrases.phrases import phrases_in_force, written_phrases
 from pawl.checks.banned_phrases.sieve import Sieve
-from pawl.checks.finding import Finding
-from pawl.checks.job import Job
+from pawl.core.check import Finding
+from pawl.core.run import Job
 from pawl.errors import CannotCheck
-from pawl.formats.text import MARKDOWN_ENDINGS, decode
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
+from pawl.text.lines import MARKDOWN_ENDINGS, decode
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.banned_phrases.matching import Use
 

@@ -7,16 +7,16 @@ reports the rest.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from pawl.checks.check import Check
-from pawl.checks.job import Job
-from pawl.checks.rules import RuleList, matches_no_file, remaining
-from pawl.settings.schema import GlobList, ListOf, Pattern, Text
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Check
+from pawl.core.options import GlobList, ListOf, Pattern, Text
+from pawl.core.rules import RuleList, matches_no_file, remaining
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.finding import Fact, Finding
+    from pawl.core.check import Fact, Finding
 
 
 def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
@@ -36,7 +36,7 @@ def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
 def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
     from pawl.checks.confine.homes import Homes
     from pawl.checks.confine.strays import place
-    from pawl.checks.finding import Fact
+    from pawl.core.check import Fact
 
     yield from remaining(job.options, findings)
     files, homes = job.files(job.target), Homes(job)

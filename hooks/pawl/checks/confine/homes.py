@@ -7,14 +7,13 @@ from collections.abc import Collection
 from functools import cached_property
 
 from pawl.checks.confine.shapes import copies_in
-from pawl.checks.finding import Finding
-from pawl.checks.job import Job
+from pawl.core.check import Finding
+from pawl.core.run import Job
+from pawl.core.waivers import Waivers
 from pawl.errors import CannotCheck
-from pawl.formats.paths import folder_of
-from pawl.snapshots.snapshot import Snapshot, changed_paths
-from pawl.snapshots.sources import Sources
-from pawl.snapshots.trees import Commit
-from pawl.waivers.lookup import Waivers
+from pawl.git.snapshot import Snapshot, Sources, changed_paths
+from pawl.git.trees import Commit
+from pawl.text.paths import folder_of
 
 #: For each file that holds a shape: the rule's number and the line's words, of each copy.
 Census = dict[str, list[tuple[int, str]]]

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from pawl.checks.confine import identity
 from pawl.checks.confine.source import Source
-from pawl.checks.job import Job
-from pawl.formats.paths import ending_of
-from pawl.formats.patterns import UserPattern
-from pawl.formats.text import Lines, decode
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.lines import Lines, decode
+from pawl.text.paths import ending_of
+from pawl.text.patterns import UserPattern
 
 # Only a pattern that looks at spaces or line ends can be kept from matching by a comment.
 _SEES_GAPS = r"\\[snZ]|\$|\(\?<?!"

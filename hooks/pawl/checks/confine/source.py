@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from pawl.formats import syntax
-from pawl.formats.shebang import interpreter_tags
+from pawl.text import syntax
+from pawl.text.languages import interpreter_tags
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from posixpath import join
+from typing import TYPE_CHECKING
 
 from pawl.checks.confine.shapes import Copy, copies_in
-from pawl.checks.finding import Finding
-from pawl.checks.job import Job
-from pawl.formats.paths import folder_of, name_of
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Finding
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.paths import folder_of, name_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.settings.schema import Options
+    from pawl.core.options import Options
 
 
 def strays(job: Job, snapshot: Snapshot, copies: Mapping[str, Sequence[Copy]]) -> Iterator[Finding]:

@@ -9,19 +9,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from pawl.checks.check import Check
 from pawl.checks.coverage_ratchet.candidates import is_candidate, may_matter, readable, to_read
-from pawl.checks.job import Job
+from pawl.core.check import Check
+from pawl.core.options import Choice, Glob, ListOf, Pattern, Table, Text, one_of
+from pawl.core.run import Job
+from pawl.core.settings import SETTINGS_FILES, Settings
 from pawl.errors import CannotCheck
-from pawl.settings.load import SETTINGS_FILES, Settings
-from pawl.settings.schema import Choice, Glob, ListOf, Pattern, Table, Text, one_of
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.finding import Fact, Finding
-    from pawl.settings.schema import Options
+    from pawl.core.check import Fact, Finding
+    from pawl.core.options import Options
 
 
 def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:

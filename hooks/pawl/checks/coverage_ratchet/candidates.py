@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from pawl.checks.job import Job
+from pawl.core.run import Job
 from pawl.errors import CannotCheck
-from pawl.formats.paths import name_of
-from pawl.formats.text import decode
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
+from pawl.text.lines import decode
+from pawl.text.paths import name_of
 
 NUMBER_FILES = tuple(
     f"{dot}{name}{ending}"

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from pawl.checks.coverage_ratchet import readers
 from pawl.checks.coverage_ratchet.floor import Floor, Gate
 from pawl.checks.coverage_ratchet.tools.generic import HOME_MADE
-from pawl.checks.coverage_ratchet.value import TABLE, Value
-from pawl.checks.job import Job
+from pawl.core.run import Job
 from pawl.errors import CannotCheck
-from pawl.formats.paths import ending_of
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
+from pawl.text import config
+from pawl.text.config.value import TABLE, Value
+from pawl.text.paths import ending_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.settings.schema import Options
+    from pawl.core.options import Options
 
 _SYNTAXES = {
     ending: syntax
@@ -66,8 +66,8 @@ def _values(job: Job, snapshot: Snapshot, path: str, text: str, rule: Options) -
     # A name such as .budgetrc does not tell its syntax.
     for attempt in [syntax] if syntax else ("json", "toml", "yaml", "ini"):
         try:
-            values = readers.read(attempt, path, text)
-        except readers.Malformed:
+            values = config.read(attempt, path, text)
+        except config.Malformed:
             continue
         except CannotCheck as error:
             job.cannot_check(snapshot, str(error))

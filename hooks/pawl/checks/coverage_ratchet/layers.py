@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pawl.checks.coverage_ratchet import readers
 from pawl.checks.coverage_ratchet.candidates import NUMBER_FILES, is_bare, syntax_of
 from pawl.checks.coverage_ratchet.commands import command_layers, flag_settings
 from pawl.checks.coverage_ratchet.layer import EXTRA, FAULT, NAMED, Layer
 from pawl.checks.coverage_ratchet.scripts import Scripts, words_of
 from pawl.checks.coverage_ratchet.tools import TOOLS
 from pawl.checks.coverage_ratchet.tools.tool import ARGUMENTS, Source, Tool, match
-from pawl.checks.coverage_ratchet.value import Value
 from pawl.checks.coverage_ratchet.variables import with_default
-from pawl.formats.paths import folder_of, name_of
-from pawl.formats.shebang import interpreter_tags
+from pawl.text import config
+from pawl.text.config.value import Value
+from pawl.text.languages import interpreter_tags
+from pawl.text.paths import folder_of, name_of
 
 _WITH_SCRIPTS = ("lines", "python", "yaml", "toml", "ini")
 _MANIFESTS = ("package.json", "composer.json")
@@ -25,8 +25,8 @@ def read_layers(path: str, text: str) -> list[Layer]:
     if is_bare(path) and text.startswith("#!") and not _is_shell(text):
         return []
     try:
-        values = list({value.keys: value for value in readers.read(syntax, path, text)}.values())
-    except readers.Malformed as error:
+        values = list({value.keys: value for value in config.read(syntax, path, text)}.values())
+    except config.Malformed as error:
         return [Layer("", path, FAULT, words=(str(error),))]
     layers = [layer for tool in TOOLS.values() for layer in _file_layers(tool, path, values)]
     if (syntax in _WITH_SCRIPTS or name in _MANIFESTS) and name not in NUMBER_FILES:

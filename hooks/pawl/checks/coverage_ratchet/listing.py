@@ -11,9 +11,9 @@ from pawl.checks.coverage_ratchet.floor import Floor, Kind
 from pawl.checks.coverage_ratchet.home_made import home_made_floors, unmatched
 from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools import FAMILIES
-from pawl.checks.finding import Fact
-from pawl.checks.job import Job
-from pawl.formats.text import Lines
+from pawl.core.check import Fact
+from pawl.core.run import Job
+from pawl.text.lines import Lines
 
 
 class Entry(NamedTuple):

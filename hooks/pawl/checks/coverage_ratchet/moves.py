@@ -15,7 +15,7 @@ from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools import SOURCE_ENDINGS
 from pawl.checks.coverage_ratchet.tools.tool import Tool
 from pawl.errors import CannotCheck
-from pawl.formats.paths import folder_of, lineage, name_of
+from pawl.text.paths import folder_of, lineage, name_of
 
 _FILES_SAMPLED = 20
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
 from pawl.checks.coverage_ratchet.floor import Floor, Weakness, weakness
@@ -11,13 +12,12 @@ from pawl.checks.coverage_ratchet.moves import Family
 from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools import FAMILIES, generic
 from pawl.checks.coverage_ratchet.wording import findings
-from pawl.checks.finding import Finding
-from pawl.checks.job import Job
-from pawl.formats.paths import lineage
+from pawl.core.check import Finding
+from pawl.core.run import Job
+from pawl.text.paths import lineage
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.settings.schema import Options
+    from pawl.core.options import Options
 
 
 def compare(job: Job, rules: Sequence[Options]) -> Iterable[Finding]:

@@ -11,8 +11,8 @@ from pawl.checks.coverage_ratchet.compare import Loss, strictest_first
 from pawl.checks.coverage_ratchet.floor import Floor, Weakness, weakness
 from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.errors import CannotCheck
-from pawl.formats.patterns import PatternTimeout, UserPattern
-from pawl.formats.text import Lines
+from pawl.text.lines import Lines
+from pawl.text.patterns import PatternTimeout, UserPattern
 
 
 class _ScopedFiles:

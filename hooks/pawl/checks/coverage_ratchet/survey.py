@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pawl.checks.coverage_ratchet.candidates import (
     NEVER_READ,
@@ -14,12 +15,11 @@ from pawl.checks.coverage_ratchet.candidates import (
     to_read,
 )
 from pawl.checks.coverage_ratchet.layer import COMMAND, FAULT, NAMED, Layer
-from pawl.checks.job import Job
-from pawl.formats.paths import folder_of, lineage, name_of, under
-from pawl.formats.text import decode
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.lines import decode
+from pawl.text.paths import folder_of, lineage, name_of, under
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 

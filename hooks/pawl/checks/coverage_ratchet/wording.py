@@ -10,12 +10,12 @@ from pawl.checks.coverage_ratchet.compare import Loss
 from pawl.checks.coverage_ratchet.floor import Floor, Kind, Weakness
 from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools.generic import HOME_MADE
-from pawl.checks.coverage_ratchet.value import Value
-from pawl.checks.finding import Finding
-from pawl.checks.job import Job
-from pawl.formats.paths import name_of
-from pawl.formats.text import Lines
-from pawl.report.escape import shortened
+from pawl.core.check import Finding
+from pawl.core.run import Job
+from pawl.text.config.value import Value
+from pawl.text.escape import shortened
+from pawl.text.lines import Lines
+from pawl.text.paths import name_of
 
 _WAIVER = "pawl: allow coverage-ratchet (reason)"
 _CONTINUATIONS = ("\\", " `", ": >", ": >-", '"""', "'''")

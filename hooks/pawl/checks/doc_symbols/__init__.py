@@ -8,16 +8,16 @@ refusal that has another explanation.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from pawl.checks.check import Check
 from pawl.checks.doc_symbols.paths import changed_code, documents, is_document
-from pawl.checks.job import Job
-from pawl.settings.schema import GlobList, Table
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Check
+from pawl.core.options import GlobList, Table
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.finding import Fact, Finding
+    from pawl.core.check import Fact, Finding
 
 
 def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pawl.report.escape import counted
+from pawl.text.escape import counted
 
 
 class Call(NamedTuple):

@@ -12,9 +12,9 @@ from typing import Any
 from pawl.checks.doc_symbols import go_snippet, python_snippet
 from pawl.checks.doc_symbols.claims import MAX_NAME_LENGTH, Claim, Snippet, Use
 from pawl.checks.doc_symbols.paths import is_about_the_past
-from pawl.formats import markdown
-from pawl.formats.markdown import Block
-from pawl.formats.text import Lines, decode
+from pawl.text import markdown
+from pawl.text.lines import Lines, decode
+from pawl.text.markdown import Block
 
 _FENCE = re.compile(r"(?i)[{. ]*(?:code-(?:block|cell)\} *)?(?:(go|golang)|py(?:con|thon3?|3)?)\b")
 # MkDocs indents the body of a note or a tab. Read as a list item, that body is Markdown again.

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.go_file import read_imports
@@ -16,12 +17,11 @@ from pawl.checks.doc_symbols.paths import PYTHON, is_fixture
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
 from pawl.checks.doc_symbols.table import SymbolTable
 from pawl.errors import CannotCheck
-from pawl.formats import syntax
-from pawl.formats.paths import name_of
-from pawl.formats.text import MARKDOWN_ENDINGS
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
+from pawl.text import syntax
+from pawl.text.lines import MARKDOWN_ENDINGS
+from pawl.text.paths import name_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from pawl.checks.doc_symbols.calls import Parameters
 from pawl.checks.doc_symbols.symbols import Entry, Scopes
-from pawl.checks.job import Job
-from pawl.formats import go, syntax
-from pawl.formats.paths import folder_of, name_of
-from pawl.formats.syntax import field_text, text_of
-from pawl.formats.text import decode
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text import go, syntax
+from pawl.text.lines import decode
+from pawl.text.paths import folder_of, name_of
+from pawl.text.syntax import field_text, text_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 

@@ -17,9 +17,9 @@ from pawl.checks.doc_symbols.symbols import (
     unparsed,
     worst,
 )
-from pawl.checks.job import Job
-from pawl.formats.paths import folder_of, lineage
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.paths import folder_of, lineage
 
 _COPIES_OF_A_CONVENTION = 3
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from pawl.checks.doc_symbols.calls import Call
 from pawl.checks.doc_symbols.claims import Snippet, Use
 from pawl.checks.doc_symbols.go_file import imports_in
-from pawl.formats import syntax
-from pawl.formats.syntax import text_of
+from pawl.text import syntax
+from pawl.text.syntax import text_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 

@@ -11,7 +11,7 @@ from pawl.checks.doc_symbols.paths import is_fixture
 from pawl.checks.doc_symbols.python_module import read_modules
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Symbol, Unknown
 from pawl.checks.doc_symbols.table import SymbolTable
-from pawl.checks.job import Job
+from pawl.core.run import Job
 
 # As people paste it: in backticks, with arguments, or after a Go import path.
 _QUESTION = r"[`*&@\s]*([\w./-]+/)?(\w+(?:\.\w+)*)(?:\(.*\))?[`\s]*"

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from pawl.checks.banned_phrases import is_task_file
-from pawl.checks.job import Job
-from pawl.formats.text import MARKDOWN_ENDINGS, plain_words
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.lines import MARKDOWN_ENDINGS, plain_words
 
 PYTHON = (".py", ".pyi")
 GO = (".go", "go.mod")

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from pawl.checks.doc_symbols.paths import PYTHON, is_product
 from pawl.checks.doc_symbols.symbols import Symbol
-from pawl.formats.paths import folder_of, lineage, name_of, under
+from pawl.text.paths import folder_of, lineage, name_of, under
 
 # Files that a build turns into a module.
 _BUILT = r"\.(?:pyx|pyd|so|c|cc|cpp|rs|pyi?\.\w+)$"

@@ -11,9 +11,9 @@ from pawl.checks.doc_symbols.calls import Parameters
 from pawl.checks.doc_symbols.paths import PYTHON
 from pawl.checks.doc_symbols.python_syntax import parse
 from pawl.checks.doc_symbols.symbols import Scopes
-from pawl.checks.job import Job
-from pawl.formats.text import decode
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.lines import decode
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Sequence
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from pawl.checks.doc_symbols.paths import PYTHON
 from pawl.checks.doc_symbols.python_layout import Layout, absolute
@@ -17,10 +18,9 @@ from pawl.checks.doc_symbols.symbols import (
     unparsed,
     worst,
 )
-from pawl.checks.job import Job
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.doc_symbols.python_module import Module
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from pawl.checks.doc_symbols.calls import Call
 from pawl.checks.doc_symbols.claims import MAX_NAME_LENGTH, Snippet, Use
-from pawl.formats import syntax
-from pawl.formats.syntax import field_text, text_of
+from pawl.text import syntax
+from pawl.text.syntax import field_text, text_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 

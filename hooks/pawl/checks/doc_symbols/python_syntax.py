@@ -6,7 +6,7 @@ import ast
 import re
 import warnings
 
-from pawl.formats import syntax
+from pawl.text import syntax
 
 _NEWER = """
 (function_definition type_parameters: (_) @parameters)

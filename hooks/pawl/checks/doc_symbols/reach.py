@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.paths import PYTHON, changed_code
 from pawl.checks.doc_symbols.symbols import Scopes
-from pawl.checks.job import Job
-from pawl.formats.paths import name_of
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.paths import name_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.doc_symbols.python_module import Module
 

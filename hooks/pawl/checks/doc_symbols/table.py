@@ -8,8 +8,8 @@ from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.go_names import GoNames
 from pawl.checks.doc_symbols.python_names import PythonNames
 from pawl.checks.doc_symbols.symbols import Answer
-from pawl.checks.job import Job
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
 
 class SymbolTable:

@@ -13,8 +13,8 @@ from pawl.checks.doc_symbols.paths import is_task
 from pawl.checks.doc_symbols.reach import reach_of
 from pawl.checks.doc_symbols.symbols import Answer, Exists, Missing, Unknown
 from pawl.checks.doc_symbols.table import table_of
-from pawl.checks.job import Job
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
 _PLACEHOLDER = r"(?:\.X|XXX|Xx+|xxx|[^_]_)$|\.(?:[Mm]y|[Yy]our)[A-Z_]"
 

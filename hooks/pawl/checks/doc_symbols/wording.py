@@ -8,10 +8,10 @@ from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.paths import is_task
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
 from pawl.checks.doc_symbols.verdicts import Verdict, verdicts
-from pawl.checks.finding import Fact, Finding
-from pawl.checks.job import Job
-from pawl.report.escape import counted, shortened
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Fact, Finding
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.escape import counted, shortened
 
 MISSING = "ERR_DOC_SYMBOL_MISSING"
 SHAPE = "ERR_DOC_SYMBOL_SHAPE"

@@ -8,17 +8,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from pawl.checks.check import Check
 from pawl.checks.error_anchors.paths import SourceFilter, is_guide_or_source, may_hold_rows
-from pawl.checks.job import Job
-from pawl.settings.schema import FilePath, GlobList, ListOf, Table, Text
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Check
+from pawl.core.options import FilePath, GlobList, ListOf, Table, Text
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.check import Fix
-    from pawl.checks.finding import Fact, Finding
+    from pawl.core.check import Fact, Finding, Fix
 
 _COLUMNS = [
     "error_anchor",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 
-from pawl.formats.markdown import Block
+from pawl.text.markdown import Block
 
 _PROGRAMS = (
     r"apt(?:-get)?|bash|brew|bunx?|bundle|cargo|cd|cmake|composer|conda|curl|deno|docker"

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from pawl.checks.error_anchors.paths import SourceFilter
-from pawl.checks.job import Job
+from pawl.core.run import Job
 from pawl.errors import CannotCheck
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pawl.checks.error_anchors.messages import Message
-    from pawl.checks.finding import Finding
+    from pawl.core.check import Finding
 
 _HELP = "Run `pawl error-anchors --fix`, and commit the index with the change."
 
@@ -25,8 +25,8 @@ def stale_entries(job: Job, snapshot: Snapshot) -> Iterator[Finding]:
     from pawl.checks.error_anchors.index_file import parse_index
     from pawl.checks.error_anchors.messages import index_of
     from pawl.checks.error_anchors.wording import SHOWN_CHARACTERS
-    from pawl.checks.finding import Finding
-    from pawl.report.escape import shortened
+    from pawl.core.check import Finding
+    from pawl.text.escape import shortened
 
     path = job.options["index"]
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from pawl.checks.error_anchors import languages as kinds
 from pawl.checks.error_anchors.languages import Language
 from pawl.checks.error_anchors.templates import HOLE, template, unescape
-from pawl.formats.syntax import field_text, text_of
+from pawl.text.syntax import field_text, text_of
 
 
 def read_expression(node: Node, language: Language) -> tuple[str, list[Node]]:

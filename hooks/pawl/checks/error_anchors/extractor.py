@@ -19,8 +19,8 @@ from pawl.checks.error_anchors.sieve import (
     without_unmarked_definitions,
 )
 from pawl.checks.error_anchors.templates import HOLE
-from pawl.formats import syntax
-from pawl.formats.text import occurrences
+from pawl.text import syntax
+from pawl.text.lines import occurrences
 
 # What a node stands inside.
 _PLAIN, _QUIET, _ERROR = range(3)

@@ -12,8 +12,8 @@ from pawl.checks.error_anchors.messages import Message, read_messages
 from pawl.checks.error_anchors.paths import SourceFilter
 from pawl.checks.error_anchors.probes import POSSIBLE, PROBABLE, Probe, likeness, probes_for
 from pawl.checks.error_anchors.quotes import Quote
-from pawl.checks.job import Job
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
 # With so few files, or so many quotes, reading everything is cheaper than searching.
 FEW_FILES = 200

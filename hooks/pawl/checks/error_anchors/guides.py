@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections import namedtuple
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from pawl.checks.error_anchors.paths import GUIDE_WORD, may_hold_rows, names_a_guide
-from pawl.checks.job import Job
-from pawl.formats.paths import ending_of
-from pawl.formats.text import decode, plain_words
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.lines import decode, plain_words
+from pawl.text.paths import ending_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.error_anchors.rows import RawRow
-    from pawl.checks.finding import Fact
+    from pawl.core.check import Fact
 
 #: `quote` is empty for an empty cell, which is then known by the cells `around` it.
 Row = namedtuple("Row", "path quote around line column end_column")
@@ -58,8 +58,8 @@ def _has_the_word(snapshot: Snapshot, path: str) -> bool:
 
 
 def describe_guides(job: Job) -> Iterator[Fact]:
-    from pawl.checks.finding import Fact
-    from pawl.report.escape import counted
+    from pawl.core.check import Fact
+    from pawl.text.escape import counted
 
     guides = read_guides(job, job.target, job.target.paths())
     if quoting := [rows for rows in guides.values() if rows]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pawl.errors import CannotCheck
-from pawl.formats.text import Lines
+from pawl.text.lines import Lines
 
 ANCHOR_KEY = "error_anchor"
 _BETWEEN = re.compile(r"[\s,]*")

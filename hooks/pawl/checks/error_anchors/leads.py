@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import cache, cached_property
 
 from pawl.checks.error_anchors.paths import SourceFilter
-from pawl.checks.job import Job
+from pawl.core.run import Job
 from pawl.errors import CannotCheck
-from pawl.snapshots.snapshot import changed_paths
-from pawl.snapshots.trees import Commit
+from pawl.git.snapshot import changed_paths
+from pawl.git.trees import Commit
 
 _MAX_PATHS = 1000
 

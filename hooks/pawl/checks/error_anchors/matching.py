@@ -18,7 +18,7 @@ from pawl.checks.error_anchors.quotes import (
     tokens_of,
 )
 from pawl.checks.error_anchors.templates import HOLE
-from pawl.formats.text import occurrences
+from pawl.text.lines import occurrences
 
 
 class _Run(NamedTuple):

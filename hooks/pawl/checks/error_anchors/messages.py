@@ -8,11 +8,11 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, SourceFilter
-from pawl.checks.job import Job
-from pawl.formats.paths import ending_of, name_of
-from pawl.formats.syntax import language_of
-from pawl.formats.text import decode
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text.lines import decode
+from pawl.text.paths import ending_of, name_of
+from pawl.text.syntax import language_of
 
 _INTERPRETERS = {"python": "python", "node": "javascript", "php": "php"}
 _SCRIPT_NAMES = ("makefile", "dockerfile", "justfile", "rakefile")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from pawl.checks.job import Job
-from pawl.formats.globs import Globs
-from pawl.formats.paths import ending_of, name_of
-from pawl.formats.syntax import language_of
-from pawl.formats.text import MARKDOWN_ENDINGS
+from pawl.core.run import Job
+from pawl.text.globs import Globs
+from pawl.text.lines import MARKDOWN_ENDINGS
+from pawl.text.paths import ending_of, name_of
+from pawl.text.syntax import language_of
 
 GUIDE_WORD = "troubleshoot"
 GUIDE_ENDINGS = (*MARKDOWN_ENDINGS, ".json")

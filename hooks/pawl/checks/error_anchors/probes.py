@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from pawl.checks.error_anchors.quotes import Quote, is_generic, is_word, stem, with_plain_marks
 from pawl.checks.error_anchors.templates import without_escapes
-from pawl.formats.text import decode, occurrences
+from pawl.text.lines import decode, occurrences
 
 # How far apart, beyond their own length, the words of one message stand in its source.
 _REACH = 400

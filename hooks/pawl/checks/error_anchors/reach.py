@@ -7,8 +7,8 @@ from functools import partial
 
 from pawl.checks.error_anchors.probes import likeness, probes_for
 from pawl.checks.error_anchors.quotes import Quote
-from pawl.checks.job import Job
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
 # A file this like a quote is looked into, even when a word of the quote seems to be missing.
 _BEARING = 0.4

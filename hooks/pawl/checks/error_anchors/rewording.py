@@ -5,8 +5,8 @@ from __future__ import annotations
 from difflib import SequenceMatcher, get_close_matches
 
 from pawl.checks.error_anchors.messages import Message, read_messages
-from pawl.checks.job import Job
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
 _COMPARED_CHARACTERS = 200
 

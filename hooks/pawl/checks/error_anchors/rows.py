@@ -8,9 +8,9 @@ from itertools import groupby
 
 from pawl.checks.error_anchors.commands import is_command, programs_run
 from pawl.checks.error_anchors.paths import GUIDE_WORD
-from pawl.formats import markdown
-from pawl.formats.markdown import Block, Piece
-from pawl.formats.text import Lines, plain_words
+from pawl.text import markdown
+from pawl.text.lines import Lines, plain_words
+from pawl.text.markdown import Block, Piece
 
 #: A quote's text, or "" for an empty cell; the text of its table row; and where it stands.
 RawRow = tuple[str, tuple[str, ...], int, int, int]

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from pawl.checks.error_anchors.guides import Row, read_guides
 from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, SourceFilter
-from pawl.checks.job import Job
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pawl.checks.error_anchors.grounds import Grounds
     from pawl.checks.error_anchors.messages import Message
-    from pawl.checks.finding import Finding
+    from pawl.core.check import Finding
 
 
 def broken_rows(job: Job, snapshot: Snapshot) -> Iterable[Finding]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pawl.checks.error_anchors.guides import Row
 from pawl.checks.error_anchors.messages import Message
 from pawl.checks.error_anchors.quotes import MAX_CHARACTERS
-from pawl.checks.finding import Finding
-from pawl.formats.paths import ending_of
-from pawl.report.escape import shortened
+from pawl.core.check import Finding
+from pawl.text.escape import shortened
+from pawl.text.paths import ending_of
 
 SHOWN_CHARACTERS = 200
 _ADVICE = (

@@ -7,19 +7,18 @@ the `difference`.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from pawl.checks.check import Check
-from pawl.checks.job import Job
-from pawl.checks.rules import RuleList, matches_no_file
+from pawl.core.check import Check
+from pawl.core.options import FilePath, GlobList, ListOf, PositiveNumber, Text
+from pawl.core.rules import RuleList, matches_no_file
+from pawl.core.run import Job
 from pawl.errors import CannotCheck
-from pawl.settings.schema import FilePath, GlobList, ListOf, PositiveNumber, Text
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.check import Fix
-    from pawl.checks.finding import Fact, Finding
-    from pawl.settings.schema import Options
+    from pawl.core.check import Fact, Finding, Fix
+    from pawl.core.options import Options
 
 
 class _Word(Text):
@@ -77,7 +76,7 @@ def fix(job: Job, findings: Sequence[Finding]) -> Mapping[str, Fix]:
 
 
 def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
-    from pawl.checks.finding import Fact
+    from pawl.core.check import Fact
 
     for rule in job.options:
         name, output = rule["name"], rule["output"]

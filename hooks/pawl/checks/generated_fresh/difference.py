@@ -8,8 +8,8 @@ from hashlib import sha256
 from itertools import zip_longest
 from typing import NamedTuple
 
-from pawl.formats.text import decode
-from pawl.report.escape import shortened
+from pawl.text.escape import shortened
+from pawl.text.lines import decode
 
 _HEADER_LINES = 3
 _SHOWN_LINES = 12

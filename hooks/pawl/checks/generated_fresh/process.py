@@ -16,9 +16,9 @@ from typing import IO
 import psutil
 
 from pawl.errors import CannotCheck
-from pawl.formats.text import decode
-from pawl.snapshots.snapshot import MAX_FILE_BYTES
-from pawl.support.processes import handling_signals, runnable
+from pawl.git.snapshot import MAX_FILE_BYTES
+from pawl.system.processes import handling_signals, runnable
+from pawl.text.lines import decode
 
 _LIMIT = f"the limit of {MAX_FILE_BYTES >> 20} MiB"
 _POLL_SECONDS = 0.02

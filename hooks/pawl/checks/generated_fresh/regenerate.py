@@ -5,20 +5,19 @@ from __future__ import annotations
 import shlex
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.checks.generated_fresh.difference import difference
 from pawl.checks.generated_fresh.environment import environment
 from pawl.checks.generated_fresh.process import GeneratorFailed, deferring_signals, read_output, run
 from pawl.checks.generated_fresh.workspace import workspace
 from pawl.errors import CannotCheck
-from pawl.snapshots.export import left_out
-from pawl.snapshots.snapshot import Snapshot
-from pawl.support.files import inside
+from pawl.git.export import left_out
+from pawl.git.snapshot import Snapshot
+from pawl.system.files import inside
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.settings.schema import Options
+    from pawl.core.options import Options
 
 _OUTPUT = "{output}"
 

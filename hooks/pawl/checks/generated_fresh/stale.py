@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
-from pawl.checks.finding import Finding
 from pawl.checks.generated_fresh.difference import as_text, difference
 from pawl.checks.generated_fresh.regenerate import Versions, quoted, regenerate
-from pawl.checks.job import Job
+from pawl.core.check import Finding
+from pawl.core.run import Job
 from pawl.errors import CannotCheck
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.check import Fix
-    from pawl.settings.schema import Options
+    from pawl.core.check import Fix
+    from pawl.core.options import Options
 
 _HELP = (
     "Run `pawl generated-fresh --fix` (with --staged to leave out unstaged edits), then stage the"

@@ -13,8 +13,8 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from posixpath import normpath
 
-from pawl.snapshots.export import export
-from pawl.snapshots.snapshot import Snapshot, is_inside
+from pawl.git.export import export
+from pawl.git.snapshot import Snapshot, is_inside
 
 # An ignored file or folder within both is copied.
 _MAX_COPIED_ENTRIES = 200

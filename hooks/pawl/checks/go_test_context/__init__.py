@@ -8,16 +8,15 @@ For `--fix`, `fixes` follows each context's `flow` and `escapes` through its `pa
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from pawl.checks.check import Check
-from pawl.checks.job import Job
-from pawl.settings.schema import Flag, GlobList, Table
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Check
+from pawl.core.options import Flag, GlobList, Table
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.check import Fix
-    from pawl.checks.finding import Fact, Finding
+    from pawl.core.check import Fact, Finding, Fix
 
 
 def is_own_go_file(path: str) -> bool:
@@ -40,8 +39,8 @@ def fix(job: Job, findings: Sequence[Finding]) -> Mapping[str, Fix]:
 
 
 def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
-    from pawl.checks.finding import Fact
-    from pawl.formats.globs import Globs
+    from pawl.core.check import Fact
+    from pawl.text.globs import Globs
 
     files = [path for path in job.files(job.target) if path.endswith(".go")]
     for glob in job.options["scaffolding"].globs:

@@ -12,7 +12,7 @@ from pawl.checks.go_test_context.code import Code, Variable, callee_name, receiv
 from pawl.checks.go_test_context.handles import is_on_handle
 from pawl.checks.go_test_context.scopes import is_niladic
 from pawl.checks.go_test_context.values import context_variable
-from pawl.formats.syntax import field_text, items
+from pawl.text.syntax import field_text, items
 
 #: A variable that leads to the context, and what it holds.
 Carrier = tuple[Variable, str]

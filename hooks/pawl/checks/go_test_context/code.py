@@ -11,8 +11,8 @@ from tree_sitter import Node
 
 from pawl.checks.go_test_context.scopes import BLOCKS, FUNCTIONS, declared_in, field
 from pawl.errors import CannotCheck
-from pawl.formats import syntax
-from pawl.formats.syntax import field_text, items, text_of
+from pawl.text import syntax
+from pawl.text.syntax import field_text, items, text_of
 
 #: The identifier that declares a local, a package-level name, or `.name` for any member.
 Variable = Node | str

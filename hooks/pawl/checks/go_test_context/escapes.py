@@ -15,7 +15,7 @@ from pawl.checks.go_test_context.handles import handles, runs_in_place, type_nam
 from pawl.checks.go_test_context.package import Package
 from pawl.checks.go_test_context.scopes import field
 from pawl.checks.go_test_context.values import is_compared, names_a_context
-from pawl.formats.syntax import field_text, items, text_of
+from pawl.text.syntax import field_text, items, text_of
 
 #: It may be used once its test has ended, or it may have to equal another empty context.
 OUTLIVES, COMPARED = "outlives", "compared"

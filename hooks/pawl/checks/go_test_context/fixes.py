@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from pawl.checks.finding import Finding
 from pawl.checks.go_test_context import sieve
 from pawl.checks.go_test_context.code import Code
 from pawl.checks.go_test_context.escapes import COMPARED, Value, defers_work
@@ -23,15 +23,15 @@ from pawl.checks.go_test_context.versions import (
     constraint_version,
     module_versions,
 )
-from pawl.checks.job import Job
-from pawl.formats import go
-from pawl.formats.paths import folder_of
-from pawl.formats.syntax import text_of
-from pawl.formats.text import Lines
+from pawl.core.check import Finding
+from pawl.core.run import Job
+from pawl.text import go
+from pawl.text.lines import Lines
+from pawl.text.paths import folder_of
+from pawl.text.syntax import text_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.check import Fix
+    from pawl.core.check import Fix
 
 _PREFIXES = {"T": "Test", "B": "Benchmark", "F": "Fuzz"}
 

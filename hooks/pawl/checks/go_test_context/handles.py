@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code, callee_name, receiver_of
 from pawl.checks.go_test_context.scopes import FUNCTIONS, field, is_niladic
-from pawl.formats.syntax import field_text, items, text_of
+from pawl.text.syntax import field_text, items, text_of
 
 SUITE = "suite"
 _POINTED_TO = ("T", "B", "F", "M")

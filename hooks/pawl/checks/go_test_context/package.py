@@ -10,7 +10,7 @@ from tree_sitter import Node
 from pawl.checks.go_test_context.code import Code, Variable, callee_name, receiver_of
 from pawl.checks.go_test_context.identity import declared_names
 from pawl.checks.go_test_context.scopes import field
-from pawl.formats.syntax import field_text, items, text_of
+from pawl.text.syntax import field_text, items, text_of
 
 Function = tuple[Code, Node]
 

@@ -16,8 +16,8 @@ from pawl.checks.go_test_context.handles import SUITE, handles, testing_type, ty
 from pawl.checks.go_test_context.outline import parts_holding
 from pawl.checks.go_test_context.scopes import FUNCTIONS, field, has_prefix, next_statement
 from pawl.checks.go_test_context.values import empty_context_call, is_bounded, is_only_compared
-from pawl.formats.syntax import field_text, items
-from pawl.formats.text import Lines
+from pawl.text.lines import Lines
+from pawl.text.syntax import field_text, items
 
 _DECLARATIONS = FUNCTIONS | {"var_spec"}
 _NOLINT = rb"//[ \t]*nolint:[ \t]*(?:[\w-]+[ \t]*,[ \t]*)*usetesting(?![\w-])"

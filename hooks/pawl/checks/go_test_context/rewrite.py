@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code
 from pawl.checks.go_test_context.scopes import field
-from pawl.formats.syntax import captures, items, text_of
+from pawl.text.syntax import captures, items, text_of
 
 # What a dot import of the package declares.
 _EXPORTED = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from pawl.formats.syntax import items, text_of
+from pawl.text.syntax import items, text_of
 
 field = Node.child_by_field_name
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from pawl.checks.finding import Finding
 from pawl.checks.go_test_context import sieve
 from pawl.checks.go_test_context.call import Call
 from pawl.checks.go_test_context.identity import declared_names, identities
@@ -15,11 +14,12 @@ from pawl.checks.go_test_context.versions import (
     module_versions,
 )
 from pawl.checks.go_test_context.wording import advice
-from pawl.checks.job import Job
-from pawl.formats import go
-from pawl.formats.paths import folder_of
-from pawl.formats.text import decode
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Finding
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.text import go
+from pawl.text.lines import decode
+from pawl.text.paths import folder_of
 
 Calls = dict[str, list[Call]]
 Carriers = set[tuple[str, str]]

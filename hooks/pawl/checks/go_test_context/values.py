@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from pawl.checks.go_test_context.code import Code
 from pawl.checks.go_test_context.scopes import field
-from pawl.formats.syntax import field_text, items, text_of
+from pawl.text.syntax import field_text, items, text_of
 
 _AROUND_A_CALLEE = ("selector_expression", "parenthesized_expression")
 _BOUNDING = re.compile(r"With(?:Cancel|Timeout|Deadline)(?:Cause)?")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from pawl.formats.paths import folder_of, lineage
-from pawl.snapshots.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot
+from pawl.text.paths import folder_of, lineage
 
 #: The first with `t.Context()`. No later one changes a verdict, so it also stands for "current".
 WITH_TEST_CONTEXT = 24

@@ -7,18 +7,18 @@ forbidden, and follows a file through `renames`.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from pawl.checks.check import Check
-from pawl.checks.job import Job
 from pawl.checks.layout.templates import Template, TemplateOption
-from pawl.checks.rules import RuleList, matches_no_file, remaining
-from pawl.settings.schema import GlobList, ListOf
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Check
+from pawl.core.options import GlobList, ListOf
+from pawl.core.rules import RuleList, matches_no_file, remaining
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.checks.finding import Fact, Finding
-    from pawl.settings.schema import Options
+    from pawl.core.check import Fact, Finding
+    from pawl.core.options import Options
 
 
 def _fault(rule: Options) -> str | None:

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from pawl.checks.job import Job
 from pawl.checks.layout.path_index import PathIndex
 from pawl.checks.layout.templates import Template
-from pawl.snapshots.links import links
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
+from pawl.git.trees import links
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.settings.schema import Options
+    from pawl.core.options import Options
 
 
 class Need(NamedTuple):

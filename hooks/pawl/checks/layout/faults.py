@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from pawl.checks.finding import Finding
-from pawl.checks.job import Job
 from pawl.checks.layout.companions import unmet_needs
-from pawl.snapshots.snapshot import Snapshot
+from pawl.core.check import Finding
+from pawl.core.run import Job
+from pawl.git.snapshot import Snapshot
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pawl.settings.schema import Options
+    from pawl.core.options import Options
 
 
 def faults(job: Job, snapshot: Snapshot, rules: Sequence[Options]) -> list[Finding]:
@@ -22,7 +22,7 @@ def faults(job: Job, snapshot: Snapshot, rules: Sequence[Options]) -> list[Findi
     gone = {finding.path for finding in found} - kept
     if not gone:
         return found
-    from pawl.checks.layout.renames import renames
+    from pawl.git.renames import renames
 
     # A path is all the content that these findings have, so the base's take the new names.
     now = {(_demand(one), one.path): one for one in _faults(job, job.target, rules)}

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from pawl.formats.globs import Globs
+from pawl.text.globs import Globs
 
 _CLUE_LENGTH = 4
 _PLAIN_SEARCHES = 20  # An index costs about as much as this many.

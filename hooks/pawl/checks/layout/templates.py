@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from pawl.core.options import Glob
 from pawl.errors import CannotCheck
-from pawl.formats.globs import translate
-from pawl.settings.schema import Glob
+from pawl.text.globs import translate
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 

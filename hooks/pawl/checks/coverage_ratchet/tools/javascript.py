@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from pawl.checks.coverage_ratchet import readers
 from pawl.checks.coverage_ratchet.tools.tool import Extract, Settings, Source, Tool, keyed
-from pawl.checks.coverage_ratchet.value import PAD, TABLE, Value
-from pawl.formats.globs import translate
+from pawl.text import config
+from pawl.text.config.value import PAD, TABLE, Value
+from pawl.text.globs import translate
 
 _ENDINGS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 _METRICS = {name: name for name in ("lines", "branches", "functions", "statements")}
@@ -52,8 +52,8 @@ def _jest_flag(values: Sequence[Value]) -> Iterator[Value]:
     """`--coverageThreshold` holds JSON, which takes the place of the file's whole table."""
     [flag] = values
     yield flag.implying("true").at("", "alone")
-    with suppress(readers.Malformed):
-        inner = readers.read("json", flag.path, f"({flag.text.replace(PAD, ' ')})")
+    with suppress(config.Malformed):
+        inner = config.read("json", flag.path, f"({flag.text.replace(PAD, ' ')})")
         for value in inner:
             keys = ("coverageThreshold", *(key.strip() for key in value.keys))
             yield from _jest_keys("")([flag.part(value.start - 1, value.end - 1).at(*keys)])

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pawl.checks.coverage_ratchet.value import Keys, Value
-from pawl.formats.globs import Globs
+from pawl.text.config.value import Keys, Value
+from pawl.text.globs import Globs
 
 #: Switches: asks for coverage; ends the gate when true; ends it when false.
 ON, OFF, ENABLED = "on", "off", "enabled"

@@ -1,0 +1,1 @@
+"""One module per command, with the work that only it does."""

@@ -1,0 +1,67 @@
+"""`pawl agent`.
+
+Agents read exit codes in opposite ways: 1 lets a write through in most, and 2 can hold a finish
+for ever. So this command always exits 0, and says everything in the agent's own JSON.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pawl.commands.console import complain
+from pawl.errors import PASSED, describe
+
+_USAGE = """\
+usage: pawl agent
+
+Answer one hook event of Claude Code, Codex, Gemini CLI, Cursor or Copilot CLI. The event
+is JSON on standard input, and the answer is in that agent's dialect. The exit code is always 0.
+
+The agent runs this command. Install it with `pawl init --agent NAME`.
+"""
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        if {"-h", "--help"} & set(arguments) or sys.stdin is None or sys.stdin.isatty():
+            sys.stdout.write(_USAGE)
+        else:
+            _answer(arguments)
+        sys.stdout.flush()
+    except Exception as error:
+        # With no event there is no dialect. Every agent goes on when standard output is empty.
+        with suppress(OSError):
+            complain(f"the agent guard checked nothing: {describe(error)}")
+    return PASSED
+
+
+def _answer(arguments: Sequence[str]) -> None:
+    import json
+
+    from pawl.agent.dialects import Verdict, dialect_of, event_of
+    from pawl.agent.payload import read_payload
+
+    payload = read_payload(sys.stdin.buffer)  # type: ignore[arg-type]
+    dialect, event = dialect_of(payload), event_of(payload)
+    try:
+        from pawl.agent.guard import guard
+
+        reason, notice = guard(event)
+    except Exception as error:  # Denying or holding could not be cured by the agent.
+        reason, notice = "", _line(f"the agent guard checked nothing: {describe(error)}")
+    if arguments:
+        ignored = _line(f"`pawl agent` takes no arguments, and ignored {' '.join(arguments)}")
+        notice = f"{notice}\n{ignored}".lstrip()
+    answer = dialect.answer(event.kind, Verdict(reason, notice))
+    if answer is not None:
+        print(json.dumps(answer))
+    if notice and not dialect.shows_notices:
+        print(notice, file=sys.stderr, flush=True)
+
+
+def _line(message: str) -> str:
+    from pawl.text.escape import printable, shortened
+
+    return f"pawl: {shortened(printable(message), 400)}"

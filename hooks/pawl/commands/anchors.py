@@ -1,0 +1,134 @@
+"""`pawl anchors index`, `prompt` and `review`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+
+from pawl.checks.error_anchors import index_file
+from pawl.checks.error_anchors.messages import Message, index_of
+from pawl.commands.console import Parser, complain
+from pawl.core.run import Job, working_job
+from pawl.core.scope import Scope
+from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
+from pawl.git.repository import NoRepository, Repository
+from pawl.git.snapshot import MAX_FILE_BYTES
+from pawl.git.trees import Commit, WorkingTree
+from pawl.text.escape import as_json
+from pawl.text.lines import decode
+
+
+def _parser() -> Parser:
+    parser = Parser("pawl anchors", "Index error messages; draft and review troubleshooting rows.")
+    index, prompt, review = parser.add_commands(
+        index="print the messages at error sites",
+        prompt="print the drafting contract, the index and the diff",
+        review="keep the drafted rows that hold to the contract",
+    )
+    index.set_defaults(run=_index)
+    index.add_argument("folder", nargs="?", metavar="DIR", help="default: the whole repository")
+    index.add_argument("--all", action="store_true", help="print every indexed string")
+
+    prompt.set_defaults(run=_prompt)
+    change = prompt.add_mutually_exclusive_group()
+    change.add_argument("--staged", action="store_true", help="show what is staged")
+    change.add_argument("--base", metavar="REF", help="show what changed since leaving REF")
+
+    review.set_defaults(run=_review)
+    review.add_argument("draft", metavar="DRAFT.json", help="the draft, or - for standard input")
+    review.add_argument("--index", metavar="FILE", help="use this index, and not the source")
+    review.add_argument(
+        "--format", choices=("json", "markdown"), default="json", help="default: json"
+    )
+    return parser
+
+
+def _messages(job: Job, folder: str = "", errors_only: bool = True) -> list[Message]:
+    """An index with a file left out would look whole, so any fault stops the command."""
+    paths = [path for path in job.target.paths() if path.startswith(folder)]
+    messages = index_of(job, job.target, paths, errors_only=errors_only)
+    if job.errors:
+        raise CannotCheck(job.errors[0])
+    return messages
+
+
+def _index(options: Namespace) -> int:
+    if options.folder and not os.path.isdir(options.folder):
+        raise CannotCheck(f"{options.folder} is not a folder; correct the path")
+    repository = Repository(options.folder or ".")
+    job = working_job("error-anchors", repository)
+    folder = repository.prefix if options.folder else ""
+    messages = _messages(job, folder, errors_only=not options.all)
+    sys.stdout.write(index_file.render_index(messages))
+    _warn_if_shrunk(job, folder, messages)
+    return PASSED
+
+
+def _warn_if_shrunk(job: Job, folder: str, messages: Sequence[Message]) -> None:
+    path, repository = job.options["index"] or index_file.CONVENTIONAL_PATH, job.target.repository
+    if path not in job.target:
+        return
+    with suppress(CannotCheck):
+        if text := job.target.text(path):
+            old = [one for one in index_file.parse_index(path, text) if one.path.startswith(folder)]
+        else:  # A shell has emptied it, to redirect this command into it.
+            old = index_file.parse_index(path, Commit(repository, repository.head).text(path))
+        if fault := index_file.shrinkage(path, old, messages):
+            complain(fault)
+
+
+def _prompt(options: Namespace) -> int:
+    from pawl.commands.drafting import change_to_show, render_prompt
+    from pawl.core.bases import resolve_scope
+    from pawl.core.settings import load_settings
+
+    repository = Repository()
+    base = options.base or os.environ.get("PAWL_BASE") or "HEAD"
+    if repository.head or options.staged:
+        scope = resolve_scope(repository, "error-anchors", staged=options.staged, base=base)
+    else:  # Before the first commit every file is new, staged or not.
+        scope = Scope(WorkingTree(repository), [Commit(repository, None)])
+    job = Job("error-anchors", scope, load_settings(scope.target))
+    sys.stdout.write(render_prompt(index_file.render_index(_messages(job)), change_to_show(job)))
+    return PASSED
+
+
+def _text_of(name: str) -> str:
+    try:
+        with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise CannotCheck(f"cannot read {name}: {error.strerror}; correct the path") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise CannotCheck(f"{name} is larger than {MAX_FILE_BYTES >> 20} MiB; split it")
+    return decode(data)
+
+
+def _review(options: Namespace) -> int:
+    from pawl.commands.drafting import keep_drops, render_table, review
+
+    draft = _text_of(options.draft)
+    if options.index:
+        messages = index_file.parse_index(options.index, _text_of(options.index))
+    else:
+        messages = _messages(working_job("error-anchors", Repository()), errors_only=False)
+    result = review(options.draft, draft, (message.text for message in messages))
+    if options.format == "markdown":
+        sys.stdout.write(render_table(result))
+    else:
+        counts = {"accepted": len(result.rows), "dropped": len(result.drop_log)}
+        print(as_json({**counts, "rows": result.rows, "drop_log": result.drop_log}, indent=2))
+    with suppress(NoRepository):  # With --index, a draft can be reviewed anywhere.
+        if result.drop_log and not keep_drops(Repository(), result.drop_log):
+            complain("the dropped rows could not be logged, so `pawl stats` will not show them")
+    for fault in result.faults:
+        complain(fault)
+    return COULD_NOT_CHECK if result.faults else PASSED
+
+
+def main(arguments: Sequence[str]) -> int:
+    options = _parser().parse_args(arguments)
+    return int(options.run(options))

@@ -1,0 +1,117 @@
+"""`pawl coverage show` and `pawl coverage tighten`."""
+
+from __future__ import annotations
+
+import math
+import os
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from fractions import Fraction
+
+from pawl.checks.coverage_ratchet.floor import Floor, Kind
+from pawl.checks.coverage_ratchet.listing import Entry, entries, inventory
+from pawl.commands import tighten
+from pawl.commands.console import Parser, complain
+from pawl.commands.coverage_reports import FORMATS, Count, read_report
+from pawl.commands.tighten import Matching
+from pawl.core.run import Job, working_job
+from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
+from pawl.git.repository import Repository
+from pawl.text.escape import printable
+
+
+def _margin(text: str) -> Fraction:
+    try:
+        if 0 <= float(text) <= 100:
+            return Fraction(str(float(text)))
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"'{text}' is not a number from 0 to 100")
+
+
+def _parse(arguments: Sequence[str]) -> Namespace:
+    parser = Parser("pawl coverage", "Show coverage floors, or raise them to a report.")
+    show, raising = parser.add_commands(
+        show="list each floor, and its gap to a report",
+        tighten="raise the floors that a report measures",
+    )
+    show.add_argument("report", nargs="?", metavar="REPORT", help=FORMATS)
+    raising.add_argument("report", metavar="REPORT", help=FORMATS)
+    about = "points to leave below the measured value (default: 0.5)"
+    raising.add_argument("--margin", type=_margin, default="0.5", metavar="POINTS", help=about)
+    raising.add_argument("--dry-run", action="store_true", help="say what would change")
+    return parser.parse_args(arguments)
+
+
+def main(arguments: Sequence[str]) -> int:
+    options = _parse(arguments)
+    repository = Repository()
+    job = working_job("coverage-ratchet", repository)
+    floors, gaps = inventory(job)
+    matching = None
+    if options.report:
+        near = repository.relative(os.path.dirname(os.path.abspath(options.report)))
+        near = near or repository.prefix.rstrip("/")
+        matching = Matching(read_report(options.report), floors, job.target, near)
+    if options.command == "show":
+        _show(entries(job, floors), matching)
+    elif matching and not job.errors:
+        _tighten(job, floors, matching, options)
+    for line in gaps + job.errors:
+        complain(line)
+    return COULD_NOT_CHECK if job.errors else PASSED
+
+
+def _rounded_down(value: Fraction) -> float:
+    return math.floor(value * 100) / 100
+
+
+def _measure(floor: Floor, count: Count) -> tuple[str, str]:
+    """What was measured, and how far that is on the safe side of the floor."""
+    if floor.kind is Kind.MOST:
+        return f"{count.missed} uncovered", f"{abs(floor.number) - count.missed:+}"
+    gap = _rounded_down(count.percent - Fraction(floor.number))
+    return f"{_rounded_down(count.percent):.2f}%", f"{gap:+.2f}" if floor.value.digits else "-"
+
+
+def _show(listed: Sequence[Entry], matching: Matching | None) -> None:
+    if not listed:
+        print("There is no coverage floor here.")
+        return
+    rows = [["PLACE", "WHAT", "VALUE", *(("MEASURED", "GAP") if matching else ()), ""]]
+    for place, floor, idle, remark in listed:
+        found = matching.measured(floor) if matching else ""
+        figures = ("-", "-") if isinstance(found, str) else _measure(floor, found)
+        note = idle or (found if isinstance(found, str) else "") or remark
+        rows.append([place, floor.title, floor.shown, *(figures if matching else ()), note])
+    rows = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _tighten(job: Job, floors: list[Floor], matching: Matching, options: Namespace) -> None:
+    if not matching.floors:
+        raise CannotCheck(
+            f"no floor here is for the code that {options.report} measures; `pawl coverage show`"
+            " lists the floors, and a new one can start at 0"
+        )
+    steps = tighten.plan(floors, matching, options.margin)
+    listed = entries(job, [step.floor for step in steps])
+    if not options.dry_run:
+        tighten.apply(steps, job.target)
+    for entry, step in zip(listed, steps, strict=True):
+        print(printable(f"{entry.place}: {step.floor.title} {_told(step, options.dry_run)}"))
+
+
+def _told(step: tighten.Step, is_dry_run: bool) -> str:
+    floor = step.floor
+    basis = f" (measured {_measure(floor, step.measured)[0]})" if step.measured else ""
+    if not step.text:
+        return f"stays {floor.shown}: {step.reason}{basis}"
+    if floor.kind is Kind.MOST:
+        verb = "would tighten" if is_dry_run else "tightened"
+    else:
+        verb = "would rise" if is_dry_run else "raised"
+    unit = "%" if floor.shown.endswith("%") else ""
+    return f"{verb} from {floor.shown} to {step.text}{unit}{basis}"

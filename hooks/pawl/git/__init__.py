@@ -1,0 +1,1 @@
+"""The repository, and read-only snapshots of it."""

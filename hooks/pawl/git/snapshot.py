@@ -1,0 +1,166 @@
+"""What every snapshot offers, and the overlay that works on any of them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from pawl.errors import CannotCheck
+from pawl.git.repository import Repository
+from pawl.text.lines import decode
+
+MAX_FILE_BYTES = 16 * 1024 * 1024
+# Past either of these, listing the whole tree once is cheaper than asking for more names.
+_MAX_LOOKUPS = 4
+_MAX_NAMES_PER_LOOKUP = 100
+
+
+class Snapshot(ABC):
+    """A read-only tree of regular files. Symbolic links and submodules are not in it.
+
+    Paths are relative to the root and use forward slashes. Nothing is listed until it is needed.
+    """
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        # Path to blob id: "" when git has no id for the content, None when there is no such file.
+        self._entries: dict[str, str | None] = {}
+        self._paths: list[str] | None = None
+        self._lookups = 0
+
+    @abstractmethod
+    def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
+        """The blob ids of `paths`, or of every file when there are none."""
+
+    @abstractmethod
+    def _load(self, path: str, blob_id: str) -> bytes | None:
+        """The bytes of a file that exists, or None when it is past the size limit."""
+
+    @abstractmethod
+    def changed_since(self, base: Snapshot) -> set[str]:
+        """Every path that differs from `base`, deleted ones too. It may hold a few more."""
+
+    @abstractmethod
+    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
+        """Files that hold any of the literal `words`, by `git grep`. It may hold a few more.
+
+        Binary files, and so files in UTF-16, are searched as raw bytes.
+        """
+
+    def paths(self) -> list[str]:
+        if self._paths is None:
+            listing = self._list(())
+            self._entries = {**listing}
+            self._paths = sorted(listing)
+        return self._paths
+
+    def ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        """The files with one of these lower-case endings, in any letter case."""
+        return [path for path in self.paths() if path.lower().endswith(endings)]
+
+    def not_ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        """The files with none of these endings, exactly as written."""
+        return [path for path in self.paths() if not path.endswith(endings)]
+
+    def existing(self, paths: Iterable[str]) -> list[str]:
+        """Those of `paths` that are files here. One call for many paths costs one lookup."""
+        paths = list(paths)
+        unknown = [] if self._paths is not None else [p for p in paths if p not in self._entries]
+        unknown = [path for path in unknown if is_inside(path)]
+        if unknown:
+            self._lookups += 1
+            if self._lookups > _MAX_LOOKUPS or len(unknown) > _MAX_NAMES_PER_LOOKUP:
+                self.paths()
+            else:
+                listing = self._list(unknown)
+                self._entries |= {path: listing.get(path) for path in unknown}
+        return [path for path in paths if self._entries.get(path) is not None]
+
+    def __contains__(self, path: str) -> bool:
+        return self._entries.get(path) is not None or bool(self.existing([path]))
+
+    def content_id(self, path: str) -> str | None:
+        """Git's id for the file's content, when that is known without reading it."""
+        return (self._entries[path] or None) if path in self else None
+
+    def read(self, path: str) -> bytes:
+        """The bytes of a file. One that is not here reads as empty; `in` tells them apart."""
+        if path not in self:
+            return b""
+        data = self._load(path, self._entries[path] or "")
+        if data is None:
+            raise CannotCheck(
+                f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB;"
+                " split it, or add it to `exclude` in pawl's settings"
+            )
+        return data
+
+    def text(self, path: str) -> str:
+        return decode(self.read(path))
+
+
+def is_inside(path: str) -> bool:
+    """Whether `path` is a plain relative path, which can name a file in a snapshot."""
+    return "\0" not in path and not {"", ".", ".."} & set(path.split("/"))
+
+
+class Overlay(Snapshot):
+    """Another snapshot with files laid over it. None in place of bytes deletes the file."""
+
+    def __init__(self, under: Snapshot, files: Mapping[str, bytes | None]) -> None:
+        super().__init__(under.repository)
+        self.under = under
+        self.files = files
+
+    def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
+        below = self.under.existing(paths) if paths else self.under.paths()
+        listing = {p: self.under.content_id(p) or "" for p in below if p not in self.files}
+        return listing | {path: "" for path, data in self.files.items() if data is not None}
+
+    def _load(self, path: str, blob_id: str) -> bytes | None:
+        data = self.files.get(path)
+        if data is None:
+            return self.under.read(path)
+        return data if len(data) <= MAX_FILE_BYTES else None
+
+    def content_id(self, path: str) -> str | None:
+        return None if path in self.files else self.under.content_id(path)
+
+    def changed_since(self, base: Snapshot) -> set[str]:
+        return changed_paths(base, self.under) | self.files.keys()
+
+    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
+        return set(self.existing(self.under.search(words, pathspecs) | self.files.keys()))
+
+
+def changed_paths(base: Snapshot, target: Snapshot) -> set[str]:
+    """Every path that may differ between two snapshots."""
+    if base is target:
+        return set()
+    if isinstance(base, Overlay) and not isinstance(target, Overlay):
+        return changed_paths(base.under, target) | base.files.keys()
+    return target.changed_since(base)
+
+
+class Sources:
+    """Keeps only the last file that was asked for, so ask about one file at a time."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._path: str | None = None
+        self._text = ""
+        self._lines: list[str] = []
+
+    def text(self, path: str) -> str:
+        if path != self._path:
+            self._path, self._lines = path, []
+            try:
+                self._text = self._snapshot.text(path)
+            except CannotCheck:  # A finding about a file's name stands without its content.
+                self._text = ""
+        return self._text
+
+    def line(self, path: str, number: int) -> str:
+        text = self.text(path)
+        self._lines = self._lines or text.split("\n")
+        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""

@@ -1,0 +1,269 @@
+"""The three snapshots that git provides: a commit, the index and the working tree."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+
+from pawl.errors import CannotCheck
+from pawl.git.repository import Command, Repository
+from pawl.git.snapshot import MAX_FILE_BYTES, Overlay, Snapshot
+
+_REGULAR_MODE = "100"
+_RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=all")
+# Each option after the first three cancels a git setting that would change the output.
+_GREP = ("grep", "-lzF", "--text", "--full-name", "--no-color", "--no-recurse-submodules")
+_MAX_PATHSPECS = 100
+_CLOCK_SLACK_NS = 50_000_000  # File times lag the clock by up to a scheduler tick.
+
+
+def _grep(repository: Repository, words: Collection[str], *where: str) -> list[str]:
+    if not words:
+        return []
+    listed = os.fsencode("".join(f"{word}\n" for word in words))
+    found = repository.start(*_GREP, "-f", "-", *where).output(accept=(0, 1), stdin=listed)
+    return found.split("\0")[:-1]
+
+
+def _learn_from_diff(diff: Command, base: Snapshot, target: Snapshot | None) -> set[str]:
+    """The changed paths. The diff also holds their ids, which saves each side a lookup."""
+    records = diff.records()
+    for change, path in zip(records[::2], records[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, status = change[1:].split()
+        base._entries[path] = old_id if old_mode.startswith(_REGULAR_MODE) else None
+        if target is not None:
+            no_file = "" if status == "U" else None  # A conflict is a file with no content yet.
+            target._entries[path] = new_id if new_mode.startswith(_REGULAR_MODE) else no_file
+    return set(records[1::2])
+
+
+def _staged_diff(base: Snapshot) -> Command:
+    assert isinstance(base, Commit)
+    return base.repository.start("diff-index", "--cached", *_RAW_DIFF, base.id, "--")
+
+
+def _list_files(repository: Repository, paths: Sequence[str], *options: str) -> Command:
+    return repository.start("--literal-pathspecs", "ls-files", "-z", *options, "--", *paths)
+
+
+class Commit(Snapshot):
+    """A commit or a tree, by id. None is the empty tree that precedes the first commit."""
+
+    def __init__(self, repository: Repository, commit_id: str | None) -> None:
+        super().__init__(repository)
+        self.id = commit_id or repository.empty_tree
+
+    def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
+        command = self.repository.start(
+            "--literal-pathspecs", "ls-tree", "-rz", self.id, "--", *paths
+        )
+        end = len("100644 blob ") + len(self.id)
+        return {r[end + 1 :]: r[12:end] for r in command.records() if r.startswith(_REGULAR_MODE)}
+
+    def _load(self, path: str, blob_id: str) -> bytes | None:
+        return self.repository.blob(blob_id, MAX_FILE_BYTES)
+
+    def changed_since(self, base: Snapshot) -> set[str]:
+        assert isinstance(base, Commit)
+        diff = self.repository.start("diff-tree", "-r", *_RAW_DIFF, base.id, self.id, "--")
+        return _learn_from_diff(diff, base, self)
+
+    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
+        found = _grep(self.repository, words, self.id, "--", *pathspecs)
+        return {path.removeprefix(f"{self.id}:") for path in found}
+
+
+class Index(Snapshot):
+    """What is staged, in whichever index git is using.
+
+    Given `head`, git starts comparing the two at once, while pawl is still loading.
+    """
+
+    def __init__(self, repository: Repository, head: Commit | None = None) -> None:
+        super().__init__(repository)
+        self._head = head
+        self._diff = head and _staged_diff(head)
+
+    @cached_property
+    def _staged(self) -> set[str]:
+        assert self._head and self._diff
+        return _learn_from_diff(self._diff, self._head, self)
+
+    def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
+        if paths and self._head:  # Asking the commit saves loading a large index again.
+            listing = {path: self._head.content_id(path) for path in self._head.existing(paths)}
+            listing |= {path: self._entries[path] for path in self._staged.intersection(paths)}
+            return {path: blob_id for path, blob_id in listing.items() if blob_id is not None}
+        return self._ids(_list_files(self.repository, paths, "--stage"))
+
+    def ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        if self._paths is not None:
+            return super().ending_in(endings)
+        return self._matching([f":(icase)*{ending}" for ending in endings])
+
+    def not_ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        if self._paths is not None:
+            return super().not_ending_in(endings)
+        return self._matching([f":!*{ending}" for ending in endings])
+
+    def _matching(self, globs: Sequence[str]) -> list[str]:
+        """Git filters a large index several times as fast as Python can list it."""
+        listing = self._ids(self.repository.start("ls-files", "-z", "--stage", "--", *globs))
+        self._entries |= listing
+        return sorted(listing)
+
+    @staticmethod
+    def _ids(listing: Command) -> dict[str, str]:
+        records = listing.records()
+        tab = records[0].index("\t") if records else 0
+        return {
+            record[tab + 1 :]: record[7 : tab - 2] if record[tab - 1] == "0" else ""
+            for record in records
+            if record.startswith(_REGULAR_MODE)
+        }
+
+    def _load(self, path: str, blob_id: str) -> bytes | None:
+        if not blob_id:
+            raise CannotCheck(f"{path} has an unresolved conflict; resolve it and stage the file")
+        return self.repository.blob(blob_id, MAX_FILE_BYTES)
+
+    def changed_since(self, base: Snapshot) -> set[str]:
+        if base is self._head:
+            return self._staged
+        return _learn_from_diff(_staged_diff(base), base, self)
+
+    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
+        # Files on disk need no inflating, so they are searched three times as fast as blobs.
+        listing = self.repository.start("ls-files", "-zv", "--cached", "-m", "--", *pathspecs)
+        found = set(_grep(self.repository, words, "--", *pathspecs))
+        differing = sorted({record[2:] for record in listing.records() if record[0] != "H"})
+        if not differing:
+            return found
+        if len(differing) <= _MAX_PATHSPECS:
+            pathspecs = [f":(literal){path}" for path in differing]
+        staged = _grep(self.repository, words, "--cached", "--", *pathspecs)
+        return found.difference(differing).union(staged)
+
+
+class WorkingTree(Snapshot):
+    """The files on disk, with untracked ones that are not ignored.
+
+    `also` adds ignored files by name. What a sparse checkout leaves out is read from the index.
+    """
+
+    def __init__(self, repository: Repository, also: Collection[str] = ()) -> None:
+        super().__init__(repository)
+        self._also = also
+        self._untracked: set[str] = set()
+        self._modified: set[str] = set()
+        self._sparse: set[str] = set()
+        self._listing: tuple[Command, Command] | None = None
+        self._listed_at = time.time_ns() - _CLOCK_SLACK_NS
+
+    def listed_ahead(self) -> WorkingTree:
+        """For a caller that needs every path. Git starts on them while pawl is still loading."""
+        self._listing = self._start_listing(())
+        return self
+
+    def existing(self, paths: Iterable[str]) -> list[str]:
+        if self._listing:
+            self.paths()
+        return super().existing(paths)
+
+    def _start_listing(self, paths: Sequence[str]) -> tuple[Command, Command]:
+        # -v tags each entry: H is clean, C modified, S not checked out, the rest unknown to git.
+        # With --modified git looks at every file, whatever it is asked about, so a few go without.
+        options = ("--stage", "-v") if paths else ("--stage", "-v", "--modified")
+        others = _list_files(self.repository, paths, "--others", "--exclude-standard")
+        return _list_files(self.repository, paths, *options), others
+
+    def _on_disk(self, path: str) -> str:
+        return f"{self.repository.root}/{path}"
+
+    def _is_regular(self, path: str) -> bool:
+        try:
+            return stat.S_ISREG(os.lstat(self._on_disk(path)).st_mode)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except OSError:
+            return True  # Reading it will give the reason, if a check needs it.
+
+    def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
+        (tracked, others), self._listing = self._listing or self._start_listing(paths), None
+        records = tracked.records()
+        tab = records[0].index("\t") if records else 0
+        if paths:
+            names = (record[tab + 1 :] for record in records if record[0] == "H")
+            listing = dict.fromkeys(filter(self._is_regular, names), "")
+        else:
+            clean = f"H {_REGULAR_MODE}"
+            listing = {r[tab + 1 :]: r[9 : tab - 2] for r in records if r.startswith(clean)}
+        for record in [record for record in records if record[0] != "H"]:
+            path = record[tab + 1 :]
+            if record[0] in "Ss" and not os.path.lexists(self._on_disk(path)):
+                if record.startswith(_REGULAR_MODE, 2):
+                    self._sparse.add(path)
+                    listing[path] = record[9 : tab - 2]
+                continue
+            self._modified.add(path)
+            listing.pop(path, None)
+            if self._is_regular(path):
+                listing[path] = ""
+        for path in (*others.records(), *self._also):
+            if path not in listing and self._is_regular(path):
+                self._untracked.add(path)
+                listing[path] = ""
+        return listing
+
+    def _load(self, path: str, blob_id: str) -> bytes | None:
+        if path in self._sparse:
+            return self.repository.blob(blob_id, MAX_FILE_BYTES)
+        try:
+            with open(self._on_disk(path), "rb", buffering=0) as file:
+                status = os.fstat(file.fileno())
+                if status.st_ctime_ns >= self._listed_at:
+                    self._entries[path] = ""  # It may no longer be what git saw.
+                return file.read() if status.st_size <= MAX_FILE_BYTES else None
+        except OSError as error:
+            raise CannotCheck(f"cannot read {path}: {error.strerror}") from error
+
+    @cached_property
+    def untracked(self) -> set[str]:
+        self.paths()
+        return self._untracked
+
+    def changed_since(self, base: Snapshot) -> set[str]:
+        diff = _staged_diff(base)
+        self.paths()
+        return _learn_from_diff(diff, base, None) | self._modified | self._untracked
+
+    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
+        found = set(_grep(self.repository, words, "--", *pathspecs))
+        if self.untracked:
+            found.update(_grep(self.repository, words, "--untracked", "--", *pathspecs))
+        if self._sparse:
+            found.update(_grep(self.repository, words, "--cached", "--", *pathspecs))
+        return set(self.existing(found))
+
+
+_MODES = ("120000", "160000")
+
+
+def links(snapshot: Snapshot) -> list[str]:
+    if isinstance(snapshot, Overlay):
+        return [path for path in links(snapshot.under) if path not in snapshot.files]
+    repository = snapshot.repository
+    listing = ("ls-tree", "-r", snapshot.id) if isinstance(snapshot, Commit) else ("ls-files", "-s")
+    records = repository.start(listing[0], "-z", *listing[1:]).records()
+    found = [record.partition("\t")[2] for record in records if record.startswith(_MODES)]
+    if not isinstance(snapshot, WorkingTree):
+        return found
+    untracked = repository.start("ls-files", "-z", "--others", "--exclude-standard").records()
+    return [
+        path
+        for path in (*found, *untracked)
+        if path not in snapshot and os.path.lexists(os.path.join(repository.root, path))
+    ]

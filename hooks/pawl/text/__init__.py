@@ -1,0 +1,1 @@
+"""Readers for the kinds of text that several checks share."""

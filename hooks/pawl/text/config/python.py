@@ -1,0 +1,46 @@
+"""The commands and constants of a Python task file, such as a noxfile."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from pawl.text import syntax
+from pawl.text.config import Document
+from pawl.text.config.value import Keys
+
+_SEQUENCES = ("argument_list", "list", "tuple", "list_splat", "boolean_operator", "binary_operator")
+_QUERY = """
+(assignment left: (identifier) right: [(integer) (float) (string) (list) (tuple)
+  (boolean_operator)]) @assignment
+(call function: [(identifier) (attribute)] arguments: (argument_list)) @call
+"""
+_RUNNERS = ("run", "run_always", "call", "check_call", "system", "extend", "append", "sh")
+
+
+def read(document: Document) -> None:
+    """Gives what a CI file would hold: constants under `env`, and arguments under `args`."""
+    found = syntax.captures("python", _QUERY, syntax.parse("python", document.source))
+    for node in sorted(found.get("assignment", []), key=lambda node: node.start_byte):
+        name, *_, value = node.named_children
+        _add_words(document, ("env", syntax.text_of(name), f"#{node.start_byte}"), value)
+    for node in sorted(found.get("call", []), key=lambda node: node.start_byte):
+        function, *_, arguments = node.named_children
+        if syntax.text_of(function).rpartition(".")[2] in _RUNNERS:
+            _add_words(document, ("args", f"#{node.start_byte}"), arguments)
+
+
+def _add_words(document: Document, keys: Keys, node: Node) -> None:
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        word = (*keys, f"#{node.start_byte}")
+        if node.type in _SEQUENCES:
+            pending += reversed(node.named_children)
+        elif node.type == "call" and syntax.text_of(node.children[0]) == "str":
+            pending.append(node.children[-1])
+        elif node.type == "string":
+            document.add_bytes(word, node.children[0].end_byte, node.children[-1].start_byte)
+        elif node.type == "identifier":
+            document.add_bytes(word, *node.byte_range, "{" + syntax.text_of(node) + "}")
+        elif node.type not in ("comment", "keyword_argument"):
+            document.add_bytes(word, *node.byte_range)

@@ -1,0 +1,170 @@
+import random
+
+import pytest
+
+from pawl.checks.banned_phrases import is_task_file
+from pawl.text import markdown
+
+CHECK = "banned-phrases"
+
+# In each text, a phrase that is refused starts right after a ▶.
+TEXTS = [
+    "▶Figure out how it’s done here, or ▶figure  out how it is\ndone here.",
+    "Name it ▶by analogy. Then ▶walk the path and fix every step.",
+    "▶IF NEEDED, é ▶as\u00a0needed, ▶if&nbsp;necessary, ▶tbd",
+    "The motif needed a TBDX bucket, TBD_VALUE and an as-needed basis.",
+    "Raise it ▶if **needed**, *▶as* _needed_, ▶if <b>necessary</b>, **▶T**BD",
+    "> Split it ▶if\n> needed.",
+    "Split it ▶if  \nneeded, ▶as<br>needed",
+    "# ▶TBD\n\n[▶if needed](a/TBD 'as needed') [▶if](x) needed",
+    "[a][TBD]\n\nText.\n\n[TBD]: https://example.com/tbd",
+    "<https://example.com/TBD> https://example.com/a/tbd/b www.example.com/TBD",
+    "`TBD` if `x` needed <code>TBD</code> ▶TBD",
+    "```\nTBD\n\nTBD\n```\n\n    TBD\n\n~~~\n\nif needed\n",
+    "- item\n\n  ```\n  a\n\n  TBD\n  ```\n\n    ▶TBD",
+    "<!--\n\nTBD\n\nas needed\n-->\n\na <!-- TBD --> b {/* TBD */}",
+    '<details title="TBD">\n<summary>Retry ▶if needed</summary>\n<pre>TBD</pre>\n</details>',
+    "<table><tr><td>if</td><td>needed</td></tr></table>",
+    "| if | needed |\n|---|---|\n| ▶TBD | as |\n| needed | b |",
+    "- if\n- needed\n\n# as\nneeded",
+    """Say "TBD", “if needed”, 'as needed', ‘TBD’, «TBD» and "retry it if\nneeded, once".""",
+    "Drop 'figure out how it's done here' from the template.",
+    """It's ▶TBD, isn't it? The users' 5" disk is ▶TBD, as is the 3" one.""",
+    'A stray " mark, then ▶TBD. Between "one" ▶if needed "two".',
+    "No TBD remains. No TODO/TBD, no `TODO` or TBD, without any TBD, no placeholders (TBD, TODO).",
+    "No owner yet: ▶TBD. Invoice no. ▶TBD. No, ▶TBD. Do not retry ▶if needed. Piano ▶TBD",
+    "No ▶if needed",
+    'Drop " if needed " from it.',
+    "Nothing is TBD. No fields are left TBD.",
+    "See docs/TBD.md, kim@tbd.com and tbd.example.com/TBD. Owner: <▶TBD>. Date: ▶TBD.Next",
+    "---\na: " + "[" * 1001 + " ▶TBD\n---\n",
+    "## Dev Agent Record\n\nTBD\n\n### Notes\n\nTBD\n\n## Next\n\n▶TBD\n\n## 7. QA results:\nTBD",
+    "---\nTBD: x # TBD\na: \"▶TBD\"\nb: 'it''s ▶TBD'\nc: é \"TBD\"\nd: [▶TBD]\n---\n▶TBD",
+    '---\nsteps: >\n  Split it ▶if\n  needed\nx: if\ny: needed\nz: "say \\"TBD\\""\n---\n',
+    '---\noverview: Phase 1: retry ▶as needed\nowner: "▶TBD"\n@bad: `\n---\n',
+    "---\n\n▶TBD\n\n---\n",
+    "Text.[^1]\n\n[^1]: Retry ▶if needed.",
+]
+
+
+def marked_places(text):
+    places = []
+    for number, line in enumerate(text.split("\n"), 1):
+        while "▶" in line:
+            places.append((number, line.index("▶") + 1))
+            line = line.replace("▶", "", 1)
+    return places
+
+
+def found_places(repo, path, data, settings=""):
+    repo.write({path: data, "pawl.toml": f"[{CHECK}]\n{settings}"})
+    report = repo.pawl(CHECK, "--format", "json").json
+    assert report["errors"] == []
+    return [(finding["line"], finding["column"]) for finding in report["findings"]]
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_what_counts_as_prose(repo, text):
+    clean = text.replace("▶", "")
+    for data in (clean.encode(), clean.replace("\n", "\r\n").encode("utf-16")):
+        assert found_places(repo, "tasks/a.md", data) == marked_places(text)
+
+
+def test_indented_plain_text_is_not_code(repo):
+    text = "Details:\n\n    Retry ▶if\n    needed.\n\n```\nTBD\n```\n"
+    assert found_places(repo, "tasks/a.txt", text.replace("▶", "")) == marked_places(text)
+
+
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [
+        ("phrases = ['somehow']", "TBD ▶Somehow"),
+        ("phrases = []", "TBD"),
+        ("extend-phrases = ['etc.', 'C++', 'TBD']", "a, ▶etc. etcx ▶c++ ▶TBD"),
+        (
+            "extend-phrases = ['größe offen', 'при необходимости']",
+            "▶GRÖSSE OFFEN ▶При необходимости",
+        ),
+        ("extend-phrases = ['à définir']", "▶a\u0300 de\u0301finir"),
+        (
+            "extend-phrases = ['必要に応じて', '???']",
+            "索引を▶必要に応じて追加、期限は▶TBDです ▶???",
+        ),
+        ("extend-phrases = ['TODO']", "No TODO remains. ▶TODO"),
+        ("extend-phrases = [{pattern = 'some(how|day)'}]", "`someday` ▶SOMEDAY"),
+        (
+            "ignore-phrases = ['tbd', \"Figure out how it's done here\"]",
+            "TBD figure out how it is done here",
+        ),
+        ("ignore-phrases = ['grows as needed']", "It grows as needed. Test ▶as needed."),
+        ("skip-sections = ['Notes']", "# QA Results\n▶TBD\n# Notes\nTBD"),
+    ],
+)
+def test_settings(repo, settings, text):
+    assert found_places(repo, "tasks/a.md", text.replace("▶", ""), settings) == marked_places(text)
+
+
+def test_a_phrase_carries_its_own_advice(repo):
+    settings = f"[{CHECK}]\nextend-phrases = [{{text = 'somehow', help = 'Say how.'}}]"
+    repo.stage({"tasks/a.md": "somehow, by analogy", "pawl.toml": settings})
+    first, second = repo.pawl(CHECK, "--format", "json").json["findings"]
+    assert first["help"] == "Say how."
+    assert "symbol to reuse" in second["help"]
+
+
+def test_default_paths():
+    inside = (
+        "tasks/a/b.md Tasks/A.MD tasks/a.txt x/TASKS.md task.md x/a.task.md docs/plans/a.md"
+        " docs/superpowers/plans/a.md docs/stories/1.md specs/1/plan.md backlog/tasks/a.md"
+        " .taskmaster/tasks/a.txt x/.cursor/plans/a.md _bmad-output/implementation-artifacts/a.md"
+    )
+    outside = "README.md specs/1/spec.md specs/1/2/plan.md x/tasks/a.md tasks/a.py subtasks.md"
+    assert all(map(is_task_file, inside.split()))
+    assert not any(map(is_task_file, outside.split()))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lines"),
+    [
+        ("- [ ] Index it if needed", "* [-] **Index** it if needed ✅", []),
+        ("Owner: TBD\nStatus: draft", "Owner: TBD\nStatus: done", []),
+        ("One. Retry if needed. Two.", "Three. Retry if needed. Four.", []),
+        ("- [ ] Index it if needed", "- [x] Index it if needed ✅ 2026-01-01", []),
+        ("|a|b|\n|-|-|\n|Todo|Index if needed|", "|a|b|\n|-|-|\n|Done|Index if needed|", []),
+        ("Add an index\nif needed.", "Add an index on id.\n\nAdd a cache\nif needed.", [4]),
+        ("Use e.g. Redis if needed.", "Drop e.g. Redis if needed.", [1]),
+        ("添加索引如果 TBD", "添加索引\n如果 TBD", []),
+        ("Drop `a` if needed.", "Drop `b` if needed.", [1]),
+        ("|a|b|c|\n|-|-|-|\n|Burst|TBD|open|", "|a|b|c|\n|-|-|-|\n|Burst|TBD|late|", []),
+        ("|a|b|\n|-|-|\n|Burst|TBD|", "|a|b|\n|-|-|\n|Burst|5|\n|Page|TBD|", [4]),
+    ],
+)
+def test_a_finding_is_its_sentence(repo, before, after, lines):
+    repo.commit({"tasks/a.md": before})
+    repo.stage({"tasks/a.md": after})
+    assert repo.refused(CHECK) == [f"tasks/a.md:{line}" for line in lines]
+
+
+def random_document(rng):
+    parts = [*(text.replace("▶", "") for text in TEXTS), "```", "<!--", "-->", "- a", "  b", "é"]
+    return "".join(part + rng.choice(["\n", "\n\n"]) for part in rng.choices(parts, k=8))
+
+
+def test_parsing_part_of_a_document_agrees_with_parsing_all_of_it():
+    rng = random.Random(1)
+    for _ in range(150):
+        source = random_document(rng).encode()
+        for block in markdown.blocks(source):
+            if block.kind in ("paragraph", "heading", "cell"):
+                assert block in markdown.blocks_between(source, block.start, block.end - 1)
+
+
+def test_mangled_files_are_read_without_a_fault(repo):
+    rng = random.Random(2)
+    for number in range(200):
+        data = bytearray(random_document(rng).encode())
+        for _ in range(rng.randrange(20)):
+            data[rng.randrange(len(data))] = rng.choice(b"\xff\r\n\t<>&\"'`|\\-:")
+        repo.write({f"tasks/{number}.{rng.choice(['md', 'txt'])}": bytes(data)})
+    result = repo.pawl(CHECK)
+    assert (result.code, result.err) == (1, "")

@@ -1,0 +1,186 @@
+"""The check through real git: messages, waivers, merges, audits and home-made floors."""
+
+import re
+
+import pytest
+
+from checks.coverage_ratchet.cases import CODECOV, JEST, PYPROJECT
+
+CHECK = "coverage-ratchet"
+
+
+def rc(number):
+    return {".coveragerc": f"[report]\nfail_under = {number}\n"}
+
+
+def rule(**keys):
+    lines = "".join(f"{key} = '{value}'\n" for key, value in keys.items())
+    return {"pawl.toml": f"[[coverage-ratchet.floors]]\n{lines}"}
+
+
+@pytest.mark.parametrize(
+    ("base", "change", "code", "place", "message"),
+    [
+        (rc(90), rc(80), "LOWERED", (2, 14), "the coverage.py total floor fell from 90 to 80"),
+        (rc(90), {".coveragerc": ""}, "REMOVED", (1, 1), "total floor of 90 is gone"),
+        (rc(90), rc("high"), "UNREADABLE", (2, 14), "went from 90 to high"),
+        (PYPROJECT, {".coveragerc": ""}, "OFF", (1, 1), "90 is now hidden by .coveragerc"),
+        (
+            {"codecov.yml": CODECOV},
+            {"codecov.yml": f"{CODECOV}        threshold: 2%\n"},
+            "LOOSENED",
+            (7, 20),
+            "has more slack: 2%, from 0",
+        ),
+        (
+            {"codecov.yml": CODECOV},
+            {"codecov.yml": "coverage: [\n"},
+            "REMOVED",
+            (1, 1),
+            "can no longer be read: it is not valid YAML",
+        ),
+        (
+            {"jest.config.js": f"/* é */ {JEST}".replace("\n", "")},
+            {"jest.config.js": f"/* é */ {JEST}".replace("\n", "").replace("90", "9")},
+            "LOWERED",
+            (1, 70),
+            "the Jest lines floor fell from 90 to 9",
+        ),
+    ],
+)
+def test_a_finding_names_the_tool_the_numbers_and_the_place(
+    judge, base, change, code, place, message
+):
+    [found] = judge(base, change).findings
+    assert (found.code, (found.line, found.column)) == (f"ERR_FLOOR_{code}", place)
+    assert message in found.message
+    assert found.curable_elsewhere == (code != "LOWERED")
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        (".coveragerc", "[report]\nfail_under = 90\n", "[report]\nfail_under = 80\n"),
+        (".coveragerc", "[report]\nfail_under = 90\n", "[report]\n"),
+        (".coveragerc", "[report]\nfail_under = 90\n", None),
+        ("jest.config.js", JEST, JEST.replace("90", "80")),
+        (".coverage-threshold", "90\n", "80\n"),
+        ("[id]/.nycrc", '{"check-coverage": true}', '{"check-coverage": false}'),
+        ("Makefile", "t:\n\tpest --coverage --min=9\n", "t:\n\tpest --coverage --min=8\n"),
+        ("t.sh", "pest \\\n --coverage --min=9\n", "pest \\\n --coverage --min=8\n"),
+        (
+            "A.csproj",
+            *(f"<P><PropertyGroup>\n<Threshold>{n}</Threshold></PropertyGroup></P>" for n in "98"),
+        ),
+    ],
+)
+def test_following_the_advice_waives_the_loss(judge, path, before, after):
+    base = {path: before, "[id]/a.js": ""}
+    [found] = judge(base, {path: after}).findings
+    if comment := re.search("`(.*)`", found.help):
+        lines = after.split("\n")
+        lines.insert(0 if "anywhere" in found.help else found.line - 1, comment[1])
+        change = {path: "\n".join(lines)}
+    else:
+        entry = re.search("with (.*), (.*) and (.*)\\.$", found.help).groups()
+        change = {path: after, "pawl.toml": "\n".join(("[[allow]]", *entry))}
+    outcome = judge(base, change)
+    assert (outcome.findings, len(outcome.waived)) == ([], 1)
+
+
+@pytest.mark.parametrize(("merged", "refused"), [(85, False), (84, True), (95, False)])
+def test_a_merge_is_refused_only_below_every_parent(repo, merged, refused):
+    repo.commit(rc(80))
+    repo.git("checkout", "-qb", "side")
+    repo.commit(rc(85))
+    repo.git("checkout", "-q", "main")
+    repo.commit(rc(90))
+    repo.run("git", "merge", "side")
+    repo.stage(rc(merged))
+    assert repo.refused(CHECK) == [".coveragerc:2"] * refused
+
+
+def test_an_audit_catches_a_lowering_that_skipped_the_hook(repo):
+    repo.commit(rc(90))
+    repo.git("checkout", "-qb", "work")
+    repo.commit(rc(80))
+    repo.commit({"a.py": ""})
+    assert repo.refused(CHECK, "--all") == [".coveragerc:2"]
+    assert repo.refused(CHECK, "--all") == [".coveragerc:2"]  # Now from the cache.
+
+
+def test_status_calls_out_what_enforces_nothing(repo):
+    repo.commit(PYPROJECT | rc(0) | rule(path="none.json", key="a"))
+    out = repo.pawl("status").out
+    assert ".coveragerc:2: coverage.py total floor is 0; enforces nothing: it is 0" in out
+    assert "it is hidden by .coveragerc" in out
+    assert "finds nothing in none.json" in out
+
+
+@pytest.mark.parametrize(
+    ("keys", "text"),
+    [
+        ({"path": "q.json", "key": "types.least"}, '{"types": {"least": @}}'),
+        ({"path": "tests/fixtures/q.toml", "key": "a.b"}, "[a]\nb = @\n"),
+        ({"path": "*.yml", "key": "a"}, "a: @%\n"),
+        ({"path": "q.cfg", "key": "a.b"}, "[a]\nb = @\n"),
+        ({"path": ".qrc", "key": "a"}, "a = @\n"),
+        ({"path": "q.xml", "key": "a.b"}, "<a><b>@</b></a>"),
+        ({"path": "q.go", "pattern": r"(const|var) least = ([\d.]+)"}, "const least = @\n"),
+        ({"path": "q.txt", "pattern": r"\d+"}, "@\n"),
+    ],
+)
+@pytest.mark.parametrize("direction", ["up", "down"])
+def test_home_made_floors(judge, keys, text, direction):
+    path = keys["path"].replace("*", "q")
+    base = rule(**keys, direction=direction) | {path: text.replace("@", "5")}
+    for number, refused in (("4", direction == "up"), ("6", direction == "down"), ("", True)):
+        findings = judge(base, {path: text.replace("@", number)}).findings
+        assert [found.path for found in findings] == [path] * refused
+
+
+def test_a_home_made_floor_cannot_be_commented_out(judge):
+    pattern = rule(path="q.py", pattern=r"LEAST = (\d+)")
+    assert judge(pattern | {"q.py": "LEAST = 5"}, {"q.py": "# LEAST = 5"}).findings
+    assert judge(pattern | {"q.py": "# LEAST = 5"}, {"q.py": "# LEAST = 4"}).findings
+    assert not judge(pattern | {"q.py": "# LEAST = 5"}, {"q.py": "# LEAST = 6"}).findings
+
+
+def test_a_change_cannot_drop_the_rule_that_it_breaks(judge):
+    base = rule(path="q.json", key="a") | {"q.json": '{"a": 5}'}
+    assert judge(base, {"pawl.toml": "", "q.json": '{"a": 4}'}).findings
+    assert not judge(base, {"pawl.toml": ""}).findings
+    moved = rule(path="r.json", key="b") | {"q.json": None, "r.json": '{"b": 5}'}
+    assert not judge(base, moved).findings
+
+
+def test_a_waiver_counts_in_a_home_made_file(judge):
+    base = rule(path="q.go", pattern=r"least = (\d+)") | {"q.go": "const least = 5\n"}
+    change = {"q.go": "const least = 4 // pawl: allow coverage-ratchet (a package left)\n"}
+    assert len(judge(base, change).waived) == 1
+
+
+def test_a_rule_that_finds_nothing_is_no_pass(judge):
+    [error] = judge({"q.json": "{}"}, rule(path="q.json", key="a")).errors
+    assert "'a' finds nothing in q.json" in error
+
+
+def test_a_rule_needs_one_form(repo):
+    repo.stage(rule(path="q.json"))
+    result = repo.pawl(CHECK, "--staged")
+    assert (result.code, "give `key` or `pattern`" in result.err) == (2, True)
+
+
+def test_ordinary_changes_load_no_parser(repo):
+    repo.commit(PYPROJECT | {"Makefile": "all:\n\tcc a.c\n"})
+    repo.stage({"a.py": "x = 1\n", "Makefile": "all:\n\tcc b.c\n", "LICENSE": "free\n"})
+    result = repo.pawl_process(CHECK, "--staged", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert result.code == 0
+    assert not re.search(r"\| +(?:tree_sitter|yaml|decimal|sqlite3)\b", result.err)
+
+
+def test_a_home_made_budget_is_not_cured_with_tests(repo):
+    rule = "[[coverage-ratchet.floors]]\npath = 'lint.toml'\nkey = 'warnings'\ndirection = 'down'\n"
+    repo.commit({"pawl.toml": rule, "lint.toml": "warnings = 3\n"})
+    repo.stage({"lint.toml": "warnings = 4\n"})
+    assert "help: Restore it. If the loss" in repo.pawl("coverage-ratchet", "--staged").out

@@ -1,0 +1,86 @@
+"""Odd, hostile and damaged files."""
+
+import random
+
+import pytest
+
+from checks.coverage_ratchet import (
+    test_commands,
+    test_javascript,
+    test_jvm,
+    test_other_tools,
+    test_python,
+    test_services_and_go,
+)
+from pawl.checks.coverage_ratchet.layers import read_layers
+
+MODULES = (
+    test_commands,
+    test_javascript,
+    test_jvm,
+    test_other_tools,
+    test_python,
+    test_services_and_go,
+)
+CASES = [row.values for module in MODULES for row in module.cases.rows]
+SAMPLES = sorted({item for base, _, _ in CASES for item in base.items() if item[1]})
+BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+
+
+def test_every_written_number_is_where_its_value_says():
+    for path, text in SAMPLES:
+        for layer in read_layers(path, text):
+            for digits in filter(None, (one.digits for one in layer.settings if one.is_written)):
+                assert text[digits.start : digits.end] == digits.text, path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_is_judged_alike(judge, encoding):
+    def saved(files):
+        return {
+            path: text.replace("\n", "\r\n").encode(encoding) if text and "#!" not in text else text
+            for path, text in files.items()
+        }
+
+    for base, change, refused in random.Random(encoding).sample(CASES, 30):
+        assert {found.path for found in judge(saved(base), saved(change)).findings} == refused
+
+
+def test_moving_a_whole_project_loses_nothing(judge):
+    for base, _, _ in random.Random(1).sample(CASES, 40):
+        moved = {f"new/{path}": text for path, text in base.items()}
+        old = {f"old/{path}": text for path, text in base.items()}
+        assert judge(old, dict.fromkeys(old) | moved).findings == []
+
+
+def test_damaged_files_never_crash(judge):
+    chance = random.Random(2)
+    for path, text in chance.choices(SAMPLES, k=150):
+        damaged = list(text)
+        for _ in range(chance.randint(1, 3)):
+            at = chance.randrange(len(text))
+            damaged[at : at + chance.randint(0, 4)] = chance.choice("{}[]()\"'\\$#=:,.\n\0é- ")
+        assert judge({path: text}, {path: "".join(damaged)}).errors == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("codecov.yml", BOMB),
+        ("codecov.yml", "[" * 500 + "]" * 500),
+        (".nycrc", "[" * 5000 + "]" * 5000),
+        ("pom.xml", "<a>" * 50_000),
+        (".coveragerc.toml", "a = " + "[" * 5000 + "]" * 5000),
+        ("jest.config.js", "a0;" + "".join(f"const a{n + 1} = [a{n}, a{n}];" for n in range(60))),
+        ("build.gradle", "jacoco {" * 500 + "}" * 500),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_past_a_limit_is_no_pass_and_can_be_repaired(judge, path, text):
+    [error] = judge({}, {path: text}).errors
+    assert f"{path} has more than the limit" in error
+    assert judge({path: text}, {path: None}).exit_code == 0
+
+
+def test_a_large_program_with_no_ending_is_passed_over(judge):
+    assert judge({}, {"bin/tool": bytes(17 << 20)}).exit_code == 0

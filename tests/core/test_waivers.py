@@ -1,0 +1,70 @@
+import pytest
+
+from pawl.core.waiver_comments import waiver_comments
+
+CHECK = "banned-phrases"
+WAIVER = "<!-- pawl: allow banned-phrases (describes behaviour) -->"
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (f"Grows as needed. {WAIVER}\nShrinks as needed.\n", [2]),
+        (f"{WAIVER}\nGrows as needed.\nShrinks as needed.\n", [3]),
+        (f"{WAIVER}\n\nGrows as needed.\n", []),
+        (f"{WAIVER} Grows as needed.\nShrinks as needed.\n", [2]),
+        (f"{WAIVER}\n<!-- pawl: allow doc-symbols (planned) -->\nGrows as needed.\n", []),
+        (f"Grows as\nneeded. {WAIVER}\n", []),
+        (f"| a | b |\n|---|---|\n| TBD | x | {WAIVER}\n", []),
+        ("<!-- pawl: allow banned-phrases (a long\n  reason) -->\nGrows as needed.\n", []),
+        ("<!--\npawl: allow banned-phrases (why)\n-->\nGrows as needed.\n", []),
+        ("TBD <!--PAWL:  Allow  Banned-Phrases(see f(x))-->\r\n", []),
+        ("TBD {/* pawl: allow banned-phrases (why) */}\n", []),
+        ("---\nowner: TBD # pawl: allow banned-phrases (why)\n---\n", []),
+        ("TBD <!-- pawl: allow banned-phrases ( ) -->\n", [1]),
+        ("TBD <!-- pawl: allow go-test-context (why) -->\n", [1]),
+        ("TBD pawl: allow banned-phrases (not a comment)\n", [1]),
+        (f"TBD `{WAIVER}`\n", [1]),
+    ],
+)
+def test_what_a_comment_covers(repo, text, lines):
+    repo.stage({"tasks/a.md": text})
+    assert repo.refused(CHECK) == [f"tasks/a.md:{line}" for line in lines]
+
+
+def test_a_waiver_without_a_reason_says_so(repo):
+    repo.stage({"tasks/a.md": "TBD <!-- pawl: allow banned-phrases -->\n"})
+    assert "gives no (reason)" in repo.pawl(CHECK, "--staged").out
+
+
+def test_a_waiver_in_the_settings_covers_its_paths_and_is_counted(repo):
+    allow = f"[[allow]]\ncheck = '{CHECK}'\npath = 'tasks/old/**'\nreason = 'archived'\n"
+    repo.stage({"tasks/old/a.md": "TBD\n", "tasks/b.md": "TBD\n", "pawl.toml": allow})
+    report = repo.pawl(CHECK, "--staged", "--format", "json")
+    assert (report.places, report.json["waived"]) == (["tasks/b.md:1"], 1)
+
+
+def test_a_waived_copy_beside_an_inherited_one_passes(repo):
+    repo.commit({"tasks/a.md": "Owner: TBD\n"})
+    repo.stage({"tasks/a.md": None, "tasks/b.md": f"{WAIVER}\nOwner: TBD\n\nOwner: TBD\n"})
+    assert repo.refused(CHECK) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "covered"),
+    [
+        ("a.go", "package a\n// pawl: allow confine (why)\nvar x = 1\n", [3]),
+        ("a.go", "package a\nvar x = 1 /* pawl: allow confine (why) */\n", [2]),
+        ("a.go", 'package a\nvar x = "// pawl: allow confine (why)"\n', []),
+        ("a.py", "x = 1  # noqa  # pawl: allow confine (why)\n", [1]),
+        ("a.rs", "/// pawl: allow confine (why)\nfn a() {}\n", [2]),
+        ("a.toml", "# pawl: allow confine (why)\n\nx = 1\n", [2]),
+        ("a.md", "- <!-- pawl: allow confine (why) -->\n- x\n", [2]),
+        ("a.sql", "-- pawl: allow confine (why)\nselect 1;\n", [2]),
+        ("setup.cfg", "; pawl: allow confine (why)\nx = 1\n", [2]),
+        ("pom.xml", "<a>1</a><!-- pawl: allow confine (why) -->\n", [1]),
+        ("a.json", '{"note": "pawl: allow confine (why)"}\n', []),
+    ],
+)
+def test_comment_syntax_follows_the_language(path, text, covered):
+    assert [line for comment in waiver_comments(path, text) for line in comment.covers] == covered

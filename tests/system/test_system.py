@@ -1,0 +1,106 @@
+"""The cache, the workers and file edits."""
+
+import os
+import random
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from pawl.errors import CannotCheck
+from pawl.system import files
+from pawl.system.cache import Cache
+from pawl.system.parallel import spread
+from pawl.text.lines import Lines
+
+VALUES = {f"key{number}": [number, "é" * number] for number in range(300)}
+
+
+def test_the_cache_keeps_names_apart(tmp_path):
+    Cache(tmp_path, "one").put(VALUES)
+    assert Cache(tmp_path, "one").get([*VALUES, "other"]) == VALUES
+    assert Cache(tmp_path, "two").get(list(VALUES)) == {}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_corrupt_cache_gives_right_answers_or_none(tmp_path, seed):
+    rng = random.Random(seed)
+    Cache(tmp_path, "x").put(VALUES)
+    [path] = tmp_path.iterdir()
+    data = bytearray(path.read_bytes())
+    for _ in range(rng.choice([1, 30, 3000])):
+        data[rng.randrange(rng.choice([200, len(data)]))] = rng.randrange(256)
+    path.write_bytes(data[: rng.choice([len(data), len(data) // 2])])
+    assert Cache(tmp_path, "x").get(list(VALUES)).items() <= VALUES.items()
+    Cache(tmp_path, "x").put({"new": 1})
+
+
+def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
+    (tmp_path / "file").touch()
+    cache = Cache(tmp_path / "file" / "pawl", "x")
+    cache.put(VALUES)
+    assert cache.get(list(VALUES)) == {}
+
+
+def test_eight_runs_at_once_agree_with_a_cold_and_a_warm_one(repo):
+    test = 'package a\nimport "context"\nvar c{} = context.TODO()\n'
+    repo.stage({f"p{number}/a_test.go": test.format(number) for number in range(40)})
+
+    def places(_):
+        return repo.pawl_process("check", "--staged", "--format", "json").places
+
+    with ThreadPoolExecutor(8) as pool:
+        results = [*pool.map(places, range(8)), places(None)]
+    assert len(results[0]) == 40
+    assert all(result == results[0] for result in results)
+
+
+def test_workers_keep_the_order_and_raise_errors():
+    assert spread(lambda number: number * 2, range(101), "") == list(range(0, 202, 2))
+    with pytest.raises(ZeroDivisionError):
+        spread(lambda number: 1 / (number - 77), range(101), "")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.encode(),
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
+        lambda text: text.encode("cp1252"),
+        lambda text: text.replace("\n", "\r\n", 1).encode(),
+    ],
+)
+@pytest.mark.parametrize("new", ["90\n", "", "90\n91\n"])
+def test_an_edit_changes_nothing_else(saved, new):
+    text = "café\nb\nc\n80\nend"
+    after = files.edited(saved(text), lambda old: old.replace("80\n", new))
+    assert after == saved(text.replace("80\n", new))
+
+
+def test_replacing_keeps_the_mode(tmp_path):
+    path = tmp_path / "run.sh"
+    path.write_text("old")
+    path.chmod(0o750)
+    files.replace(str(path), b"new")
+    assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", 0o750)
+    assert os.listdir(tmp_path) == ["run.sh"]
+
+
+def test_a_link_cannot_lead_a_write_outside(repo, tmp_path):
+    (repo.root / "docs").symlink_to(tmp_path)
+    with pytest.raises(CannotCheck, match="outside"):
+        files.inside(str(repo.root), "docs/index.json")
+
+
+@pytest.mark.parametrize("as_bytes", [False, True])
+@pytest.mark.parametrize("order", [sorted, list])
+def test_positions_are_the_same_in_any_order(as_bytes, order):
+    rng = random.Random(3)
+    text = "".join(rng.choices("ab é\n", k=300))
+    lines = Lines(text.encode() if as_bytes else text)
+    for index in order(rng.choices(range(len(text) + 1), k=200)):
+        before = text[:index]
+        expected = before.count("\n") + 1, index - before.rfind("\n")
+        assert lines.position(len(before.encode()) if as_bytes else index) == expected
