@@ -17,6 +17,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict hooks
+	$(BIN)/lint-imports --no-cache
 
 # pawl's own rules, from pawl.toml.
 guard: $(READY)

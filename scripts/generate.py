@@ -3,10 +3,10 @@
 import json
 import sys
 
-from pawl.checks import CHECKS, load_check
+from pawl.checks import CHECKS
 from pawl.commands.main import COMMANDS
-from pawl.core.options import Table
-from pawl.core.settings import COMMON
+from pawl.core.options import table_schema
+from pawl.core.settings import common_options
 
 HOOK = """\
 - id: {hook_id}
@@ -31,9 +31,11 @@ def manifest():
 
 
 def schema():
-    tables = COMMON | {check_id: load_check(check_id).options for check_id in CHECKS}
+    tables = common_options(CHECKS) | {
+        check_id: CHECKS.load(check_id).options for check_id in CHECKS
+    }
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "pawl's settings"}
-    return json.dumps(head | Table(tables).shape(), indent=2) + "\n"
+    return json.dumps(head | table_schema(tables), indent=2) + "\n"
 
 
 if __name__ == "__main__":

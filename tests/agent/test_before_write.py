@@ -1,7 +1,7 @@
 import pytest
 
 from agent.players import CLEAR, MARKER, SILENCE, VAGUE, Claude, Codex, patch
-from pawl.checks import load_check
+from pawl.checks import CHECKS
 from support import Repo
 
 GO_TEST = """package a
@@ -190,7 +190,7 @@ def test_the_runners_filters_apply_as_they_were_at_the_start(claude, repo):
 
 def test_a_failing_check_denies_only_in_its_scope(claude, repo, monkeypatch):
     repo.write({"tasks/0.md": CLEAR})
-    monkeypatch.setattr(load_check("banned-phrases"), "find", lambda job, snapshot: 1 / 0)
+    monkeypatch.setattr(CHECKS.load("banned-phrases"), "check_tree", lambda run, snapshot: 1 / 0)
     reason = claude.write("tasks/a.md", CLEAR).reason
     assert "unverified" in reason
     assert "ZeroDivisionError" in reason

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from pawl.checks import CHECKS
 from pawl.checks.confine.source import Source
 from pawl.core.engine import run_checks
 from pawl.core.scope import Scope
@@ -216,8 +217,8 @@ def test_half_of_a_move_can_wait_for_the_other_write(repo, path, may_wait):
     repo.commit({"pawl.toml": RULE, "a/clock.py": ONE})
     before = WorkingTree(Repository(str(repo.root)))
     scope = Scope(Overlay(before, {path: ONE.encode()}), [before])
-    findings = run_checks(["confine"], scope, load_settings(before)).findings
-    assert [(found.path, found.curable_elsewhere) for found in findings] == [(path, may_wait)]
+    findings = run_checks(["confine"], scope, load_settings(before, CHECKS)).findings
+    assert [(found.path, found.needs_whole_change) for found in findings] == [(path, may_wait)]
 
 
 def test_status(repo):

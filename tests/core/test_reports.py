@@ -29,7 +29,8 @@ def test_text_marks_the_span_and_gives_each_advice_once(refused):
         "      |         ^^^^^^^^^\n"
         "\n"
         "pawl refused 2 findings.\n"
-        "To keep one, put this in a comment on its line: pawl: allow banned-phrases (reason)\n"
+        "To keep one, put this on its line, with the reason filled in:"
+        " <!-- pawl: allow banned-phrases (reason) -->\n"
     )
 
 

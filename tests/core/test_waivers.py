@@ -17,12 +17,12 @@ WAIVER = "<!-- pawl: allow banned-phrases (describes behaviour) -->"
         (f"Grows as\nneeded. {WAIVER}\n", []),
         (f"| a | b |\n|---|---|\n| TBD | x | {WAIVER}\n", []),
         ("<!-- pawl: allow banned-phrases (a long\n  reason) -->\nGrows as needed.\n", []),
-        ("<!--\npawl: allow banned-phrases (why)\n-->\nGrows as needed.\n", []),
+        ("<!--\npawl: allow banned-phrases (agreed)\n-->\nGrows as needed.\n", []),
         ("TBD <!--PAWL:  Allow  Banned-Phrases(see f(x))-->\r\n", []),
-        ("TBD {/* pawl: allow banned-phrases (why) */}\n", []),
-        ("---\nowner: TBD # pawl: allow banned-phrases (why)\n---\n", []),
+        ("TBD {/* pawl: allow banned-phrases (agreed) */}\n", []),
+        ("---\nowner: TBD # pawl: allow banned-phrases (agreed)\n---\n", []),
         ("TBD <!-- pawl: allow banned-phrases ( ) -->\n", [1]),
-        ("TBD <!-- pawl: allow go-test-context (why) -->\n", [1]),
+        ("TBD <!-- pawl: allow go-test-context (agreed) -->\n", [1]),
         ("TBD pawl: allow banned-phrases (not a comment)\n", [1]),
         (f"TBD `{WAIVER}`\n", [1]),
     ],
@@ -34,7 +34,7 @@ def test_what_a_comment_covers(repo, text, lines):
 
 def test_a_waiver_without_a_reason_says_so(repo):
     repo.stage({"tasks/a.md": "TBD <!-- pawl: allow banned-phrases -->\n"})
-    assert "gives no (reason)" in repo.pawl(CHECK, "--staged").out
+    assert "gives no real reason" in repo.pawl(CHECK, "--staged").out
 
 
 def test_a_waiver_in_the_settings_covers_its_paths_and_is_counted(repo):
@@ -53,17 +53,17 @@ def test_a_waived_copy_beside_an_inherited_one_passes(repo):
 @pytest.mark.parametrize(
     ("path", "text", "covered"),
     [
-        ("a.go", "package a\n// pawl: allow confine (why)\nvar x = 1\n", [3]),
-        ("a.go", "package a\nvar x = 1 /* pawl: allow confine (why) */\n", [2]),
-        ("a.go", 'package a\nvar x = "// pawl: allow confine (why)"\n', []),
-        ("a.py", "x = 1  # noqa  # pawl: allow confine (why)\n", [1]),
-        ("a.rs", "/// pawl: allow confine (why)\nfn a() {}\n", [2]),
-        ("a.toml", "# pawl: allow confine (why)\n\nx = 1\n", [2]),
-        ("a.md", "- <!-- pawl: allow confine (why) -->\n- x\n", [2]),
-        ("a.sql", "-- pawl: allow confine (why)\nselect 1;\n", [2]),
-        ("setup.cfg", "; pawl: allow confine (why)\nx = 1\n", [2]),
-        ("pom.xml", "<a>1</a><!-- pawl: allow confine (why) -->\n", [1]),
-        ("a.json", '{"note": "pawl: allow confine (why)"}\n', []),
+        ("a.go", "package a\n// pawl: allow confine (agreed)\nvar x = 1\n", [3]),
+        ("a.go", "package a\nvar x = 1 /* pawl: allow confine (agreed) */\n", [2]),
+        ("a.go", 'package a\nvar x = "// pawl: allow confine (agreed)"\n', []),
+        ("a.py", "x = 1  # noqa  # pawl: allow confine (agreed)\n", [1]),
+        ("a.rs", "/// pawl: allow confine (agreed)\nfn a() {}\n", [2]),
+        ("a.toml", "# pawl: allow confine (agreed)\n\nx = 1\n", [2]),
+        ("a.md", "- <!-- pawl: allow confine (agreed) -->\n- x\n", [2]),
+        ("a.sql", "-- pawl: allow confine (agreed)\nselect 1;\n", [2]),
+        ("setup.cfg", "; pawl: allow confine (agreed)\nx = 1\n", [2]),
+        ("pom.xml", "<a>1</a><!-- pawl: allow confine (agreed) -->\n", [1]),
+        ("a.json", '{"note": "pawl: allow confine (agreed)"}\n', []),
     ],
 )
 def test_comment_syntax_follows_the_language(path, text, covered):

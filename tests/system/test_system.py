@@ -10,7 +10,7 @@ import pytest
 from pawl.errors import CannotCheck
 from pawl.system import files
 from pawl.system.cache import Cache
-from pawl.system.parallel import spread
+from pawl.system.parallel import parallel_map
 from pawl.text.lines import Lines
 
 VALUES = {f"key{number}": [number, "é" * number] for number in range(300)}
@@ -56,9 +56,9 @@ def test_eight_runs_at_once_agree_with_a_cold_and_a_warm_one(repo):
 
 
 def test_workers_keep_the_order_and_raise_errors():
-    assert spread(lambda number: number * 2, range(101), "") == list(range(0, 202, 2))
+    assert parallel_map(lambda number: number * 2, range(101), "") == list(range(0, 202, 2))
     with pytest.raises(ZeroDivisionError):
-        spread(lambda number: 1 / (number - 77), range(101), "")
+        parallel_map(lambda number: 1 / (number - 77), range(101), "")
 
 
 @pytest.mark.parametrize(

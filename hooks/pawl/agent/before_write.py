@@ -8,9 +8,8 @@ from collections.abc import Mapping
 from pawl.agent.dialects import Verdict
 from pawl.agent.judge import Judge
 from pawl.agent.session import Session
-from pawl.checks import load_check
+from pawl.checks import CHECKS
 from pawl.core.check import Finding
-from pawl.core.engine import suite
 from pawl.core.refusals import UNVERIFIED_CODE
 from pawl.core.scope import Scope
 from pawl.core.settings import Settings
@@ -24,11 +23,11 @@ def judge_write(session: Session, files: Mapping[str, bytes | None]) -> Verdict:
     repository, working = session.repository, session.working
     scope = Scope(Overlay(working, files), [working], session.rules.selection(repository))
     judge = Judge(session.rules, scope.target)
-    check_ids = [one for one in suite(judge.settings) if load_check(one).before_write]
+    check_ids = [one for one in judge.settings.suite() if CHECKS.load(one).before_write]
     findings = [
         finding
         for finding in judge.findings(check_ids, scope)
-        if finding.path in files and not finding.curable_elsewhere
+        if finding.path in files and not finding.needs_whole_change
     ]
     if unlisted := {finding.path for finding in findings if finding.path not in working}:
         ignored = _ignored(repository, unlisted)
@@ -57,7 +56,7 @@ def _new_since_start(
     check_ids = {finding.check for finding in findings}
     standing = judge.findings(check_ids, since_start)
     # A floor that was raised and committed during the session has to hold too.
-    if ratchets := [one for one in check_ids if load_check(one).ratchet]:
+    if ratchets := [one for one in check_ids if CHECKS.load(one).ratchet]:
         head = Commit(repository, repository.head)
         since_head = Scope(write.target, [head], write.selection, changed=since_start.changed)
         standing += judge.findings(ratchets, since_head)

@@ -12,7 +12,6 @@ from pawl.agent.judge import Judge
 from pawl.agent.loosening import loosenings
 from pawl.agent.session import Session
 from pawl.core.check import Finding
-from pawl.core.engine import suite
 from pawl.core.refusals import Moment, record
 from pawl.core.scope import Scope
 
@@ -29,7 +28,7 @@ class Tally(NamedTuple):
 def judge_finish(session: Session, *, is_retry: bool) -> Verdict:
     scope = session.start.scope(session.working, session.rules.selection(session.repository))
     judge = Judge(session.rules, scope.target)
-    findings = judge.findings(suite(judge.settings), scope) if scope.changed else []
+    findings = judge.findings(judge.settings.suite(), scope) if scope.changed else []
     moment = Moment(session.repository, "finish", judge.settings, scope.changed, session.key)
     told = {line for lines in session.recall("told") for line in lines}
     news = [line for line in _news(session, scope, judge) if line not in told]

@@ -9,10 +9,10 @@ import sysconfig
 
 from pawl.agent import json_edit
 from pawl.agent.agents import AGENTS, COMMAND, Agent, Entry
-from pawl.core.options import nearest
 from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
 from pawl.system import files
+from pawl.text.names import did_you_mean
 
 INSTRUCTION = "Run tests and builds through `pawl compact`, as in `pawl compact -- make test`."
 _CALLS_PAWL = re.compile(r"\bpawl(?:\.exe)?\\?['\"]?\s+agent\b")
@@ -41,7 +41,7 @@ def install(repository: Repository, name: str) -> list[str]:
 def _named(name: str) -> Agent:
     key = re.sub(r"^(github|openai)[-_ ]?|[-_ ]?(code|cli)$", "", name.strip().lower())
     if key not in AGENTS:
-        raise CannotCheck(f"there is no agent '{name}'; {nearest(name, AGENTS)}")
+        raise CannotCheck(f"there is no agent '{name}'; {did_you_mean(name, AGENTS)}")
     return AGENTS[key]
 
 

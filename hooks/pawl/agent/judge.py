@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from pawl.agent.rules import Rules, usable_settings
+from pawl.checks import CHECKS
 from pawl.core.check import Finding
 from pawl.core.engine import run_checks
 from pawl.core.refusals import unverified
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.core.scope import Scope
 from pawl.core.settings import SETTINGS_FILES, Settings
 from pawl.errors import CannotCheck, describe
@@ -22,7 +24,7 @@ class Judge:
         #: Every failure, whether or not it became a finding.
         self.errors: list[str] = []
         self._fault = ""
-        self.settings = Settings(rules.written, rules.path)
+        self.settings = Settings(CHECKS, rules.written, rules.path)
         if rules.written is None:  # Broken settings are no rules to keep, so a repair counts.
             try:
                 self.settings = usable_settings(target)
@@ -50,8 +52,8 @@ class Judge:
         """Each error sits on the changed file that it names, or else on the first in scope."""
         if not errors:
             return []
-        job = Job(check_id, scope, self.settings)
-        paths = sorted(filter(job.covers, scope.changed or ()))
+        run = Run[Any](check_id, scope, self.settings)
+        paths = sorted(filter(run.in_scope, scope.changed or ()))
         if self._fault:  # The agent must stay free to repair the settings.
             paths = [path for path in paths if path not in SETTINGS_FILES]
         if not paths:

@@ -10,9 +10,10 @@ from typing import Any
 
 from pawl.agent.agents import AGENTS
 from pawl.agent.rules import Rules
+from pawl.checks import CHECKS
 from pawl.core.runners import CONFIG_FILES
 from pawl.core.scope import Scope
-from pawl.core.settings import SETTINGS_FILES, load_base_settings, load_settings
+from pawl.core.settings import SETTINGS_FILES, Settings, load_settings
 from pawl.core.waivers import comment_waivers
 from pawl.errors import CannotCheck
 
@@ -42,7 +43,7 @@ def _waivers(scope: Scope, changed: frozenset[str]) -> Iterator[str]:
         old |= Counter((w.check, w.reason, w.path) for w in comment_waivers(base, changed))
     arrived = [w for w in waivers if not _take(old, (w.check, w.reason, w.path))]
     departed = Counter((check, reason) for check, reason, _ in old.elements())
-    for check, reason, path, line, _ in arrived:
+    for check, _, reason, path, line, _ in arrived:
         if not _take(departed, (check, reason)):
             yield f"The agent waived {check} at {path}:{line}: {_shown(reason)}"
 
@@ -55,14 +56,14 @@ def _take(spare: Counter[Any], key: object) -> bool:
 
 def _settings(scope: Scope, rules: Rules) -> Iterator[str]:
     try:
-        settings = load_settings(scope.target)
+        settings = load_settings(scope.target, CHECKS)
     except CannotCheck as error:
         yield f"The agent left pawl's settings unusable: {error}"
         return
     now = _entries(settings.written)
     before = [
         _entries(rules.written or {}),
-        *(_entries(load_base_settings(base).written) for base in scope.bases[1:]),
+        *(_entries(Settings(CHECKS).of_base(base).written) for base in scope.bases[1:]),
     ]
     for entry in now:
         if not any(entry in entries for entries in before):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pawl.core.engine import suite
-from pawl.core.run import Job
-from pawl.core.runners import has_filters, hook_entries, read_config
+from pawl.checks import CHECKS
+from pawl.core.run import Run
+from pawl.core.runners import ConfiguredHooks, has_filters, read_config
 from pawl.core.scope import Scope, Selection
 from pawl.core.settings import Settings, load_settings
 from pawl.errors import CannotCheck
@@ -28,19 +28,18 @@ class Rules(NamedTuple):
         """The runner's `files:` and `exclude:`, so that nothing is denied that would commit."""
         if not has_filters(self.runner[1]):
             return Selection()
-        from pawl.core.runners import ConfiguredHooks
-
+        hooks = ConfiguredHooks(repository, "", self.runner, CHECKS)
         try:
-            return ConfiguredHooks(hook_entries(repository, "", *self.runner))
+            return hooks if hooks.entries else Selection()
         except CannotCheck:
             return Selection()
 
     def coverage(self, snapshot: Snapshot) -> Callable[[str], bool]:
         """Whether a file is in any check's scope."""
         scope = Scope(snapshot, selection=self.selection(snapshot.repository))
-        settings = Settings(self.written, self.path)
-        jobs = [Job(check_id, scope, settings) for check_id in suite(settings)]
-        return lambda path: any(job.covers(path) for job in jobs)
+        settings = Settings(CHECKS, self.written, self.path)
+        runs = [Run[Any](check_id, scope, settings) for check_id in settings.suite()]
+        return lambda path: any(run.in_scope(path) for run in runs)
 
 
 def record_rules(working: Snapshot) -> Rules:
@@ -53,7 +52,7 @@ def record_rules(working: Snapshot) -> Rules:
 
 
 def usable_settings(snapshot: Snapshot) -> Settings:
-    settings = load_settings(snapshot)
-    for check_id in settings.written.keys() & suite(settings):
+    settings = load_settings(snapshot, CHECKS)
+    for check_id in settings.written.keys() & settings.suite():
         settings.options(check_id)
     return settings

@@ -7,11 +7,13 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from typing import Any
 
+from pawl.checks import CHECKS
 from pawl.checks.error_anchors import index_file
 from pawl.checks.error_anchors.messages import Message, index_of
 from pawl.commands.console import Parser, complain
-from pawl.core.run import Job, working_job
+from pawl.core.run import Run, working_run
 from pawl.core.scope import Scope
 from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
 from pawl.git.repository import NoRepository, Repository
@@ -46,12 +48,12 @@ def _parser() -> Parser:
     return parser
 
 
-def _messages(job: Job, folder: str = "", errors_only: bool = True) -> list[Message]:
+def _messages(run: Run[Any], folder: str = "", errors_only: bool = True) -> list[Message]:
     """An index with a file left out would look whole, so any fault stops the command."""
-    paths = [path for path in job.target.paths() if path.startswith(folder)]
-    messages = index_of(job, job.target, paths, errors_only=errors_only)
-    if job.errors:
-        raise CannotCheck(job.errors[0])
+    paths = [path for path in run.target.paths() if path.startswith(folder)]
+    messages = index_of(run, run.target, paths, errors_only=errors_only)
+    if run.errors:
+        raise CannotCheck(run.errors[0])
     return messages
 
 
@@ -59,20 +61,20 @@ def _index(options: Namespace) -> int:
     if options.folder and not os.path.isdir(options.folder):
         raise CannotCheck(f"{options.folder} is not a folder; correct the path")
     repository = Repository(options.folder or ".")
-    job = working_job("error-anchors", repository)
+    run = working_run("error-anchors", repository, CHECKS)
     folder = repository.prefix if options.folder else ""
-    messages = _messages(job, folder, errors_only=not options.all)
+    messages = _messages(run, folder, errors_only=not options.all)
     sys.stdout.write(index_file.render_index(messages))
-    _warn_if_shrunk(job, folder, messages)
+    _warn_if_shrunk(run, folder, messages)
     return PASSED
 
 
-def _warn_if_shrunk(job: Job, folder: str, messages: Sequence[Message]) -> None:
-    path, repository = job.options["index"] or index_file.CONVENTIONAL_PATH, job.target.repository
-    if path not in job.target:
+def _warn_if_shrunk(run: Run[Any], folder: str, messages: Sequence[Message]) -> None:
+    path, repository = run.options.index or index_file.CONVENTIONAL_PATH, run.target.repository
+    if path not in run.target:
         return
     with suppress(CannotCheck):
-        if text := job.target.text(path):
+        if text := run.target.text(path):
             old = [one for one in index_file.parse_index(path, text) if one.path.startswith(folder)]
         else:  # A shell has emptied it, to redirect this command into it.
             old = index_file.parse_index(path, Commit(repository, repository.head).text(path))
@@ -88,11 +90,11 @@ def _prompt(options: Namespace) -> int:
     repository = Repository()
     base = options.base or os.environ.get("PAWL_BASE") or "HEAD"
     if repository.head or options.staged:
-        scope = resolve_scope(repository, "error-anchors", staged=options.staged, base=base)
+        scope = resolve_scope(repository, CHECKS, "error-anchors", staged=options.staged, base=base)
     else:  # Before the first commit every file is new, staged or not.
         scope = Scope(WorkingTree(repository), [Commit(repository, None)])
-    job = Job("error-anchors", scope, load_settings(scope.target))
-    sys.stdout.write(render_prompt(index_file.render_index(_messages(job)), change_to_show(job)))
+    run = Run[Any]("error-anchors", scope, load_settings(scope.target, CHECKS))
+    sys.stdout.write(render_prompt(index_file.render_index(_messages(run)), change_to_show(run)))
     return PASSED
 
 
@@ -114,7 +116,7 @@ def _review(options: Namespace) -> int:
     if options.index:
         messages = index_file.parse_index(options.index, _text_of(options.index))
     else:
-        messages = _messages(working_job("error-anchors", Repository()), errors_only=False)
+        messages = _messages(working_run("error-anchors", Repository(), CHECKS), errors_only=False)
     result = review(options.draft, draft, (message.text for message in messages))
     if options.format == "markdown":
         sys.stdout.write(render_table(result))

@@ -11,12 +11,12 @@ from pawl.checks import CHECKS
 from pawl.commands.console import Parser, complain
 from pawl.core.bases import resolve_scope
 from pawl.core.engine import Outcome
-from pawl.core.reports import FORMATS, render
 from pawl.core.scope import Scope
 from pawl.errors import describe
 from pawl.git.repository import Repository
 from pawl.git.trees import Index, WorkingTree
 
+_FORMATS = ("text", "compact", "json", "github", "sarif")
 _WITHOUT_A_FLAG = (
     "With none of --staged, --base and --all, it judges the change that git or pre-commit is"
     " handling, or what changed since PAWL_BASE, or else audits the working tree."
@@ -33,7 +33,7 @@ def _parse(arguments: Sequence[str], hook_id: str) -> Namespace:
     scope.add_argument("--staged", action="store_true", help="judge what is staged")
     scope.add_argument("--base", metavar="REF", help="judge what changed since leaving REF")
     scope.add_argument("--all", action="store_true", help="audit the working tree")
-    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    parser.add_argument("--format", choices=_FORMATS, default="text", help="default: text")
     parser.add_argument("--fix", action="store_true", help="rewrite files where that is safe")
     if os.environ.get("PRE_COMMIT") == "1":
         # A runner puts no `--` before file names, so one that starts with a dash must be told.
@@ -50,16 +50,16 @@ def _parse(arguments: Sequence[str], hook_id: str) -> Namespace:
 
 def _scope(hook_id: str, options: Namespace) -> Scope:
     flags = {"staged": options.staged, "base": options.base, "audit": options.all}
-    return resolve_scope(Repository(), hook_id, options.paths, **flags)
+    return resolve_scope(Repository(), CHECKS, hook_id, options.paths, **flags)
 
 
 def _judge(scope: Scope, hook_id: str) -> Outcome:
     # Git is already at work on the scope, so these imports cost no waiting.
-    from pawl.core.engine import run_checks, suite
+    from pawl.core.engine import run_checks
     from pawl.core.settings import load_settings
 
-    settings = load_settings(scope.target)
-    return run_checks([hook_id] if hook_id in CHECKS else suite(settings), scope, settings)
+    settings = load_settings(scope.target, CHECKS)
+    return run_checks([hook_id] if hook_id in CHECKS else settings.suite(), scope, settings)
 
 
 def _fix(scope: Scope, hook_id: str, options: Namespace, outcome: Outcome) -> Outcome:
@@ -79,6 +79,8 @@ def _fix(scope: Scope, hook_id: str, options: Namespace, outcome: Outcome) -> Ou
 
 def _print(outcome: Outcome, format_name: str) -> None:
     if outcome.findings or outcome.notes or format_name != "text":
+        from pawl.core.reports import render
+
         sys.stdout.write(render(outcome, format_name))
         sys.stdout.flush()
     for line in (outcome.notes if format_name != "text" else []) + outcome.errors:
@@ -99,5 +101,5 @@ def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
     if outcome.exit_code and scope and isinstance(scope.target, Index):
         from pawl.core.refusals import record_commit
 
-        record_commit(scope.target.repository, outcome)
+        record_commit(scope.target.repository, CHECKS, outcome)
     return outcome.exit_code

@@ -7,14 +7,16 @@ import os
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
+from pawl.checks import CHECKS
 from pawl.checks.coverage_ratchet.floor import Floor, Kind
 from pawl.checks.coverage_ratchet.listing import Entry, entries, inventory
 from pawl.commands import tighten
 from pawl.commands.console import Parser, complain
 from pawl.commands.coverage_reports import FORMATS, Count, read_report
 from pawl.commands.tighten import Matching
-from pawl.core.run import Job, working_job
+from pawl.core.run import Run, working_run
 from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
 from pawl.git.repository import Repository
 from pawl.text.escape import printable
@@ -46,20 +48,20 @@ def _parse(arguments: Sequence[str]) -> Namespace:
 def main(arguments: Sequence[str]) -> int:
     options = _parse(arguments)
     repository = Repository()
-    job = working_job("coverage-ratchet", repository)
-    floors, gaps = inventory(job)
+    run = working_run("coverage-ratchet", repository, CHECKS)
+    floors, gaps = inventory(run)
     matching = None
     if options.report:
         near = repository.relative(os.path.dirname(os.path.abspath(options.report)))
         near = near or repository.prefix.rstrip("/")
-        matching = Matching(read_report(options.report), floors, job.target, near)
+        matching = Matching(read_report(options.report), floors, run.target, near)
     if options.command == "show":
-        _show(entries(job, floors), matching)
-    elif matching and not job.errors:
-        _tighten(job, floors, matching, options)
-    for line in gaps + job.errors:
+        _show(entries(run, floors), matching)
+    elif matching and not run.errors:
+        _tighten(run, floors, matching, options)
+    for line in gaps + run.errors:
         complain(line)
-    return COULD_NOT_CHECK if job.errors else PASSED
+    return COULD_NOT_CHECK if run.errors else PASSED
 
 
 def _rounded_down(value: Fraction) -> float:
@@ -90,16 +92,16 @@ def _show(listed: Sequence[Entry], matching: Matching | None) -> None:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
-def _tighten(job: Job, floors: list[Floor], matching: Matching, options: Namespace) -> None:
+def _tighten(run: Run[Any], floors: list[Floor], matching: Matching, options: Namespace) -> None:
     if not matching.floors:
         raise CannotCheck(
             f"no floor here is for the code that {options.report} measures; `pawl coverage show`"
             " lists the floors, and a new one can start at 0"
         )
     steps = tighten.plan(floors, matching, options.margin)
-    listed = entries(job, [step.floor for step in steps])
+    listed = entries(run, [step.floor for step in steps])
     if not options.dry_run:
-        tighten.apply(steps, job.target)
+        tighten.apply(steps, run.target)
     for entry, step in zip(listed, steps, strict=True):
         print(printable(f"{entry.place}: {step.floor.title} {_told(step, options.dry_run)}"))
 

@@ -7,6 +7,7 @@ import re
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import metadata
 from textwrap import indent
 from typing import Any, NamedTuple
@@ -15,9 +16,10 @@ from urllib.request import url2pathname
 
 import yaml
 
-from pawl.checks import ALWAYS, CHECKS, ONLY_BY_NAME
+from pawl.checks import CHECKS
 from pawl.commands.console import Parser
 from pawl.commands.git_hook import commit_hook, starts_runner
+from pawl.core.check import ALWAYS, ONLY_BY_NAME
 from pawl.core.runners import parse_hooks, pawl_hook_id, read_config
 from pawl.core.settings import load_settings
 from pawl.errors import PASSED, CannotCheck
@@ -85,7 +87,7 @@ def existing_source(text: str) -> Item | None:
     """The `repo` and `rev` that the configuration already takes pawl's hooks from."""
     for entry in (yaml.safe_load(text) or {}).get("repos") or ():
         # Another project may well have a hook called `layout`.
-        hook_ids = set(map(pawl_hook_id, entry.get("hooks") or ()))
+        hook_ids = set(map(partial(pawl_hook_id, check_ids=CHECKS), entry.get("hooks") or ()))
         if entry.get("rev") and hook_ids - {None, "layout", "confine"}:
             return {"repo": entry.get("repo"), "rev": entry["rev"]}
     return None
@@ -149,8 +151,8 @@ def main(arguments: Sequence[str]) -> int:
 
 def _add_hooks(repository: Repository, options: Namespace) -> Iterator[str]:
     name, text = read_config(repository, "")
-    listed = {hook["id"] for hook in parse_hooks(name, text)}
-    configured = load_settings(WorkingTree(repository)).written
+    listed = {hook["id"] for hook in parse_hooks(name, text, CHECKS)}
+    configured = load_settings(WorkingTree(repository), CHECKS).written
     missing = [
         check_id
         for check_id, (when, _) in CHECKS.items()

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pawl.checks import CHECKS
 from pawl.checks.doc_symbols.lookup import look_up
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
 from pawl.commands.console import Parser
-from pawl.core.run import working_job
+from pawl.core.run import working_run
 from pawl.errors import COULD_NOT_CHECK, PASSED, REFUSED, CannotCheck
 from pawl.git.repository import Repository
 from pawl.text.escape import printable
@@ -18,7 +19,7 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument("name", metavar="NAME", help="such as ferry.booking.book or dbread.Open")
     name = parser.parse_args(arguments).name
     try:
-        answer = look_up(working_job("doc-symbols", Repository()), name)
+        answer = look_up(working_run("doc-symbols", Repository(), CHECKS), name)
     except CannotCheck as error:
         answer = Unknown(str(error))
     if isinstance(answer, Exists):

@@ -17,6 +17,7 @@ from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck, describe
 # The command `name` is `main(arguments)` in the module `pawl.commands.name`.
 COMMANDS = {
     "check": "Run the four main checks, and any others in the settings",
+    "replay": "Show what the checks would have refused in recent commits",
     "init": "Add the hooks to .pre-commit-config.yaml, or guard a coding agent",
     "status": "Show what is really enforced here",
     "anchors": "Index error messages; draft and review troubleshooting rows",
@@ -50,9 +51,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if name in ("", "-h", "--help", "help", "--version"):
         sys.stdout.write(f"pawl {pawl.__version__}\n" if name == "--version" else _usage())
         return PASSED if name else COULD_NOT_CHECK
-    from pawl.core.options import nearest
+    from pawl.text.names import did_you_mean
 
-    raise CannotCheck(f"there is no command '{name}'; {nearest(name, [*COMMANDS, *CHECKS])}")
+    raise CannotCheck(f"there is no command '{name}'; {did_you_mean(name, [*COMMANDS, *CHECKS])}")
 
 
 def main(arguments: Sequence[str]) -> int:

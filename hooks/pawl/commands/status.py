@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pawl.agent.agents import AGENTS, COMMAND
-from pawl.checks import CHECKS, ONLY_BY_NAME
+from pawl.checks import CHECKS
 from pawl.commands.console import Parser, complain
 from pawl.commands.git_hook import commit_hook, starts_runner
-from pawl.core.check import Fact, every_path
-from pawl.core.engine import Outcome, run_checks, suite
-from pawl.core.options import nearest
-from pawl.core.run import Job
-from pawl.core.runners import ConfiguredHooks, HookEntry, hook_entries, hooks_called, read_config
+from pawl.core.check import ONLY_BY_NAME, Fact, every_path
+from pawl.core.engine import Outcome, run_checks
+from pawl.core.run import Run
+from pawl.core.runners import ConfiguredHooks, HookEntry, hooks_called, read_config
 from pawl.core.scope import Scope
 from pawl.core.settings import Settings, load_settings
 from pawl.core.waivers import MARKS, comment_waivers, settings_waivers
@@ -24,10 +23,11 @@ from pawl.git.trees import WorkingTree
 from pawl.system.files import read_if_present
 from pawl.text.escape import as_json, coloured, counted, printable
 from pawl.text.lines import decode
+from pawl.text.names import did_you_mean
 
 
 def runner_facts(config_name: str, entries: list[HookEntry], git_hook: str) -> Iterator[Fact]:
-    if hooks_called(git_hook):
+    if hooks_called(git_hook, CHECKS):
         yield Fact("hooks: git's pre-commit hook calls pawl")
     elif not entries:
         yield Fact(f"{config_name} lists none of pawl's hooks; run `pawl init`", idle=True)
@@ -67,21 +67,22 @@ class Survey(NamedTuple):
 
 def survey(repository: Repository) -> Survey:
     config_name, config = read_config(repository, "")
-    entries = hook_entries(repository, "", config_name, config)
+    hooks = ConfiguredHooks(repository, "", (config_name, config), CHECKS)
+    entries = hooks.entries
     git_hook = commit_hook(repository)
-    hooked = {*(entry.hook_id for entry in entries), *hooks_called(git_hook)}
-    scope = Scope(WorkingTree(repository).listed_ahead(), selection=ConfiguredHooks(entries))
-    settings = load_settings(scope.target)
+    hooked = {*(entry.hook_id for entry in entries), *hooks_called(git_hook, CHECKS)}
+    scope = Scope(WorkingTree(repository).listed_ahead(), selection=hooks)
+    settings = load_settings(scope.target, CHECKS)
     if "pawl" in hooked:
-        hooked.update(suite(settings))
-    in_use = [c for c in CHECKS if c in hooked or c in settings.written or c in suite(settings)]
+        hooked.update(settings.suite())
+    in_use = [c for c in CHECKS if c in hooked or c in settings.written or c in settings.suite()]
     audited = [check_id for check_id in in_use if CHECKS[check_id][0] != ONLY_BY_NAME]
     outcome = run_checks(audited, scope, settings)
 
     checks = []
     for check_id in in_use:
-        job = Job(check_id, scope, settings)
-        checks.append(_survey_check(job, outcome if check_id in audited else None))
+        run = Run[Any](check_id, scope, settings)
+        checks.append(_survey_check(run, outcome if check_id in audited else None))
         if hooked and check_id not in hooked:
             checks[-1].facts.append(Fact("no hook runs it", idle=True))
     setup = [Fact(f"settings: {settings.path or 'none, so the defaults apply'}")]
@@ -90,17 +91,17 @@ def survey(repository: Repository) -> Survey:
     return Survey(setup, checks, list(_waivers(scope, settings, outcome, unjudged)), outcome.errors)
 
 
-def _survey_check(job: Job, outcome: Outcome | None) -> CheckSurvey:
-    findings = [f for f in outcome.findings if f.check == job.check_id] if outcome else []
-    facts = list(job.check.status(job, findings)) if job.check.status else []
+def _survey_check(run: Run[Any], outcome: Outcome | None) -> CheckSurvey:
+    findings = [f for f in outcome.findings if f.check == run.check_id] if outcome else []
+    facts = list(run.check.status(run, findings)) if run.check.status else []
     # A ratchet's files are only places where a floor might be; its facts list those that are.
-    has_paths = job.check.paths is not every_path and not job.check.ratchet
-    files = len(job.files(job.target)) if has_paths else None
-    if job.options == []:
-        facts.append(Fact(f"the settings have no [[{job.check_id}]] rule", idle=True))
+    has_paths = run.check.paths is not every_path and not run.check.ratchet
+    files = len(run.files(run.target)) if has_paths else None
+    if run.options == []:
+        facts.append(Fact(f"the settings have no [[{run.check_id}]] rule", idle=True))
     elif files == 0 and not any(fact.idle for fact in facts):
         facts.append(Fact("no file is in its scope", idle=True))
-    return CheckSurvey(job.check_id, files, len(findings) if outcome else None, facts)
+    return CheckSurvey(run.check_id, files, len(findings) if outcome else None, facts)
 
 
 def _waivers(
@@ -114,7 +115,7 @@ def _waivers(
         place = f"{waiver.path}:{waiver.line}" if waiver.line else f"[[allow]] {waiver.glob}"
         text = f"{place}: {waiver.check}"
         if waiver.check not in CHECKS:
-            yield Fact(f"{text} is not a hook id; {nearest(waiver.check, CHECKS)}", idle=True)
+            yield Fact(f"{text} is not a hook id; {did_you_mean(waiver.check, CHECKS)}", idle=True)
         elif not waiver.reason:
             yield Fact(f"{text} gives no (reason), so it waives nothing", idle=True)
         elif waiver in used or waiver.check in unjudged:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
 
 from pawl.core.scope import Scope
 from pawl.errors import CannotCheck
-from pawl.git.repository import REMOTE_TRUNKS, TRUNKS, Repository
+from pawl.git.repository import Repository
 from pawl.git.trees import Commit, Index, WorkingTree
 
 
 def resolve_scope(
     repository: Repository,
+    check_ids: Collection[str],
     hook_id: str,
     arguments: Sequence[str] = (),
     *,
@@ -44,6 +44,7 @@ def resolve_scope(
         scope = Scope(
             WorkingTree(repository, named).listed_ahead(),
             [_fork_point(repository, base, repository.head)],
+            base_is_named=True,
         )
     elif undecided and under_runner:
         # Nothing tells a hook about --all-files, except that it is given unchanged files.
@@ -55,7 +56,7 @@ def resolve_scope(
     if under_runner:
         from pawl.core.runners import RunnerBatch
 
-        scope.selection = RunnerBatch(scope, hook_id, paths)
+        scope.selection = RunnerBatch(scope, hook_id, paths, check_ids)
     elif paths:
         from pawl.core.scope import NamedPaths
 
@@ -76,26 +77,17 @@ def _named_path(repository: Repository, argument: str) -> str:
 
 def _range(repository: Repository, from_ref: str, to_ref: str) -> Scope:
     tip = _commit_id(repository, to_ref)
-    bases = [_fork_point(repository, from_ref, tip)]
-    # A push that has merged the remote's main branch did not introduce what that branch has.
-    if remote := os.environ.get("PRE_COMMIT_REMOTE_NAME"):
-        trunks = [f"refs/remotes/{remote}/{name}" for name in REMOTE_TRUNKS]
-        _, merged = repository.first_merge_base(trunks, tip) or ("", None)
-        if merged and repository.merge_base(merged, bases[0].id) != merged:
-            bases.append(Commit(repository, merged))
-    return Scope(Commit(repository, tip), bases)
+    start = _fork_point(repository, from_ref, tip)
+    if not os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+        return Scope(Commit(repository, tip), [start], base_is_named=True)
+    # A push did not introduce what any remote already has.
+    bases = repository.fork_points([tip], [start.id, "--remotes"])
+    return Scope(Commit(repository, tip), [Commit(repository, base) for base in bases])
 
 
 def _staged(repository: Repository) -> Scope:
-    # During pre-merge-commit, git names the other parents only in the environment.
-    others = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
-    others = [other for other in others if repository.commit_id(other)]
-    merge_head = os.path.join(repository.git_dir, "MERGE_HEAD")
-    if os.path.exists(merge_head):
-        with open(merge_head, encoding="ascii") as file:
-            others = file.read().split()
-    parents = [Commit(repository, parent) for parent in (repository.head, *others)]
-    return Scope(Index(repository, parents[0]), parents)
+    index = Index(repository)
+    return Scope(index, [index.head, *(Commit(repository, one) for one in repository.merging)])
 
 
 def _commit_id(repository: Repository, ref: str) -> str:
@@ -111,53 +103,3 @@ def _fork_point(repository: Repository, ref: str, tip: str) -> Commit:
         remedy = "run git fetch --unshallow" if repository.is_shallow else "name another base"
         raise CannotCheck(f"'{ref}' shares no history with the change; {remedy}")
     return Commit(repository, merge_base)
-
-
-_TARGET_VARIABLES = (
-    "GITHUB_BASE_REF",
-    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
-    "BITBUCKET_PR_DESTINATION_BRANCH",
-    "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
-    "SYSTEM_PULLREQUEST_TARGETBRANCH",
-    "CHANGE_TARGET",
-)
-_USUAL_TARGETS = (*(f"origin/{name}" for name in REMOTE_TRUNKS), *TRUNKS, "HEAD")
-
-
-class RatchetBase(NamedTuple):
-    scope: Scope
-    #: Which commit was chosen, in words.
-    description: str
-    #: Why the right base is out of reach, when it is.
-    fault: str | None = None
-
-
-def with_ratchet_base(audit: Scope) -> RatchetBase:
-    repository = audit.target.repository
-    head = repository.head
-
-    def against(commit_id: str | None) -> Scope:
-        return Scope(audit.target, [Commit(repository, commit_id)], audit.selection)
-
-    if head is None:
-        return RatchetBase(against(None), "an empty tree, as there is no commit yet")
-    named = next(filter(None, map(os.environ.get, _TARGET_VARIABLES)), "")
-    named = named.removeprefix("refs/heads/")
-    found = repository.first_merge_base((f"origin/{named}", named), head) if named else None
-    fault = None
-    if named and not found and repository.is_shallow:
-        fault = (
-            f"this shallow clone lacks the history of the pull request's target '{named}';"
-            " fetch it (fetch-depth: 0 on GitHub Actions, GIT_DEPTH: 0 on GitLab)"
-        )
-    ref, commit_id = found or repository.first_merge_base(_USUAL_TARGETS, head) or ("HEAD", head)
-    if commit_id != head:
-        description = f"the merge base with {ref}, {commit_id[:10]}"
-        return RatchetBase(against(commit_id), description, fault)
-    # Untracked files do not count as work in progress: a test run in CI leaves some behind.
-    dirty = repository.start("status", "--porcelain", "-uno", "--ignore-submodules").output()
-    parent = None if dirty else repository.commit_id("HEAD^")
-    if parent:
-        return RatchetBase(against(parent), f"HEAD's parent, {parent[:10]}", fault)
-    lacking = " (this shallow clone lacks its parent)" * (not dirty and repository.is_shallow)
-    return RatchetBase(against(head), f"HEAD, {head[:10]}{lacking}", fault)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pawl.core.engine import Outcome
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.system import files
 from pawl.text.lines import decode
@@ -18,25 +18,25 @@ if TYPE_CHECKING:
 def apply_fixes(outcome: Outcome) -> list[str]:
     """The paths that were rewritten. A file that cannot be is added to the outcome's errors."""
     rewritten = []
-    for job in outcome.jobs:
-        findings = [finding for finding in outcome.findings if finding.check == job.check_id]
-        if not (findings and job.check.fix):
+    for run in outcome.runs:
+        findings = run.refused
+        if not (findings and run.check.fix):
             continue
-        for path, fix in job.check.fix(job, findings).items():
+        for path, fix in run.check.fix(run, findings).items():
             try:
-                if _rewrite(job, path, fix):
+                if _rewrite(run, path, fix):
                     rewritten.append(path)
             except CannotCheck as error:
                 outcome.errors.append(str(error))
     return rewritten
 
 
-def _rewrite(job: Job, path: str, fix: Fix) -> bool:
+def _rewrite(run: Run[Any], path: str, fix: Fix) -> bool:
     def fixed(data: bytes) -> bytes:
         return fix if isinstance(fix, bytes) else files.edited(data, fix)
 
-    on_disk = files.inside(job.target.repository.root, path)
-    current, judged = files.read_if_present(on_disk), job.target.read(path)
+    on_disk = files.inside(run.target.repository.root, path)
+    current, judged = files.read_if_present(on_disk), run.target.read(path)
     if current and decode(current) != decode(judged):
         if decode(current) == decode(fixed(judged)):
             return False  # An earlier run fixed it, and it has not been staged since.

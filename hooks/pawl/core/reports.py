@@ -7,18 +7,12 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import pawl
-from pawl.checks import CHECKS
 from pawl.core.check import Finding
 from pawl.core.engine import Outcome
 from pawl.text.escape import as_json, coloured, counted, printable
-
-if TYPE_CHECKING:
-    from pawl.core.check import Finding
-    from pawl.core.engine import Outcome
 
 
 def render(outcome: Outcome, format_name: str) -> str:
@@ -32,10 +26,6 @@ def with_advice(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
         yield finding, "" if finding.help in said else finding.help
         said.add(finding.help)
 
-
-if TYPE_CHECKING:
-    from pawl.core.check import Finding
-    from pawl.core.engine import Outcome
 
 _CONTEXT = 80  # Characters of a long line that are shown on each side of the span.
 _AUDIT_HINT = (
@@ -66,12 +56,13 @@ def render_text(outcome: Outcome) -> str:
 
 
 def _waiver_hint(findings: Sequence[Finding]) -> Iterator[str]:
-    """For findings on a line, when their check's own advice does not show a waiver."""
-    explained = {f.check for f in findings if "pawl: allow" in f.help or "[[allow]]" in f.help}
-    check_ids = {found.check for found in findings if not found.whole_file} - explained
-    if check_ids:
-        check_id = check_ids.pop() if len(check_ids) == 1 else "HOOK-ID"
-        yield f"To keep one, put this in a comment on its line: pawl: allow {check_id} (reason)"
+    """Each way to waive, when a check's own advice does not show a waiver."""
+    hints = [
+        finding.waiver_hint
+        for finding in findings
+        if not ("pawl: allow" in finding.help or "[[allow]]" in finding.help)
+    ]
+    yield from map(printable, list(dict.fromkeys(hints))[:3])
 
 
 def _excerpt(finding: Finding) -> Iterator[str]:
@@ -101,10 +92,6 @@ def _width(text: str) -> int:
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
-if TYPE_CHECKING:
-    from pawl.core.engine import Outcome
-
-
 def token(code: str, place: str | None, summary: str) -> str:
     """`[ERR_CODE: path:line] summary`, or `[ERR_CODE] summary` with no place."""
     return printable(f"[{code}: {place}] {summary}" if place else f"[{code}] {summary}")
@@ -118,19 +105,20 @@ def render_compact(outcome: Outcome) -> str:
     return "".join(lines)
 
 
+def finding_record(finding: Finding) -> dict[str, object]:
+    return {
+        "check": finding.check,
+        "code": finding.code,
+        "path": finding.path,
+        "line": finding.line,
+        "column": finding.column,
+        "message": "\n".join(filter(None, (finding.message, finding.detail))),
+        "help": finding.help,
+    }
+
+
 def render_json(outcome: Outcome) -> str:
-    findings = [
-        {
-            "check": finding.check,
-            "code": finding.code,
-            "path": finding.path,
-            "line": finding.line,
-            "column": finding.column,
-            "message": "\n".join(filter(None, (finding.message, finding.detail))),
-            "help": finding.help,
-        }
-        for finding in outcome.findings
-    ]
+    findings = [finding_record(finding) for finding in outcome.findings]
     counts = {"inherited": outcome.inherited, "waived": len(outcome.waived)}
     return as_json({"findings": findings, **counts, "errors": outcome.errors}) + "\n"
 
@@ -183,8 +171,13 @@ def render_sarif(outcome: Outcome) -> str:
     for finding in outcome.findings:
         seen[finding.path, finding.identity[0]] += 1
         results.append(_result(finding, seen[finding.path, finding.identity[0]]))
+    registry = outcome.runs[0].settings.registry if outcome.runs else None
     rules = [
-        {"id": code, "name": check_id, "shortDescription": _message(CHECKS[check_id][1])}
+        {
+            "id": code,
+            "name": check_id,
+            "shortDescription": _message(registry.summary(check_id) if registry else ""),
+        }
         for code, check_id in {found.code: found.check for found in outcome.findings}.items()
     ]
     faults = [{"level": "error", "message": _message(error)} for error in outcome.errors]

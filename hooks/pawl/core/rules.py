@@ -3,48 +3,38 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
-from pawl.core.options import ListOf, Option, Table, Text
+from pawl.core.check import Fact, Finding
+from pawl.core.options import ListOf, Table, TableOf, Text
 
-if TYPE_CHECKING:
-    from pawl.core.check import Fact, Finding
-    from pawl.core.options import Options
-
-
-class RuleList(ListOf):
-    """A list of rules. One that has no `name` is given `default_name(rule)`."""
-
-    def __init__(
-        self,
-        fields: Mapping[str, Option],
-        about: str,
-        *,
-        verify: Callable[[Options], str | None],
-        default_name: Callable[[Options], str],
-    ) -> None:
-        name = Text("What refusals, `pawl status` and `pawl stats` call the rule.")
-        advice = Text("What to do, shown with the refusal.")
-        rule = Table({"name": name, **fields, "help": advice}, verify=verify)
-        super().__init__(rule, about, default=[])
-        self._default_name = default_name
-
-    def convert(self, value: list[object], where: str) -> list[Options]:
-        rules = super().convert(value, where)
-        return [rule | {"name": rule["name"] or self._default_name(rule)} for rule in rules]
+SomeRule = TypeVar("SomeRule", bound="Rule")
 
 
-def remaining(rules: Sequence[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
-    """How far each rule is from its finish line."""
-    from pawl.core.check import Fact
+class Rule(Table):
+    _name = Text("What refusals, waivers, `pawl status` and `pawl stats` call the rule.").optional()
+    help = Text("What to do, shown with the refusal.").optional()
 
+    @property
+    def name(self) -> str:
+        return self._name or self.default_name()
+
+    def default_name(self) -> str:
+        raise NotImplementedError
+
+
+def rule_list(rule: type[SomeRule], about: str) -> ListOf[SomeRule]:
+    """The options of a check whose settings are [[double-bracketed]] rules."""
+    return ListOf(TableOf(rule), about, default=[])
+
+
+def remaining(rules: Sequence[Rule], findings: Sequence[Finding]) -> Iterator[Fact]:
+    """How many findings each rule still has."""
     counts = Counter(finding.rule for finding in findings)
-    for name in dict.fromkeys(rule["name"] for rule in rules):
+    for name in dict.fromkeys(rule.name for rule in rules):
         yield Fact(f'"{name}": {counts[name]:,} remaining')
 
 
-def matches_no_file(rule: Options, key: str) -> Fact:
-    from pawl.core.check import Fact
-
-    return Fact(f'"{rule["name"]}": no file matches its `{key}`', idle=True)
+def matches_no_file(rule: Rule, key: str) -> Fact:
+    return Fact(f'"{rule.name}": no file matches its `{key}`', idle=True)

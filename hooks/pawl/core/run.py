@@ -1,113 +1,181 @@
-"""What the engine hands a check: its settings, the snapshots, and the files in its scope.
-
-A job answers five questions about a path:
-
-    chosen     Did the user put it in scope, by name, by `files:` or by the paths setting?
-    covers     Is it in scope, by that choice or by default, and not silenced?
-    excluded   Does the top-level `exclude` hide it, even as evidence?
-    silenced   Is it excluded, or does the runner's configuration rule out findings in it?
-    reports    Do findings in it belong to this call, rather than to another batch?"""
+"""What the engine hands a check: its options, the snapshots, and the files in its scope."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from pawl.checks import load_check
+from pawl.core.check import Check, Finding, Registry
 from pawl.core.scope import Scope
-from pawl.core.settings import Settings, load_base_settings, load_settings
+from pawl.core.settings import Settings, load_settings
 from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
-from pawl.git.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot, TooLarge, changed_paths
 from pawl.git.trees import WorkingTree
 from pawl.text.patterns import PatternTimeout
 
 if TYPE_CHECKING:
-    from typing import Any, TypeVar
-
     from pawl.system.cache import Cache
 
-    Result = TypeVar("Result")
+Options = TypeVar("Options")
+Result = TypeVar("Result")
 
 
-class Job:
+class Scan(NamedTuple, Generic[Result]):
+    results: dict[str, Result]
+    #: Why each of the other files has no result.
+    failures: dict[str, str]
+
+
+class Run(Generic[Options]):
+    """One check at work on one scope."""
+
     def __init__(self, check_id: str, scope: Scope, settings: Settings) -> None:
         self.check_id = check_id
-        self.check = load_check(check_id)
+        self.check: Check[Options] = settings.registry.load(check_id)
         self.scope = scope
         self.settings = settings
         #: The check's own table of the settings. Both sides are judged by it.
-        self.options = settings.options(check_id)
+        self.options: Options = settings.options(check_id)
         self.target = scope.target
-        #: None in an audit, several in a merge.
+        #: Empty in an audit, several in a merge.
         self.bases = scope.bases
         #: The paths that differ, deleted ones included. None in an audit.
         self.changed = scope.changed
-        #: What could not be checked. Any entry makes the run exit 2.
+        #: What could not be checked. Any entry makes pawl exit 2.
         self.errors: list[str] = []
+        #: The findings that refuse, once the engine has classified them.
+        self.refused: list[Finding] = []
         key = self.check.paths_option
         #: The paths that the settings give in place of the check's default ones.
-        self.own_paths: Callable[[str], bool] | None = self.options[key] if key else None
+        self.own_paths: Callable[[str], bool] | None = getattr(self.options, key) if key else None
+        self._shared: dict[object, Any] = {}
+
+    # The sides of the change
+
+    @property
+    def base(self) -> Snapshot:
+        """The one base that `check_change` compares the target with."""
+        return self.bases[0]
+
+    @property
+    def branch_base(self) -> Snapshot:
+        """Where the branch left the trunk, for a check that judges a branch as a whole."""
+        return self.scope.branch_base
+
+    @cached_property
+    def branch_changed(self) -> set[str]:
+        """The paths that differ from `branch_base`, deleted ones included."""
+        return changed_paths(self.branch_base, self.target)
+
+    def settings_in(self, snapshot: Snapshot) -> Settings:
+        if snapshot is self.target:
+            return self.settings
+        if snapshot not in self._shared:
+            self._shared[snapshot] = self.settings.of_base(snapshot)
+        settings: Settings = self._shared[snapshot]
+        return settings
 
     @cached_property
     def base_settings(self) -> list[Settings]:
-        return [load_base_settings(base) for base in self.bases]
+        return [self.settings_in(base) for base in self.bases]
 
-    def excluded(self, path: str) -> bool:
-        """Whether the top-level `exclude` hides the file from every check."""
+    def renames(self, paths: Iterable[str], snapshot: Snapshot) -> dict[str, str]:
+        """The new path of each of the snapshot's `paths` that the change renamed."""
+        paths = sorted(paths)
+        gone = set(paths) - set(self.target.existing(paths))
+        if not gone or self.changed is None:
+            return {}
+        from pawl.git.renames import renames
+
+        changed = sorted(self.changed)
+        added = set(self.target.existing(changed)) - set(snapshot.existing(changed))
+        return renames(snapshot, sorted(gone), self.target, sorted(added))
+
+    # Which files count
+
+    def is_excluded(self, path: str) -> bool:
+        """Whether the top-level `exclude` hides the file from every check, even as evidence."""
         if not self.settings.exclude(path):
             return False
-        # A change cannot exclude its way past a ratchet.
-        return not (self.check.ratchet and self.bases) or any(
-            settings.exclude(path) for settings in self.base_settings
-        )
+        if self.check.ratchet and self.bases:  # An exclusion that this change adds does not count.
+            return any(settings.exclude(path) for settings in self.base_settings)
+        return True
 
-    def chosen(self, path: str) -> bool | None:
-        """Whether the user put the file in scope. None leaves it to the default paths."""
+    def user_selected(self, path: str) -> bool | None:
+        """Whether the user put the file in scope, by name, by `files:` or in the settings.
+
+        None leaves it to the check's default paths.
+        """
         if self.scope.selection.names(path):
             return True
         files = self.scope.selection.files(self.check_id)
-        if files is None and self.own_paths is None:
+        filters = [matches for matches in (files, self.own_paths) if matches is not None]
+        if not filters:
             return None
-        return all(matches(path) for matches in (files, self.own_paths) if matches is not None)
+        return all(matches(path) for matches in filters)
 
-    def covers(self, path: str) -> bool:
-        """Whether the file is in this check's scope."""
-        chosen = self.chosen(path)
-        return (self.check.paths(path) if chosen is None else chosen) and not self.silenced(path)
+    def in_scope(self, path: str) -> bool:
+        """Whether the user or the default paths select the file, and nothing suppresses it."""
+        selected = self.user_selected(path)
+        if selected is None:
+            selected = self.check.paths(path)
+        return selected and not self.is_suppressed(path)
 
-    def silenced(self, path: str) -> bool:
+    def is_suppressed(self, path: str) -> bool:
         """Whether the settings or the hook runner rule out findings in the file."""
-        # A ratchet reads a floor's siblings whatever `files:` says, so there it narrows the report.
-        files = self.scope.selection.files(self.check_id) if self.check.ratchet else None
-        if files and not files(path):
+        if self.is_excluded(path):
             return True
-        return self.excluded(path) or self.scope.selection.silences(self.check_id, path)
+        if self.check.ratchet:
+            return self.scope.selection.suppresses_ratchet(self.check_id, path, self.bases)
+        return self.scope.selection.suppresses(self.check_id, path)
+
+    def in_this_batch(self, path: str) -> bool:
+        """Whether findings in the file belong to this call, rather than to another."""
+        return self.scope.selection.in_this_batch(self.check_id, path)
 
     def files(self, snapshot: Snapshot) -> list[str]:
         """The files in scope that changed, or in an audit all those that were asked about."""
         if self.changed is not None:
-            return snapshot.existing(sorted(filter(self.covers, self.changed)))
-        return [path for path in snapshot.paths() if self.reports(path) and self.covers(path)]
+            return snapshot.existing(sorted(filter(self.in_scope, self.changed)))
+        in_scope = filter(self.in_scope, snapshot.paths())
+        return list(filter(self.in_this_batch, in_scope))
 
-    def reports(self, path: str) -> bool:
-        """Whether this call was asked about findings in the file."""
-        return self.scope.selection.reports(self.check_id, path)
+    # Reading files
 
     def cannot_check(self, snapshot: Snapshot, reason: str) -> None:
-        """Records a fault and lets the check go on. A fault in a base blocks nothing."""
+        """Records a fault and lets the check go on. A malformed base blocks nothing."""
         if snapshot is self.target and reason not in self.errors:
             self.errors.append(reason)
 
-    def quietly(self) -> Job:
-        """The same job with its faults dropped, for files that may turn out not to matter."""
-        return Job(self.check_id, self.scope, self.settings)
+    def quietly(self) -> Run[Options]:
+        return Run(self.check_id, self.scope, self.settings)
+
+    def shared(self, make: Callable[[Run[Options]], Result]) -> Result:
+        """`make(run)`, computed once, for work that the calls for both sides and the fix share."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        result: Result = self._shared[make]
+        return result
 
     def cache(self, name: str) -> Cache:
         from pawl.system.cache import Cache
 
         return Cache(self.target.repository.state_dir, f"{self.check_id} {name}")
+
+    def read_files(
+        self,
+        snapshot: Snapshot,
+        paths: Sequence[str],
+        read: Callable[[str, bytes], Result],
+        **options: Any,
+    ) -> dict[str, Result]:
+        """The results of `scan`, for files that must be checked: each failure is an error."""
+        results, failures = self.scan(snapshot, paths, read, **options)
+        for reason in failures.values():
+            self.cannot_check(snapshot, reason)
+        return results
 
     def scan(
         self,
@@ -117,46 +185,65 @@ class Job:
         *,
         cache_as: str | None = None,
         variant: Callable[[str], str] = lambda path: "",
-    ) -> dict[str, Result]:
-        """`read` applied to each file, on every core. It returns what `marshal` can store.
+        prefilter: Collection[str] | None = None,
+    ) -> Scan[Result]:
+        """`read` applied to each file, on every core. Results must be what `pickle` can store.
 
         With `cache_as`, results are kept by content. So whatever else a result depends on, such
-        as a setting or the file's language, must be in that name or in `variant(path)`. A file
-        that cannot be read, or for which `read` raises CannotCheck, is recorded and left out.
-        """
-        from pawl.system.parallel import spread
+        as a setting or the file's language, must be in that name or in `variant(path)`.
 
-        def key(path: str) -> str | None:
+        A file fails when it is too large or `read` raises CannotCheck. One that is too large and
+        holds none of the words in `prefilter`, in any letter case, is left out instead.
+        """
+        from pawl.system.parallel import parallel_map
+
+        def key_of(path: str) -> str | None:
             content_id = snapshot.content_id(path) if cache_as else None
             return content_id and content_id + variant(path)
 
-        def attempt(path: str) -> tuple[Any, str | None, str | None]:
+        def attempt(path: str) -> tuple[Result, str | None] | CannotCheck:
             try:
-                return read(path, snapshot.read(path)), key(path), None
+                result = read(path, snapshot.read(path))
             except PatternTimeout:
                 raise
             except CannotCheck as error:
-                return None, None, str(error) if path in str(error) else f"{path}: {error}"
+                return error
+            return result, key_of(path)  # Reading can show that the file changed on disk.
 
-        keys = {path: key(path) for path in snapshot.existing(paths)}
-        cache = self.cache(cache_as) if cache_as and any(keys.values()) else None
-        stored = cache.get([known for known in keys.values() if known]) if cache else {}
-        results = {path: stored[known] for path, known in keys.items() if known in stored}
-        unread = [path for path in keys if path not in results]
+        keys = {path: key_of(path) for path in snapshot.existing(paths)}
+        known_keys = [key for key in keys.values() if key]
+        cache = self.cache(cache_as) if cache_as and known_keys else None
+        stored = cache.get(known_keys) if cache else {}
+        unread = [path for path, key in keys.items() if key not in stored]
+        attempts = dict(zip(unread, parallel_map(attempt, unread, self.check_id), strict=True))
+
+        scan = Scan[Result]({}, {})
         fresh = {}
-        attempts = spread(attempt, unread, self.check_id)
-        for path, (result, known, fault) in zip(unread, attempts, strict=True):
-            if fault:
-                self.cannot_check(snapshot, fault)
+        for path, key in keys.items():
+            if key and key in stored:
+                scan.results[path] = stored[key]
                 continue
-            results[path] = result
-            if known:
-                fresh[known] = result
+            outcome = attempts[path]
+            if not isinstance(outcome, CannotCheck):
+                scan.results[path], key = outcome
+                if key:
+                    fresh[key] = scan.results[path]
+            elif _may_matter(snapshot, path, outcome, prefilter):
+                scan.failures[path] = str(outcome) if path in str(outcome) else f"{path}: {outcome}"
         if cache:
             cache.put(fresh)
-        return {path: results[path] for path in keys if path in results}
+        return scan
 
 
-def working_job(check_id: str, repository: Repository) -> Job:
+def _may_matter(
+    snapshot: Snapshot, path: str, error: CannotCheck, words: Collection[str] | None
+) -> bool:
+    if words is None or not isinstance(error, TooLarge):
+        return True
+    return path in snapshot.search(words, [f":(literal){path}"], any_case=True)
+
+
+def working_run(check_id: str, repository: Repository, registry: Registry) -> Run[Any]:
+    """A check set on the working tree, for the commands that judge no change."""
     tree = WorkingTree(repository).listed_ahead()
-    return Job(check_id, Scope(tree), load_settings(tree))
+    return Run(check_id, Scope(tree), load_settings(tree, registry))

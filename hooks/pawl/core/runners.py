@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from pawl.checks import CHECKS
 from pawl.core.scope import Scope, Selection
 from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
-from pawl.git.snapshot import changed_paths
+from pawl.git.snapshot import Snapshot, changed_paths
 from pawl.git.trees import WorkingTree
 from pawl.text.globs import Globs
 from pawl.text.lines import decode
@@ -61,7 +60,7 @@ class HookEntry:
             ) from error
         return lambda path: bool(matches(path.removeprefix(self._prefix)))
 
-    def silences(self, path: str) -> bool:
+    def suppresses(self, path: str) -> bool:
         """Whether anything but the hook's own `files:` keeps the path from it."""
         return (
             not path.startswith(self._prefix)
@@ -70,7 +69,7 @@ class HookEntry:
         )
 
     def accepts(self, path: str) -> bool:
-        return (self.files is None or self.files(path)) and not self.silences(path)
+        return (self.files is None or self.files(path)) and not self.suppresses(path)
 
     def is_passed(self, path: str) -> bool:
         """Whether the runner puts the path on the hook's command line."""
@@ -102,19 +101,21 @@ def has_filters(text: str) -> bool:
     return any(key in text for key in ("files", "exclude", "types"))
 
 
-def hook_entries(repository: Repository, prefix: str, name: str, text: str) -> list[HookEntry]:
+def hook_entries(
+    repository: Repository, prefix: str, name: str, text: str, check_ids: Collection[str]
+) -> list[HookEntry]:
     """pawl's hooks in a configuration. Parsing YAML is slow, so the answer is cached."""
     from pawl.system.cache import Cache
 
     cache = Cache(repository.state_dir, f"runner {name}")
     hooks = cache.get([text]).get(text)
     if hooks is None:
-        hooks = parse_hooks(name, text)
+        hooks = parse_hooks(name, text, check_ids)
         cache.put({text: hooks})
     return [HookEntry(hook, repository, prefix) for hook in hooks]
 
 
-def parse_hooks(name: str, text: str) -> list[dict[str, Any]]:
+def parse_hooks(name: str, text: str, check_ids: Collection[str]) -> list[dict[str, Any]]:
     import json
 
     import tomli
@@ -129,7 +130,7 @@ def parse_hooks(name: str, text: str) -> list[dict[str, Any]]:
             | {key: list(map(str, hook.get(key) or ())) for key in ("stages", *_TYPE_KEYS)}
             for source in config.get("repos") or ()
             for hook in source.get("hooks") or ()
-            if (hook_id := pawl_hook_id(hook))
+            if (hook_id := pawl_hook_id(hook, check_ids))
         ]
         return list(json.loads(json.dumps(hooks, default=str)))
     except (AttributeError, TypeError) as error:
@@ -139,18 +140,20 @@ def parse_hooks(name: str, text: str) -> list[dict[str, Any]]:
         raise CannotCheck(f"cannot read {name}: {cause}; correct it") from error
 
 
-def hooks_called(script: str) -> list[str]:
+def hooks_called(script: str, check_ids: Collection[str]) -> list[str]:
     """The ids of the hooks that a command or a shell script runs."""
     commands = re.findall(_CALL, script)
-    return ["pawl" if name == "check" else name for name in commands if name in (*CHECKS, "check")]
+    return [
+        "pawl" if name == "check" else name for name in commands if name in (*check_ids, "check")
+    ]
 
 
-def pawl_hook_id(hook: dict[str, Any]) -> str | None:
+def pawl_hook_id(hook: dict[str, Any], check_ids: Collection[str]) -> str | None:
     """A hook is pawl's by its `entry:` when it has one, as a local hook does, or by its id."""
     if "entry" in hook:
         command = " ".join(map(str, [hook["entry"], *(hook.get("args") or ())]))
-        return next(iter(hooks_called(command)), None)
-    return hook["id"] if hook.get("id") in (*CHECKS, "pawl") else None
+        return next(iter(hooks_called(command, check_ids)), None)
+    return hook["id"] if hook.get("id") in (*check_ids, "pawl") else None
 
 
 # No runner starts a second batch before the first holds this many characters.
@@ -160,11 +163,31 @@ _SMALLEST_FULL_BATCH = 16_000
 class ConfiguredHooks(Selection):
     """Gives each check the files that the runner's configuration would give it."""
 
-    def __init__(self, entries: Sequence[HookEntry]) -> None:
-        self._all = entries
+    def __init__(
+        self,
+        repository: Repository,
+        prefix: str,
+        config: tuple[str, str],
+        check_ids: Collection[str],
+    ) -> None:
+        self._repository = repository
+        self._prefix = prefix
+        self._config = config
+        self._check_ids = check_ids
+        self._in_base: dict[Snapshot, ConfiguredHooks] = {}
+
+    @cached_property
+    def entries(self) -> list[HookEntry]:
+        return hook_entries(self._repository, self._prefix, *self._config, self._check_ids)
+
+    @cached_property
+    def _may_narrow(self) -> bool:
+        return bool(self._prefix) or has_filters(self._config[1])
 
     def _entries(self, check_id: str) -> Sequence[HookEntry]:
-        return [entry for entry in self._all if entry.hook_id in (check_id, "pawl")]
+        if not self._may_narrow:
+            return []
+        return [entry for entry in self.entries if entry.hook_id in (check_id, "pawl")]
 
     def files(self, check_id: str) -> Callable[[str], bool] | None:
         entries = self._entries(check_id)
@@ -173,13 +196,35 @@ class ConfiguredHooks(Selection):
             return None
         return lambda path: any(entry.files and entry.files(path) for entry in entries)
 
-    def silences(self, check_id: str, path: str) -> bool:
+    def suppresses(self, check_id: str, path: str) -> bool:
         entries = self._entries(check_id)
         # On a check's own hook, `files:` chooses what it reads, and not where it may report.
         return bool(entries) and all(
-            not entry.accepts(path) if entry.hook_id == "pawl" else entry.silences(path)
+            not entry.accepts(path) if entry.hook_id == "pawl" else entry.suppresses(path)
             for entry in entries
         )
+
+    def suppresses_ratchet(self, check_id: str, path: str, bases: Sequence[Snapshot]) -> bool:
+        # A ratchet reads a floor's siblings whatever `files:` says, so there it narrows the report.
+        files = self.files(check_id)
+        if not (self.suppresses(check_id, path) or (files and not files(path))):
+            return False
+        return not bases or any(self._was_suppressed(check_id, path, base) for base in bases)
+
+    def _was_suppressed(self, check_id: str, path: str, base: Snapshot) -> bool:
+        if base not in self._in_base:
+            name = self._config[0]
+            config = name, base.text(self._prefix + name)
+            self._in_base[base] = ConfiguredHooks(
+                self._repository, self._prefix, config, self._check_ids
+            )
+        earlier = self._in_base[base]
+        try:
+            was_hooked = any(entry.hook_id in (check_id, "pawl") for entry in earlier.entries)
+        except CannotCheck:
+            was_hooked = False
+        # The change that adopts the hook may set it up as it likes.
+        return not was_hooked or earlier.suppresses_ratchet(check_id, path, ())
 
 
 class RunnerBatch(ConfiguredHooks):
@@ -189,7 +234,12 @@ class RunnerBatch(ConfiguredHooks):
     such as a deleted or an unchanged one, belongs to the first batch.
     """
 
-    def __init__(self, scope: Scope, hook_id: str, paths: Sequence[str]) -> None:
+    def __init__(
+        self, scope: Scope, hook_id: str, paths: Sequence[str], check_ids: Collection[str]
+    ) -> None:
+        repository = scope.target.repository
+        config = read_config(repository, repository.prefix)
+        super().__init__(repository, repository.prefix, config, check_ids)
         self._scope = scope
         self._hook_id = hook_id
         self._given = set(paths)
@@ -202,22 +252,15 @@ class RunnerBatch(ConfiguredHooks):
         return super().files(check_id) if self._may_have_files else None
 
     @cached_property
-    def _config(self) -> tuple[str, str]:
-        repository = self._scope.target.repository
-        return read_config(repository, repository.prefix)
-
-    @cached_property
     def _may_have_files(self) -> bool:
         return "files" in self._config[1]
 
     @cached_property
     def _callers(self) -> list[HookEntry]:
         """The entries that can have made this call. A hook may be listed more than once."""
-        repository, (name, text) = self._scope.target.repository, self._config
-        if not (repository.prefix or has_filters(text)):
+        if not self._may_narrow:
             return []
-        listed = hook_entries(repository, repository.prefix, name, text)
-        listed = [entry for entry in listed if entry.hook_id == self._hook_id]
+        listed = [entry for entry in self.entries if entry.hook_id == self._hook_id]
         if len(listed) > 1 and not self._given:
             return [e for e in listed if not any(map(e.is_passed, self._candidates))] or listed
         return [entry for entry in listed if all(map(entry.accepts, self._given))]
@@ -251,7 +294,7 @@ class RunnerBatch(ConfiguredHooks):
     def _is_for_all_files(self) -> bool:
         return _fills_a_batch(self._given) or not self._left_to_others
 
-    def reports(self, check_id: str, path: str) -> bool:
+    def in_this_batch(self, check_id: str, path: str) -> bool:
         if not self._given or path in self._given:
             return True
         if not self._is_first or path in self._left_to_others:

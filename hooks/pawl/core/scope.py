@@ -8,6 +8,7 @@ from functools import cached_property
 
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot, changed_paths
+from pawl.git.trees import Commit
 
 
 class Selection:
@@ -21,11 +22,15 @@ class Selection:
         """What the hook runner gives in place of the check's default paths, if anything."""
         return None
 
-    def silences(self, check_id: str, path: str) -> bool:
+    def suppresses(self, check_id: str, path: str) -> bool:
         """Whether the hook runner's configuration keeps the file from the check."""
         return False
 
-    def reports(self, check_id: str, path: str) -> bool:
+    def suppresses_ratchet(self, check_id: str, path: str, bases: Sequence[Snapshot]) -> bool:
+        """The same for a ratchet, where an exclusion counts only if a base had it too."""
+        return False
+
+    def in_this_batch(self, check_id: str, path: str) -> bool:
         """Whether findings in the file belong to this call."""
         return True
 
@@ -40,10 +45,16 @@ class Scope:
         selection: Selection | None = None,
         *,
         changed: Iterable[str] | None = None,
+        whole: Scope | None = None,
+        base_is_named: bool = False,
     ) -> None:
         self.target = target
         self.bases = bases
         self.selection = selection or Selection()
+        #: The merge, when this scope is one side of it.
+        self.whole = whole
+        #: Whether a person or a pull request said where the branch starts.
+        self.base_is_named = base_is_named
         if changed is not None:
             self.changed = frozenset(changed)
 
@@ -52,7 +63,39 @@ class Scope:
         """The paths that differ from any base, deleted ones included. None in an audit."""
         if not self.bases:
             return None
-        return frozenset().union(*(changed_paths(base, self.target) for base in self.bases))
+        changed: set[str] = set()
+        for base in filter(None, (*self.bases, self.ancestor)):
+            changed |= changed_paths(base, self.target)
+        return frozenset(changed)
+
+    @cached_property
+    def ancestor(self) -> Commit | None:
+        """In a merge, the commit that the parents started from."""
+        commits = [base.id for base in self.bases if isinstance(base, Commit)]
+        if len(commits) < 2 or len(commits) < len(self.bases):
+            return None
+        repository = self.target.repository
+        if repository.empty_tree in commits:
+            return None
+        return Commit(repository, repository.merge_base(*commits))
+
+    @cached_property
+    def branch_base(self) -> Snapshot:
+        """Where the branch left the trunk. With no trunk to be found, it is the first base."""
+        if self.whole:
+            return self.whole.branch_base
+        if self.base_is_named:
+            return self.bases[0]
+        repository = self.target.repository
+        tips = [base.id for base in self.bases if isinstance(base, Commit)]
+        if not tips and repository.head:
+            tips = [repository.head, *repository.merging]
+        # Commits on the trunk itself are a branch too, until they are pushed.
+        trunks = [ref for ref in repository.trunks if ref != f"refs/heads/{repository.branch}"]
+        if not (trunks and tips) or repository.empty_tree in tips:
+            return self.bases[0]
+        fork_points = repository.fork_points(tips, trunks)
+        return Commit(repository, fork_points[0]) if fork_points else self.bases[0]
 
 
 class NamedPaths(Selection):
@@ -74,7 +117,7 @@ class NamedPaths(Selection):
     def names(self, path: str) -> bool:
         return self._widen and path in self._files
 
-    def reports(self, check_id: str, path: str) -> bool:
+    def in_this_batch(self, check_id: str, path: str) -> bool:
         if path in self._files or path.startswith(self._folders):
             return True
         # What the change breaks in a file that it left alone, or deleted, still refuses.

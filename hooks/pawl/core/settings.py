@@ -1,114 +1,164 @@
-"""Reads the settings from the root of a snapshot."""
+"""Finds the settings at the root of a snapshot, and validates them."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Any
 
-from pawl.checks import CHECKS, load_check
-from pawl.core.options import Choice, Glob, GlobList, ListOf, Table, Text, nearest
+from pawl.core.check import ALWAYS, WHEN_CONFIGURED, Registry
+from pawl.core.options import (
+    Choice,
+    Glob,
+    GlobList,
+    ListOf,
+    Option,
+    Table,
+    TableOf,
+    Text,
+    patterns_in,
+)
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
-from pawl.text.patterns import UserPattern
+from pawl.text import roles
+from pawl.text.globs import Globs
+from pawl.text.names import did_you_mean
 
-if TYPE_CHECKING:
-    from typing import Any
+_OWN_FILES = ("pawl.toml", ".pawl.toml")
+SETTINGS_FILES = (*_OWN_FILES, "pyproject.toml")
 
-    from pawl.core.options import Options
-    from pawl.text.globs import Globs
 
-SETTINGS_FILES = ("pawl.toml", ".pawl.toml", "pyproject.toml")
-COMMON = {
-    "exclude": GlobList("Files that no check reads.", default=[]),
-    "allow": ListOf(
-        Table(
-            {
-                "check": Choice(CHECKS, "The hook id.", required=True),
-                "path": Glob("The files whose findings are waived.", required=True),
-                "reason": Text("Why the finding is acceptable.", required=True),
-            }
-        ),
-        "Waivers for files that cannot hold a comment.",
-        default=[],
-    ),
-}
+class Allow(Table):
+    """An [[allow]] entry."""
+
+    check = Text("The hook id.")
+    rule = Text("The name of one of its rules. Without it, all of them are waived.").optional()
+    path = Glob("The files whose findings are waived.")
+    reason = Text("Why the finding is acceptable.")
+
+
+def common_options(registry: Registry) -> dict[str, Option[Any]]:
+    """The top-level keys that belong to no check."""
+
+    class AllowKnownCheck(Allow):
+        check = Choice(registry, "The hook id.")
+
+    about = "Waivers for files that cannot hold a comment."
+    return {
+        "exclude": GlobList("Files that no check reads.", default=[]),
+        "allow": ListOf(TableOf(AllowKnownCheck), about, default=[]),
+    }
 
 
 class Settings:
     """Validated settings. `written` is the TOML as it stands in the file `path`."""
 
-    def __init__(self, written: Options | None = None, path: str | None = None) -> None:
+    def __init__(
+        self, registry: Registry, written: dict[str, Any] | None = None, path: str | None = None
+    ) -> None:
+        self.registry = registry
         self.written = written or {}
         self.path = path
+        self._common = common_options(registry)
+        known = [*self._common, *registry]
         for key in self.written:
-            if key not in COMMON and key not in CHECKS:
-                advice = nearest(key, [*COMMON, *CHECKS])
+            if key not in known:
+                advice = did_you_mean(key, known)
                 raise CannotCheck(f"{path}: unknown key '{key}' in pawl's settings; {advice}")
-        self._tables = {key: self._parse(key) for key in (*self.written, *COMMON)}
+        self._tables = {key: self._parse(key) for key in (*self.written, *self._common)}
         self.exclude: Globs = self._tables["exclude"]
-        self.allow: list[Options] = self._tables["allow"]
+        self.allow: list[Allow] = self._tables["allow"]
 
     def _parse(self, key: str) -> Any:
-        option = COMMON[key] if key in COMMON else load_check(key).options
+        option = self._common.get(key) or self.registry.load(key).options
         return option.parse(self.written.get(key, option.default), f"{self.path}: {key}")
 
     def options(self, check_id: str) -> Any:
         """One check's table, with defaults filled in and its patterns proven to compile."""
         if check_id not in self._tables:
             self._tables[check_id] = self._parse(check_id)
-        for pattern in _patterns(self._tables[check_id]):
+        for pattern in patterns_in(self._tables[check_id]):
             _ = pattern.compiled
         return self._tables[check_id]
 
+    def suite(self) -> list[str]:
+        """The checks that run when none is named."""
+        return [
+            check_id
+            for check_id, (when, _) in self.registry.items()
+            if when == ALWAYS or (when == WHEN_CONFIGURED and check_id in self.written)
+        ]
 
-def _patterns(value: object) -> Iterator[UserPattern]:
-    if isinstance(value, UserPattern):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _patterns(inner)
+    @property
+    def task_globs(self) -> Globs:
+        """Where the team keeps its task files. Other checks follow what banned-phrases reads."""
+        paths = self.written.get("banned-phrases", {}).get("paths")
+        return roles.TASK_GLOBS if paths is None else Globs(paths)
+
+    def of_base(self, base: Snapshot) -> Settings:
+        """The settings as they stood. A fault in them must not block the change that repairs it."""
+        try:
+            return load_settings(base, self.registry)
+        except CannotCheck:
+            return Settings(self.registry)
 
 
-def load_settings(snapshot: Snapshot) -> Settings:
-    for name in SETTINGS_FILES[:2]:
-        if os.path.islink(os.path.join(snapshot.repository.root, name)):
+def load_settings(snapshot: Snapshot, registry: Registry) -> Settings:
+    _refuse_misnamed_files(snapshot)
+    found = {}
+    for name, path in snapshot.resolve_links(SETTINGS_FILES).items():
+        if path is not None:
+            found[name] = _read(name, snapshot.text(path))
+        elif name in _OWN_FILES:
             raise CannotCheck(
-                f"{name} is a symbolic link, which pawl never follows; make it a file"
+                f"{name} is a symbolic link to no file that git tracks here; make it a file"
             )
-    found = {path: _read(snapshot, path) for path in snapshot.existing(SETTINGS_FILES)}
-    paths = [path for path, written in found.items() if written is not None]
-    in_use = [path for path in paths if found[path]] or paths
-    if len([path for path in in_use if found[path]]) > 1:
-        raise CannotCheck(f"pawl has settings in {' and '.join(in_use)}; move them into one file")
-    return Settings(found[in_use[0]], in_use[0]) if in_use else Settings()
+    filled = [name for name, written in found.items() if written]
+    if len(filled) > 1:
+        raise CannotCheck(f"pawl has settings in {' and '.join(filled)}; move them into one file")
+    present = filled or [name for name, written in found.items() if written is not None]
+    if not present:
+        return Settings(registry)
+    return Settings(registry, found[present[0]], present[0])
 
 
-def load_base_settings(snapshot: Snapshot) -> Settings:
-    """A fault in the base's settings must not block the change that repairs it."""
-    try:
-        return load_settings(snapshot)
-    except CannotCheck:
-        return Settings()
+def _refuse_misnamed_files(snapshot: Snapshot) -> None:
+    """On macOS and Windows `Pawl.toml` looks like the real thing, and git tells them apart."""
+    on_disk = os.listdir(snapshot.repository.root)
+    misnamed = [name for name in on_disk if name.lower() in _OWN_FILES and not name.islower()]
+    for name in snapshot.existing(misnamed):
+        raise CannotCheck(f"pawl does not read {name}; rename it to {name.lower()}")
 
 
-def _read(snapshot: Snapshot, path: str) -> Options | None:
-    text, shared = snapshot.text(path), path == "pyproject.toml"
-    if shared and "pawl" not in text:
+def _read(name: str, text: str) -> dict[str, Any] | None:
+    """pawl's table in the file. None when it is a pyproject.toml that has none."""
+    is_shared = name not in _OWN_FILES
+    if is_shared and "pawl" not in text.lower():
         return None
     import tomli
 
     try:
-        written: Any = tomli.loads(text)
+        document = tomli.loads(text)
     except (tomli.TOMLDecodeError, RecursionError) as error:
-        if shared and "tool.pawl" not in text:
+        if is_shared and "tool.pawl" not in text.lower():
             return None
-        raise CannotCheck(f"{path} is not valid TOML: {error}; correct it") from error
-    if shared:
-        tools = written.get("tool")
-        written = tools.get("pawl") if isinstance(tools, dict) else None
-        if not isinstance(written, dict | None):
-            raise CannotCheck(f"{path}: tool.pawl must be a table; write it as [tool.pawl]")
-    elif "tool" in written:
-        raise CannotCheck(f"{path}: tables here take no 'tool.pawl.' prefix; remove it")
-    return written  # type: ignore[no-any-return]
+        raise CannotCheck(f"{name} is not valid TOML: {error}; correct it") from error
+    if is_shared:
+        return _tool_table(name, document)
+    if "tool" in document:
+        raise CannotCheck(f"{name}: tables here take no 'tool.pawl.' prefix; remove it")
+    return document
+
+
+def _tool_table(name: str, document: dict[str, Any]) -> dict[str, Any] | None:
+    for outer, tools in document.items():
+        if outer.lower() != "tool" or not isinstance(tools, dict):
+            continue
+        for key, table in tools.items():
+            if key.lower() not in ("pawl", "pawl-hooks"):
+                continue
+            if (outer, key) != ("tool", "pawl"):
+                raise CannotCheck(f"{name}: pawl does not read [{outer}.{key}]; write [tool.pawl]")
+            if not isinstance(table, dict):
+                raise CannotCheck(f"{name}: tool.pawl must be a table; write it as [tool.pawl]")
+    tools = document.get("tool")
+    return tools.get("pawl") if isinstance(tools, dict) else None

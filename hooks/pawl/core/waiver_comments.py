@@ -8,10 +8,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pawl.text import markdown, syntax
+from pawl.text.languages import language_of
 from pawl.text.lines import MARKDOWN_ENDINGS, Lines
 
 _SPACE = rb"(?:[ \t]|\xc2\xa0)"
-_WAIVER = re.compile(rb"pawl%b*:%b*allow%b+([\w-]+)%b*" % ((_SPACE,) * 4), re.IGNORECASE)
+# The hook id, then perhaps a slash and a rule's name, which may hold spaces.
+_WAIVER = re.compile(
+    rb"pawl%b*:%b*allow%b+([\w-]+)(?:/([^(\n]{1,200})(?=\())?%b*" % ((_SPACE,) * 4), re.IGNORECASE
+)
 _REASON = re.compile(rb"\(((?:[^()\n]|\([^()\n]*\))*)\)")
 # In a comment that has an end mark, a long reason may wrap.
 _WRAPPED_REASON = re.compile(rb"\(((?:[^()]|\([^()\n]*\)){0,500}?)\)\s*(?=-->|\*/)")
@@ -21,6 +25,8 @@ _MARKDOWN_OPENER = re.compile(rb"<!--|\{/\*|^\[(?://|comment)\]: ")
 
 class WaiverComment(NamedTuple):
     check: str
+    #: Empty when it waives every rule of the check.
+    rule: str
     #: Empty when it gives none, and then it waives nothing.
     reason: str
     line: int
@@ -51,7 +57,8 @@ def waiver_comments(path: str, text: str) -> list[WaiverComment]:
         if not before.strip(b" \t>{-*+") and not (after and re.match(rb"\s*[^\s<]", after[1])):
             alone.update(range(first, last + 1))
         words = " ".join(reason[1].decode().split()) if reason else ""
-        found.append((match[1].decode().lower(), words, lines.line(match.start())))
+        rule = (match[2] or b"").decode().strip()
+        found.append((match[1].decode().lower(), rule, words, lines.line(match.start())))
 
     fences = [block for block in blocks or () if block.kind == "code"]
     last_of = {lines.line(fence.start): lines.line(fence.end - 1) for fence in fences}
@@ -65,8 +72,8 @@ def waiver_comments(path: str, text: str) -> list[WaiverComment]:
         below = range(following, last_of.get(following, following) + 1)
         covered[line] = covered.get(following, below)
     return [
-        WaiverComment(check, reason, line, covered.get(line, range(line, line + 1)))
-        for check, reason, line in found
+        WaiverComment(check, rule, reason, line, covered.get(line, range(line, line + 1)))
+        for check, rule, reason, line in found
     ]
 
 
@@ -82,11 +89,14 @@ def _comment_finder(
         block = source.rfind(b"<!--", 0, offset)
         return block if block > source.rfind(b"-->", 0, offset) else None
 
-    if language := syntax.language_of(path):
+    if language := syntax.grammar_for(path):
         root = syntax.parse(language, source)
         return lambda offset: (node := syntax.comment_at(root, offset)) and node.start_byte
     if blocks is None:
-        return lambda offset: after(_OPENER, offset)
+        known = language_of(path)
+        own_opener = re.escape(known.comment.encode()) if known and known.comment else b"#"
+        opener = re.compile(rb"%b|(?:^|(?<=\s))%b" % (_OPENER.pattern, own_opener), re.IGNORECASE)
+        return lambda offset: after(opener, offset)
 
     head = markdown.front_matter(source)
     code_edges = [

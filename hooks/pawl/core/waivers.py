@@ -1,22 +1,75 @@
-"""Which waiver, if any, covers a finding."""
+"""Which waiver, if any, covers a finding, and how to write one that would."""
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pawl.core.check import Finding
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.core.settings import Settings
 from pawl.git.snapshot import Snapshot, Sources
+from pawl.text.languages import language_of
+from pawl.text.lines import plain_words
 
 if TYPE_CHECKING:
     from pawl.core.waiver_comments import WaiverComment
 
 #: A file with none of these holds no waiver, and is not parsed for one.
 MARKS = [f"{name}{gap}:" for name in ("pawl", "Pawl", "PAWL") for gap in ("", " ")]
+# The words of the placeholders in pawl's advice and manual.
+_PLACEHOLDER_WORDS = {"reason", "why", "the", "a", "your", "here"}
+
+
+class Waiver(NamedTuple):
+    check: str
+    #: Empty when it waives every rule of the check.
+    rule: str
+    #: Empty when it gives none or only a placeholder, and then it waives nothing.
+    reason: str
+    #: The file that holds it, and its line. An [[allow]] entry has line 0 and a glob.
+    path: str
+    line: int = 0
+    glob: str = ""
+
+
+def waiver_hint(run: Run[Any], finding: Finding) -> str:
+    """How to waive the finding, in the comment syntax of its file."""
+    has_named_rules = isinstance(run.options, list)
+    rule = finding.rule if has_named_rules else ""
+    language = language_of(finding.path)
+    holds_comments = bool(language.comment) if language else not finding.whole_file
+    if not holds_comments or finding.path not in run.target:
+        keys = {"check": run.check_id, "rule": rule, "path": finding.path, "reason": "..."}
+        pairs = [f"{key} = {json.dumps(value)}" for key, value in keys.items() if value]
+        settings = run.settings.path or "pawl.toml"
+        table = "tool.pawl.allow" if settings == "pyproject.toml" else "allow"
+        return f"To keep one, add an [[{table}]] table to {settings}: {', '.join(pairs)}"
+    name = f"{run.check_id}/{rule}" if rule and "(" not in rule else run.check_id
+    start, end = (language.comment, language.comment_end) if language else ("#", "")
+    comment = f"{start} pawl: allow {name} (reason) {end}".strip()
+    place = "in its file" if finding.whole_file else "on its line"
+    return f"To keep one, put this {place}, with the reason filled in: {comment}"
+
+
+def settings_waivers(settings: Settings) -> list[Waiver]:
+    waivers = []
+    for entry in settings.allow:
+        reason = _real_reason(entry.reason)
+        glob = entry.path.globs[0]
+        waivers.append(Waiver(entry.check, entry.rule or "", reason, settings.path or "", 0, glob))
+    return waivers
+
+
+def comment_waivers(snapshot: Snapshot, paths: Iterable[str]) -> list[Waiver]:
+    waivers = []
+    for path in snapshot.existing(sorted(paths)):
+        for comment in _comments(path, Sources(snapshot).text(path)):
+            waivers.append(_comment_waiver(comment, path))
+    return waivers
 
 
 def _comments(path: str, text: str) -> list[WaiverComment]:
@@ -27,93 +80,79 @@ def _comments(path: str, text: str) -> list[WaiverComment]:
     return waiver_comments(path, text)
 
 
-class Waiver(NamedTuple):
-    check: str
-    reason: str
-    #: The file that holds it, and its line. An [[allow]] entry has line 0 and a glob.
-    path: str
-    line: int = 0
-    glob: str = ""
+def _comment_waiver(comment: WaiverComment, path: str) -> Waiver:
+    return Waiver(comment.check, comment.rule, _real_reason(comment.reason), path, comment.line)
 
 
-def settings_waivers(settings: Settings) -> list[Waiver]:
-    return [
-        Waiver(entry["check"], entry["reason"], settings.path or "", glob=entry["path"].globs[0])
-        for entry in settings.allow
-    ]
-
-
-def comment_waivers(snapshot: Snapshot, paths: Iterable[str]) -> list[Waiver]:
-    return [
-        Waiver(comment.check, comment.reason, path, comment.line)
-        for path in snapshot.existing(sorted(paths))
-        for comment in _comments(path, Sources(snapshot).text(path))
-    ]
+def _real_reason(reason: str) -> str:
+    is_placeholder = _PLACEHOLDER_WORDS.issuperset(plain_words(reason).split())
+    return "" if is_placeholder else reason
 
 
 class Waivers:
     """The waivers of one check in the target."""
 
-    def __init__(self, job: Job, sources: Sources) -> None:
-        self._job = job
+    def __init__(self, run: Run[Any], sources: Sources) -> None:
+        self._run = run
         self._sources = sources
-        self._by_line: dict[str, dict[int, list[WaiverComment]]] = {}
-        self._entries = [
-            (waiver, entry["path"])
-            for waiver, entry in zip(
-                settings_waivers(job.settings), job.settings.allow, strict=True
-            )
-            if waiver.check == job.check_id
-        ]
-
-    def _comments_by_line(self, path: str) -> dict[int, list[WaiverComment]]:
-        if path not in self._by_line:
-            self._by_line[path] = {}
-            for comment in _comments(path, self._sources.text(path)):
-                for line in comment.covers if comment.check == self._job.check_id else ():
-                    self._by_line[path].setdefault(line, []).append(comment)
-        return self._by_line[path]
+        self._by_line: dict[str, dict[int, list[Waiver]]] = {}
+        entries = zip(settings_waivers(run.settings), run.settings.allow, strict=True)
+        self._entries = [(one, entry.path) for one, entry in entries if one.check == run.check_id]
 
     def may_cover(self, path: str) -> bool:
         return bool(self._entries or self._comments_by_line(path))
 
-    def _candidates(self, finding: Finding) -> Iterator[Waiver]:
-        path, by_line = finding.path, self._comments_by_line(finding.path)
-        last = max(finding.line, finding.end_line)
-        for line in by_line if finding.whole_file else range(finding.line, last + 1):
-            for comment in by_line.get(line, ()):
-                yield Waiver(comment.check, comment.reason, path, comment.line)
-        yield from (waiver for waiver, matches in self._entries if matches(path))
-
     def covering(self, finding: Finding) -> Waiver | None:
-        return next((w for w in self._candidates(finding) if w.reason and self._counts(w)), None)
+        for waiver in self._candidates(finding):
+            if waiver.reason and (not self._run.check.ratchet or _wording(waiver) in self._added):
+                return waiver
+        return None
 
     def objection(self, finding: Finding) -> str:
         """Why a waiver that stands at an unwaived finding does not cover it."""
         candidates = list(self._candidates(finding))
         if any(waiver.reason for waiver in candidates):
             return "its waiver is from an earlier change and covers only that one"
-        return "its waiver gives no (reason), so it waives nothing" if candidates else ""
+        return "its waiver gives no real reason, so it waives nothing" if candidates else ""
 
-    def _counts(self, waiver: Waiver) -> bool:
-        return not self._job.check.ratchet or _wording(waiver) in self._added
+    def _comments_by_line(self, path: str) -> dict[int, list[Waiver]]:
+        if path not in self._by_line:
+            by_line = self._by_line[path] = {}
+            for comment in _comments(path, self._sources.text(path)):
+                if comment.check != self._run.check_id:
+                    continue
+                for line in comment.covers:
+                    by_line.setdefault(line, []).append(_comment_waiver(comment, path))
+        return self._by_line[path]
+
+    def _candidates(self, finding: Finding) -> Iterator[Waiver]:
+        """The waivers that stand at the finding and name its rule, or no rule."""
+        by_line = self._comments_by_line(finding.path)
+        last = max(finding.line, finding.end_line)
+        lines = by_line if finding.whole_file else range(finding.line, last + 1)
+        waivers = [waiver for line in lines for waiver in by_line.get(line, ())]
+        waivers += [waiver for waiver, matches in self._entries if matches(finding.path)]
+        for waiver in waivers:
+            if waiver.rule.casefold().split() in ([], finding.rule.casefold().split()):
+                yield waiver
 
     @cached_property
-    def _added(self) -> Counter[tuple[str, str]]:
+    def _added(self) -> Counter[tuple[str, str, str]]:
         """The waivers that this change adds or rewords. Moving one adds nothing."""
-        job = self._job
-        paths = [path for path in job.changed or () if not job.silenced(path)]
+        run = self._run
+        bases = [run.branch_base] if run.check.whole_branch else run.bases
+        changed = run.branch_changed if run.check.whole_branch else run.changed
+        paths = [path for path in changed or () if not run.is_suppressed(path)]
 
-        def wordings(snapshot: Snapshot, settings: Settings) -> Counter[tuple[str, str]]:
-            waivers = comment_waivers(snapshot, paths) + settings_waivers(settings)
-            return Counter(_wording(w) for w in waivers if w.check == job.check_id)
+        def wordings(snapshot: Snapshot) -> Counter[tuple[str, str, str]]:
+            waivers = comment_waivers(snapshot, paths) + settings_waivers(run.settings_in(snapshot))
+            return Counter(_wording(one) for one in waivers if one.check == run.check_id)
 
-        added = wordings(job.target, job.settings)
-        inherited = Counter[tuple[str, str]]()
-        for base, settings in zip(job.bases, job.base_settings, strict=True):
-            inherited |= wordings(base, settings)
-        return added - inherited
+        inherited = Counter[tuple[str, str, str]]()
+        for base in bases:
+            inherited |= wordings(base)
+        return wordings(run.target) - inherited
 
 
-def _wording(waiver: Waiver) -> tuple[str, str]:
-    return " ".join(waiver.reason.split()), waiver.glob
+def _wording(waiver: Waiver) -> tuple[str, str, str]:
+    return " ".join(waiver.reason.split()), waiver.rule, waiver.glob

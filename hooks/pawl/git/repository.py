@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
-from pawl.errors import CannotCheck
+from pawl.errors import CannotCheck, ReadError
 
-#: The usual names of the main branch, in the order to try them. A remote's HEAD comes first.
-TRUNKS = ("main", "master")
-REMOTE_TRUNKS = ("HEAD", *TRUNKS)
+# The usual names of the main branch, in the order to try them.
+_TRUNKS = (
+    *(f"refs/remotes/*/{name}" for name in ("HEAD", "main", "master")),
+    *(f"refs/heads/{name}" for name in ("main", "master")),
+)
 # These would change what pawl's own pathspecs mean.
 _PATHSPEC_SWITCHES = tuple(f"GIT_{n}_PATHSPECS" for n in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))
 
@@ -21,14 +24,14 @@ def _spawn(folder: str, args: tuple[str, ...], env: Mapping[str, str]) -> subpro
     for name in ("GIT_DIR", "GIT_WORK_TREE"):
         if environment.get(name):
             environment[name] = os.path.abspath(environment[name])
-    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_FLUSH": "1", **env}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_FLUSH": "1", "LANGUAGE": "en", **env}
     pipe = subprocess.PIPE
     try:
         return subprocess.Popen(
             ("git", *args), cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
         )
     except OSError as error:
-        raise CannotCheck(f"cannot start git ({error}); install it and put it on PATH") from error
+        raise ReadError(f"cannot start git ({error}); install it and put it on PATH") from error
 
 
 def path_in_tree(root: str, path: str) -> str | None:
@@ -50,9 +53,11 @@ class Command:
     def output(self, *, accept: tuple[int, ...] = (0,), stdin: bytes = b"") -> str:
         """What git printed, decoded as file names are, so that any name survives."""
         printed, complaint = self._process.communicate(stdin)
-        if self._process.returncode not in accept:
+        # `git grep` reports a file that it cannot read, and still exits 0 or 1.
+        has_skipped = self._name == "grep" and b"error: " in complaint
+        if self._process.returncode not in accept or has_skipped:
             cause = " ".join(os.fsdecode(complaint).split()).removeprefix("fatal: ")
-            raise CannotCheck(f"git {self._name} failed: {cause or self._process.returncode}")
+            raise ReadError(f"git {self._name} failed: {cause or self._process.returncode}")
         return os.fsdecode(printed)
 
     def records(self, *, accept: tuple[int, ...] = (0,)) -> list[str]:
@@ -72,7 +77,7 @@ class Repository:
         command = Command(folder, "rev-parse", *questions, "--verify", "--quiet", "HEAD")
         try:
             answers = command.output(accept=(0, 1)).split("\n")
-        except CannotCheck as error:
+        except ReadError as error:
             cause = str(error).removeprefix("git rev-parse failed: ")
             if cause.startswith("not a git repository"):
                 cause = "this is not a git repository; run pawl inside one"
@@ -98,16 +103,49 @@ class Repository:
         asked = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
         return self.start("rev-parse", *asked).output(accept=(0, 1, 128)).strip() or None
 
-    def merge_base(self, one: str, other: str) -> str | None:
-        return self.start("merge-base", one, other).output(accept=(0, 1)).strip() or None
+    def merge_base(self, *commits: str) -> str | None:
+        """The newest commit that all of them descend from."""
+        return self.start("merge-base", "--octopus", *commits).output(accept=(0, 1)).strip() or None
 
-    def first_merge_base(self, refs: Iterable[str], tip: str) -> tuple[str, str] | None:
-        """The first of `refs` that shares history with `tip`, and their merge base."""
-        for ref in refs:
-            commit_id = self.commit_id(ref)
-            if commit_id and (merge_base := self.merge_base(commit_id, tip)):
-                return ref, merge_base
-        return None
+    def fork_points(self, tips: Sequence[str], others: Sequence[str]) -> list[str]:
+        """The newest commits that `tips` share with any of `others`, which may be options too.
+
+        There are several when the tips have merged more than one of the others.
+        """
+        walk = self.start("rev-list", "--boundary", *tips, "--not", *others, "--").output().split()
+        shared = [line[1:] for line in walk if line.startswith("-")]
+        shared += [tip for tip in tips if tip not in walk and tip not in shared]
+        if len(shared) < 2:
+            return shared
+        newest = self.start("merge-base", "--independent", *shared).output().split()
+        return [commit for commit in shared if commit in newest]
+
+    @cached_property
+    def trunks(self) -> list[str]:
+        """The refs of the main branch, here and on each remote."""
+        return self.start("for-each-ref", "--format=%(refname)", *_TRUNKS).output().split()
+
+    @cached_property
+    def branch(self) -> str:
+        """The name of the branch that is checked out. Empty when HEAD is detached."""
+        return self.start("branch", "--show-current").output().strip()
+
+    @cached_property
+    def merging(self) -> list[str]:
+        """The commits that are being merged into HEAD."""
+        merge_head = os.path.join(self.git_dir, "MERGE_HEAD")
+        if os.path.exists(merge_head):
+            with open(merge_head, encoding="ascii") as file:
+                return file.read().split()
+        # During pre-merge-commit, git names them only in the environment.
+        names = [name for name in os.environ if name.startswith("GITHEAD_")]
+        commits = [name.removeprefix("GITHEAD_") for name in names]
+        return [commit for commit in commits if self.commit_id(commit)]
+
+    def parents(self, commit_id: str) -> list[str]:
+        """As the commit records them. A shallow clone may lack them."""
+        header = self.start("cat-file", "commit", commit_id).output().partition("\n\n")[0]
+        return [line.split()[1] for line in header.split("\n") if line.startswith("parent ")]
 
     @cached_property
     def empty_tree(self) -> str:
@@ -122,22 +160,22 @@ class Repository:
         root, path = os.path.realpath(self.root), os.path.abspath(path)
         return path_in_tree(root, path) or ("" if os.path.realpath(path) == root else None)
 
-    def blob(self, blob_id: str, limit: int) -> bytes | None:
-        """A blob's bytes, or None when it is larger than `limit`."""
+    def blob(self, blob_id: str, limit: int) -> bytes:
+        """A blob's bytes. Reading stops at one more than `limit`."""
         process_id = os.getpid()  # A forked worker must not share its parent's pipes.
         if process_id not in self._readers:
             self._readers[process_id] = _spawn(self.root, ("cat-file", "--batch"), {})
         reader = self._readers[process_id]
         assert reader.stdin and reader.stdout
-        reader.stdin.write(f"{blob_id}\n".encode())
-        reader.stdin.flush()
+        with suppress(BrokenPipeError):
+            os.write(reader.stdin.fileno(), f"{blob_id}\n".encode())
         header = reader.stdout.readline().split()
-        if len(header) == 3 and int(header[2]) <= limit:
-            data = reader.stdout.read(int(header[2]))
-            if reader.stdout.read(1) == b"\n":
-                return data
+        size = int(header[2]) if len(header) == 3 else None
+        data = b"" if size is None else reader.stdout.read(min(size, limit + 1))
+        if len(data) == size and reader.stdout.read(1) == b"\n":
+            return data
         self._readers.pop(process_id).kill()
         reader.communicate()
-        if len(header) == 3 and int(header[2]) > limit:
-            return None
-        raise CannotCheck(f"git cannot read object {blob_id}; fetch it, or run git fsck")
+        if len(data) > limit:
+            return data
+        raise ReadError(f"git cannot read object {blob_id}; fetch it, or run git fsck")

@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
 from pawl.text.lines import decode
+from pawl.text.paths import folder_of, lineage
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 # Past either of these, listing the whole tree once is cheaper than asking for more names.
 _MAX_LOOKUPS = 4
 _MAX_NAMES_PER_LOOKUP = 100
+_MAX_LINKS_IN_A_ROW = 8
+
+
+class TooLarge(CannotCheck):
+    """A file is past the size limit. `start` is its beginning, where a header would be."""
+
+    start = b""
 
 
 class Snapshot(ABC):
-    """A read-only tree of regular files. Symbolic links and submodules are not in it.
+    """A read-only tree of regular files. Symbolic links and submodules are listed apart.
 
     Paths are relative to the root and use forward slashes. Nothing is listed until it is needed.
     """
@@ -25,6 +35,8 @@ class Snapshot(ABC):
         self.repository = repository
         # Path to blob id: "" when git has no id for the content, None when there is no such file.
         self._entries: dict[str, str | None] = {}
+        # The blob id of each symbolic link among the paths that were looked up.
+        self._links: dict[str, str] = {}
         self._paths: list[str] | None = None
         self._lookups = 0
 
@@ -33,15 +45,17 @@ class Snapshot(ABC):
         """The blob ids of `paths`, or of every file when there are none."""
 
     @abstractmethod
-    def _load(self, path: str, blob_id: str) -> bytes | None:
-        """The bytes of a file that exists, or None when it is past the size limit."""
+    def _load(self, path: str, blob_id: str) -> bytes:
+        """The bytes of a file that exists. It may stop once it is past the size limit."""
 
     @abstractmethod
     def changed_since(self, base: Snapshot) -> set[str]:
         """Every path that differs from `base`, deleted ones too. It may hold a few more."""
 
     @abstractmethod
-    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
+    def search(
+        self, words: Collection[str], pathspecs: Sequence[str] = (), *, any_case: bool = False
+    ) -> set[str]:
         """Files that hold any of the literal `words`, by `git grep`. It may hold a few more.
 
         Binary files, and so files in UTF-16, are searched as raw bytes.
@@ -88,15 +102,57 @@ class Snapshot(ABC):
         if path not in self:
             return b""
         data = self._load(path, self._entries[path] or "")
-        if data is None:
-            raise CannotCheck(
+        if len(data) > MAX_FILE_BYTES:
+            error = TooLarge(
                 f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB;"
                 " split it, or add it to `exclude` in pawl's settings"
             )
+            error.start = data[:65536]
+            raise error
         return data
 
     def text(self, path: str) -> str:
         return decode(self.read(path))
+
+    def symlinks(self) -> list[str]:
+        """The path of every symbolic link."""
+        self.paths()
+        return sorted(self._links)
+
+    def resolve_links(self, names: Sequence[str]) -> dict[str, str | None]:
+        """The file behind each of `names` that is a file or a symbolic link.
+
+        It is None for a link that leads to no file in this snapshot.
+        """
+        files = set(self.existing(names))
+        resolved: dict[str, str | None] = {}
+        for name in names:
+            if name in files:
+                resolved[name] = name
+            elif self._link_text(name) is not None:
+                resolved[name] = self._follow(name)
+        return resolved
+
+    def _follow(self, path: str) -> str | None:
+        for _ in range(_MAX_LINKS_IN_A_ROW):
+            if not is_inside(path):
+                return None
+            if path in self:
+                return path
+            parts = lineage(path)[:-1]  # A folder on the way may be the link.
+            self.existing(parts)
+            link = next((part for part in reversed(parts) if self._link_text(part)), None)
+            if link is None:
+                return None
+            target = posixpath.join(folder_of(link), self._link_text(link) or "")
+            path = posixpath.normpath(target + path.removeprefix(link))
+        return None
+
+    def _link_text(self, path: str) -> str | None:
+        """Where a path that has been looked up points, if it is a symbolic link."""
+        if path not in self._links:
+            return None
+        return os.fsdecode(self.repository.blob(self._links[path], MAX_FILE_BYTES))
 
 
 def is_inside(path: str) -> bool:
@@ -117,11 +173,15 @@ class Overlay(Snapshot):
         listing = {p: self.under.content_id(p) or "" for p in below if p not in self.files}
         return listing | {path: "" for path, data in self.files.items() if data is not None}
 
-    def _load(self, path: str, blob_id: str) -> bytes | None:
+    def _load(self, path: str, blob_id: str) -> bytes:
         data = self.files.get(path)
-        if data is None:
-            return self.under.read(path)
-        return data if len(data) <= MAX_FILE_BYTES else None
+        return self.under.read(path) if data is None else data
+
+    def symlinks(self) -> list[str]:
+        return [path for path in self.under.symlinks() if path not in self.files]
+
+    def _link_text(self, path: str) -> str | None:
+        return None if path in self.files else self.under._link_text(path)
 
     def content_id(self, path: str) -> str | None:
         return None if path in self.files else self.under.content_id(path)
@@ -129,8 +189,11 @@ class Overlay(Snapshot):
     def changed_since(self, base: Snapshot) -> set[str]:
         return changed_paths(base, self.under) | self.files.keys()
 
-    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
-        return set(self.existing(self.under.search(words, pathspecs) | self.files.keys()))
+    def search(
+        self, words: Collection[str], pathspecs: Sequence[str] = (), *, any_case: bool = False
+    ) -> set[str]:
+        found = self.under.search(words, pathspecs, any_case=any_case)
+        return set(self.existing(found | self.files.keys()))
 
 
 def changed_paths(base: Snapshot, target: Snapshot) -> set[str]:

@@ -8,23 +8,29 @@ import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from pawl.errors import CannotCheck
+from pawl.errors import CannotCheck, ReadError
 from pawl.git.repository import Command, Repository
 from pawl.git.snapshot import MAX_FILE_BYTES, Overlay, Snapshot
 
 _REGULAR_MODE = "100"
+_LINK_MODE = "120000"
+_SUBMODULE_MODE = "160000"
+# The id of an empty file, in SHA-1 and SHA-256 repositories.
+_EMPTY_FILE = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185")
 _RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=all")
+_HIDE_ANNOUNCED = "--ita-invisible-in-index"
 # Each option after the first three cancels a git setting that would change the output.
 _GREP = ("grep", "-lzF", "--text", "--full-name", "--no-color", "--no-recurse-submodules")
 _MAX_PATHSPECS = 100
 _CLOCK_SLACK_NS = 50_000_000  # File times lag the clock by up to a scheduler tick.
 
 
-def _grep(repository: Repository, words: Collection[str], *where: str) -> list[str]:
+def _grep(repository: Repository, words: Collection[str], any_case: bool, *where: str) -> list[str]:
     if not words:
         return []
     listed = os.fsencode("".join(f"{word}\n" for word in words))
-    found = repository.start(*_GREP, "-f", "-", *where).output(accept=(0, 1), stdin=listed)
+    options = ("--ignore-case", "-f", "-") if any_case else ("-f", "-")
+    found = repository.start(*_GREP, *options, *where).output(accept=(0, 1), stdin=listed)
     return found.split("\0")[:-1]
 
 
@@ -33,16 +39,23 @@ def _learn_from_diff(diff: Command, base: Snapshot, target: Snapshot | None) -> 
     records = diff.records()
     for change, path in zip(records[::2], records[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, status = change[1:].split()
-        base._entries[path] = old_id if old_mode.startswith(_REGULAR_MODE) else None
+        _learn(base, path, old_mode, old_id)
         if target is not None:
-            no_file = "" if status == "U" else None  # A conflict is a file with no content yet.
-            target._entries[path] = new_id if new_mode.startswith(_REGULAR_MODE) else no_file
+            _learn(target, path, new_mode, new_id)
+            if status == "U":  # A conflict is a file with no content yet.
+                target._entries[path] = ""
     return set(records[1::2])
 
 
-def _staged_diff(base: Snapshot) -> Command:
+def _learn(snapshot: Snapshot, path: str, mode: str, blob_id: str) -> None:
+    snapshot._entries[path] = blob_id if mode.startswith(_REGULAR_MODE) else None
+    if mode == _LINK_MODE:
+        snapshot._links[path] = blob_id
+
+
+def _staged_diff(base: Snapshot, *options: str) -> Command:
     assert isinstance(base, Commit)
-    return base.repository.start("diff-index", "--cached", *_RAW_DIFF, base.id, "--")
+    return base.repository.start("diff-index", "--cached", *_RAW_DIFF, *options, base.id, "--")
 
 
 def _list_files(repository: Repository, paths: Sequence[str], *options: str) -> Command:
@@ -61,9 +74,15 @@ class Commit(Snapshot):
             "--literal-pathspecs", "ls-tree", "-rz", self.id, "--", *paths
         )
         end = len("100644 blob ") + len(self.id)
-        return {r[end + 1 :]: r[12:end] for r in command.records() if r.startswith(_REGULAR_MODE)}
+        files = {}
+        for record in command.records():
+            if record.startswith(_REGULAR_MODE):
+                files[record[end + 1 :]] = record[12:end]
+            elif record.startswith(_LINK_MODE):
+                self._links[record[end + 1 :]] = record[12:end]
+        return files
 
-    def _load(self, path: str, blob_id: str) -> bytes | None:
+    def _load(self, path: str, blob_id: str) -> bytes:
         return self.repository.blob(blob_id, MAX_FILE_BYTES)
 
     def changed_since(self, base: Snapshot) -> set[str]:
@@ -71,33 +90,47 @@ class Commit(Snapshot):
         diff = self.repository.start("diff-tree", "-r", *_RAW_DIFF, base.id, self.id, "--")
         return _learn_from_diff(diff, base, self)
 
-    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
-        found = _grep(self.repository, words, self.id, "--", *pathspecs)
+    def search(
+        self, words: Collection[str], pathspecs: Sequence[str] = (), *, any_case: bool = False
+    ) -> set[str]:
+        found = _grep(self.repository, words, any_case, self.id, "--", *pathspecs)
         return {path.removeprefix(f"{self.id}:") for path in found}
 
 
 class Index(Snapshot):
-    """What is staged, in whichever index git is using.
-
-    Given `head`, git starts comparing the two at once, while pawl is still loading.
-    """
+    """What is staged, in whichever index git is using."""
 
     def __init__(self, repository: Repository, head: Commit | None = None) -> None:
         super().__init__(repository)
-        self._head = head
-        self._diff = head and _staged_diff(head)
+        self.head = head or Commit(repository, repository.head)
+        # Git starts comparing the two at once, while pawl is still loading.
+        self._diff = _staged_diff(self.head)
+        # What `git add -N` announced. The index lists it as empty, and no commit will hold it.
+        self._announced: set[str] = set()
 
     @cached_property
     def _staged(self) -> set[str]:
-        assert self._head and self._diff
-        return _learn_from_diff(self._diff, self._head, self)
+        staged = _learn_from_diff(self._diff, self.head, self)
+        if not any((self._entries[path] or "").startswith(_EMPTY_FILE) for path in staged):
+            return staged
+        self._entries |= dict.fromkeys(staged)
+        really_staged = _learn_from_diff(_staged_diff(self.head, _HIDE_ANNOUNCED), self.head, self)
+        self._announced = {path for path in staged if self._entries[path] is None}
+        return really_staged
 
     def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
-        if paths and self._head:  # Asking the commit saves loading a large index again.
-            listing = {path: self._head.content_id(path) for path in self._head.existing(paths)}
-            listing |= {path: self._entries[path] for path in self._staged.intersection(paths)}
-            return {path: blob_id for path, blob_id in listing.items() if blob_id is not None}
-        return self._ids(_list_files(self.repository, paths, "--stage"))
+        if not paths:
+            return self._ids(_list_files(self.repository, paths, "--stage"))
+        # Asking the commit saves loading a large index again.
+        listing = {path: self.head.content_id(path) for path in self.head.existing(paths)}
+        for path in self._staged.intersection(paths):
+            listing[path] = self._entries.get(path)
+        return {path: blob_id for path, blob_id in listing.items() if blob_id is not None}
+
+    def _link_text(self, path: str) -> str | None:
+        if path in self._links or path in self._staged:
+            return super()._link_text(path)
+        return self.head._link_text(path)
 
     def ending_in(self, endings: tuple[str, ...]) -> list[str]:
         if self._paths is not None:
@@ -115,36 +148,45 @@ class Index(Snapshot):
         self._entries |= listing
         return sorted(listing)
 
-    @staticmethod
-    def _ids(listing: Command) -> dict[str, str]:
+    def _ids(self, listing: Command) -> dict[str, str]:
+        """Reads records of the form "MODE ID STAGE<tab>PATH"."""
+        _ = self._staged
         records = listing.records()
         tab = records[0].index("\t") if records else 0
-        return {
-            record[tab + 1 :]: record[7 : tab - 2] if record[tab - 1] == "0" else ""
-            for record in records
-            if record.startswith(_REGULAR_MODE)
-        }
+        files = {}
+        for record in records:
+            path = record[tab + 1 :]
+            if record.startswith(_REGULAR_MODE):
+                is_conflict = record[tab - 1] != "0"
+                files[path] = "" if is_conflict else record[7 : tab - 2]
+            elif record.startswith(_LINK_MODE):
+                self._links[path] = record[7 : tab - 2]
+        for path in self._announced:
+            files.pop(path, None)
+        return files
 
-    def _load(self, path: str, blob_id: str) -> bytes | None:
+    def _load(self, path: str, blob_id: str) -> bytes:
         if not blob_id:
             raise CannotCheck(f"{path} has an unresolved conflict; resolve it and stage the file")
         return self.repository.blob(blob_id, MAX_FILE_BYTES)
 
     def changed_since(self, base: Snapshot) -> set[str]:
-        if base is self._head:
+        if base is self.head:
             return self._staged
-        return _learn_from_diff(_staged_diff(base), base, self)
+        return _learn_from_diff(_staged_diff(base, _HIDE_ANNOUNCED), base, self)
 
-    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
+    def search(
+        self, words: Collection[str], pathspecs: Sequence[str] = (), *, any_case: bool = False
+    ) -> set[str]:
         # Files on disk need no inflating, so they are searched three times as fast as blobs.
         listing = self.repository.start("ls-files", "-zv", "--cached", "-m", "--", *pathspecs)
-        found = set(_grep(self.repository, words, "--", *pathspecs))
+        found = set(_grep(self.repository, words, any_case, "--", *pathspecs))
         differing = sorted({record[2:] for record in listing.records() if record[0] != "H"})
         if not differing:
             return found
         if len(differing) <= _MAX_PATHSPECS:
             pathspecs = [f":(literal){path}" for path in differing]
-        staged = _grep(self.repository, words, "--cached", "--", *pathspecs)
+        staged = _grep(self.repository, words, any_case, "--cached", "--", *pathspecs)
         return found.difference(differing).union(staged)
 
 
@@ -201,6 +243,9 @@ class WorkingTree(Snapshot):
         else:
             clean = f"H {_REGULAR_MODE}"
             listing = {r[tab + 1 :]: r[9 : tab - 2] for r in records if r.startswith(clean)}
+        for record in records:
+            if record.startswith(_LINK_MODE, 2):
+                self._links[record[tab + 1 :]] = record[9 : tab - 2]
         for record in [record for record in records if record[0] != "H"]:
             path = record[tab + 1 :]
             if record[0] in "Ss" and not os.path.lexists(self._on_disk(path)):
@@ -216,9 +261,16 @@ class WorkingTree(Snapshot):
             if path not in listing and self._is_regular(path):
                 self._untracked.add(path)
                 listing[path] = ""
+            elif os.path.islink(self._on_disk(path)):
+                self._links[path] = ""
         return listing
 
-    def _load(self, path: str, blob_id: str) -> bytes | None:
+    def _link_text(self, path: str) -> str | None:
+        if os.path.islink(self._on_disk(path)):
+            return os.readlink(self._on_disk(path)).replace(os.sep, "/")
+        return super()._link_text(path) if os.path.exists(self._on_disk(path)) else None
+
+    def _load(self, path: str, blob_id: str) -> bytes:
         if path in self._sparse:
             return self.repository.blob(blob_id, MAX_FILE_BYTES)
         try:
@@ -226,9 +278,9 @@ class WorkingTree(Snapshot):
                 status = os.fstat(file.fileno())
                 if status.st_ctime_ns >= self._listed_at:
                     self._entries[path] = ""  # It may no longer be what git saw.
-                return file.read() if status.st_size <= MAX_FILE_BYTES else None
+                return file.read(-1 if status.st_size <= MAX_FILE_BYTES else MAX_FILE_BYTES + 1)
         except OSError as error:
-            raise CannotCheck(f"cannot read {path}: {error.strerror}") from error
+            raise ReadError(f"cannot read {path}: {error.strerror}") from error
 
     @cached_property
     def untracked(self) -> set[str]:
@@ -240,25 +292,29 @@ class WorkingTree(Snapshot):
         self.paths()
         return _learn_from_diff(diff, base, None) | self._modified | self._untracked
 
-    def search(self, words: Collection[str], pathspecs: Sequence[str] = ()) -> set[str]:
-        found = set(_grep(self.repository, words, "--", *pathspecs))
+    def search(
+        self, words: Collection[str], pathspecs: Sequence[str] = (), *, any_case: bool = False
+    ) -> set[str]:
+        found = set(_grep(self.repository, words, any_case, "--", *pathspecs))
         if self.untracked:
-            found.update(_grep(self.repository, words, "--untracked", "--", *pathspecs))
+            found.update(_grep(self.repository, words, any_case, "--untracked", "--", *pathspecs))
         if self._sparse:
-            found.update(_grep(self.repository, words, "--cached", "--", *pathspecs))
+            found.update(_grep(self.repository, words, any_case, "--cached", "--", *pathspecs))
         return set(self.existing(found))
 
 
-_MODES = ("120000", "160000")
-
-
 def links(snapshot: Snapshot) -> list[str]:
+    """The symbolic links and submodules: paths that exist, and are not files."""
     if isinstance(snapshot, Overlay):
         return [path for path in links(snapshot.under) if path not in snapshot.files]
     repository = snapshot.repository
     listing = ("ls-tree", "-r", snapshot.id) if isinstance(snapshot, Commit) else ("ls-files", "-s")
     records = repository.start(listing[0], "-z", *listing[1:]).records()
-    found = [record.partition("\t")[2] for record in records if record.startswith(_MODES)]
+    found = [
+        record.partition("\t")[2]
+        for record in records
+        if record.startswith((_LINK_MODE, _SUBMODULE_MODE))
+    ]
     if not isinstance(snapshot, WorkingTree):
         return found
     untracked = repository.start("ls-files", "-z", "--others", "--exclude-standard").records()

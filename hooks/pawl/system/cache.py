@@ -2,33 +2,45 @@
 
 from __future__ import annotations
 
-import marshal
 import os
+import pickle
 import sqlite3
 import sys
 from binascii import crc32
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import Any
 
 import pawl
-
-if TYPE_CHECKING:
-    from typing import Any
 
 MAX_BYTES = 256 * 1024 * 1024
 _KEYS_PER_QUERY = 900
 _BUSY_SECONDS = 0.2
 
 
+@cache
+def _code_stamp() -> int:
+    """A number that changes when pawl is installed again, or any of its files is edited."""
+    stamp = 0
+    folders = [os.path.dirname(pawl.__file__)]
+    for folder in folders:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(".py"):
+                    status = entry.stat()
+                    stamp += status.st_mtime_ns + status.st_size
+                elif entry.is_dir() and entry.name != "__pycache__":
+                    folders.append(entry.path)
+    return stamp
+
+
 class Cache:
-    """One named table of results. Values are what `marshal` can store."""
+    """One named table of results. Values are what `pickle` can store."""
 
     def __init__(self, folder: str, name: str) -> None:
         self._path = os.path.join(folder, "cache.sqlite3")
-        # Two installs from git can share a version number, but not an install time.
-        installed = os.stat(pawl.__file__).st_mtime_ns
-        self._name = f"{name} {pawl.__version__} {installed} {sys.implementation.cache_tag}"
+        self._name = f"{name} {_code_stamp()} {sys.implementation.cache_tag}"
 
     @contextmanager
     def _errors_ignored(self) -> Iterator[None]:
@@ -55,13 +67,13 @@ class Cache:
                     query = f"SELECT key, value, sum FROM results WHERE name=? AND key IN ({marks})"
                     for key, value, checksum in database.execute(query, (self._name, *batch)):
                         if isinstance(value, bytes) and checksum == self._checksum(key, value):
-                            found[key] = marshal.loads(value)
+                            found[key] = pickle.loads(value)
         return found
 
     def put(self, values: Mapping[str, Any]) -> None:
         if not values:
             return
-        packed = sorted((key, marshal.dumps(value)) for key, value in values.items())
+        packed = sorted((key, pickle.dumps(value)) for key, value in values.items())
         with self._errors_ignored():
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
             if os.path.exists(self._path) and os.path.getsize(self._path) > MAX_BYTES:

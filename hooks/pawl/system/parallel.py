@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import marshal
 import os
+import pickle
 import signal
 import sys
 import time
@@ -23,10 +23,24 @@ _MAX_WORKERS = 8
 _ITEMS_PER_WORKER = 12
 _MAX_SHARES = 128
 _QUIET_SECONDS = 1.0
+_is_busy = False
 
 
-def spread(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
-    """`work` applied to each item, in order. Results must be what `marshal` can store."""
+def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+    """`work` applied to each item, in order. Results must be what `pickle` can store."""
+    global _is_busy
+    if _is_busy:  # An outer call has all the cores, and shows the progress.
+        return [work(item) for item in items]
+    _is_busy = True
+    try:
+        return _map_in_shares(work, items, label)
+    finally:
+        _is_busy = False
+
+
+def _map_in_shares(
+    work: Callable[[Item], Result], items: Sequence[Item], label: str
+) -> list[Result]:
     size = len(items) // _MAX_SHARES + 1
     shares = [items[start : start + size] for start in range(0, len(items), size)]
 
@@ -58,8 +72,8 @@ def _in_parallel(
     try:
         done = here(numbers)
         for _, answer in children:
-            with suppress(EOFError):  # The worker failed.
-                done |= marshal.loads(answer.read())
+            with suppress(EOFError, pickle.UnpicklingError):  # The worker failed.
+                done |= pickle.loads(answer.read())
         return done
     finally:
         os.close(queue)
@@ -78,7 +92,7 @@ def _fork(do: Doer[Result], numbers: Iterable[int]) -> tuple[int, BinaryIO]:
     try:
         os.close(reading)
         with open(writing, "wb") as answer:
-            answer.write(marshal.dumps(do(numbers)))
+            answer.write(pickle.dumps(do(numbers)))
     finally:
         os._exit(0)
 

@@ -2,59 +2,49 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
+from importlib import import_module
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from pawl.errors import CannotCheck
-from pawl.text.paths import ending_of
+from pawl.errors import CannotCheck, PawlError
+from pawl.text.languages import LANGUAGES, language_of
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Parser, Query
 
-# A language's grammar package, the function in it, and the endings of its files.
-_GRAMMARS = {
-    "bash": ("tree_sitter_bash", "language", "sh bash"),
-    "go": ("tree_sitter_go", "language", "go"),
-    "groovy": ("tree_sitter_groovy", "language", "groovy gradle"),
-    "java": ("tree_sitter_java", "language", "java"),
-    "javascript": ("tree_sitter_javascript", "language", "js jsx mjs cjs"),
-    "json": ("tree_sitter_json", "language", ""),
-    "kotlin": ("tree_sitter_kotlin", "language", "kt kts"),
-    "php": ("tree_sitter_php", "language_php", "php"),
-    "python": ("tree_sitter_python", "language", "py pyi"),
-    "ruby": ("tree_sitter_ruby", "language", "rb"),
-    "rust": ("tree_sitter_rust", "language", "rs"),
-    "toml": ("tree_sitter_toml", "language", "toml"),
-    "tsx": ("tree_sitter_typescript", "language_tsx", "tsx"),
-    "typescript": ("tree_sitter_typescript", "language_typescript", "ts mts cts"),
-}
-_BY_ENDING = {end: name for name, (*_, ends) in _GRAMMARS.items() for end in ends.split()}
-_COMMENT_KINDS = ("comment", "line_comment", "block_comment")
+_COMMENT_KINDS = ("comment", "line_comment", "block_comment", "multiline_comment")
+# Each token costs the parser up to 300 bytes, and it crashes when memory runs out.
+MAX_TOKENS = 1_000_000
 
 
-def language_of(path: str) -> str | None:
-    return _BY_ENDING.get(ending_of(path))
+def grammar_for(path: str, data: bytes = b"") -> str | None:
+    """The name of the file's language, if pawl can parse it."""
+    language = language_of(path, data)
+    return language.name if language and language.grammar else None
 
 
 @cache
 def grammar(language: str) -> Language:
-    from importlib.machinery import PathFinder
-    from importlib.util import find_spec, module_from_spec
-
     from tree_sitter import Language
 
-    package, function, _ = _GRAMMARS[language]
-    # Only the wheel's extension is loaded. Its __init__ imports importlib.resources for files
-    # that pawl never reads, which would be a fifth of a commit's time.
-    wheel = find_spec(package)
-    spec = wheel and PathFinder.find_spec(f"{package}._binding", wheel.submodule_search_locations)
-    if spec is None:
-        raise CannotCheck(f"the grammar {package} is missing; install pawl-hooks again")
-    return Language(getattr(module_from_spec(spec), function)())
+    module, _, function = LANGUAGES[language].grammar.partition(":")
+    try:
+        return Language(getattr(import_module(module), function or "language")())
+    except ImportError as error:
+        raise PawlError(f"the grammar {module} is missing; install pawl-hooks again") from error
 
 
 def parse(language: str, source: bytes) -> Node:
     """The root of the tree for UTF-8 `source`. Syntax errors become ERROR nodes."""
+    if len(source) > MAX_TOKENS:
+        tokens = re.finditer(rb"[\w\x80-\xff]+|\S", source)
+        if next(islice(tokens, MAX_TOKENS, None), None):
+            raise CannotCheck(
+                f"its code has more than the limit of {MAX_TOKENS:,} tokens;"
+                " split it, or add it to `exclude` in pawl's settings"
+            )
     return _parser(language).parse(source).root_node
 
 

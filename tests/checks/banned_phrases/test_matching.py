@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from pawl.checks.banned_phrases import is_task_file
 from pawl.text import markdown
+from pawl.text.roles import is_task_file
 
 CHECK = "banned-phrases"
 

@@ -1,5 +1,6 @@
 import pytest
 
+from pawl.checks import CHECKS
 from pawl.core.engine import run_checks
 from pawl.core.scope import Scope
 from pawl.core.settings import load_settings
@@ -24,6 +25,6 @@ def judge(tmp_path_factory):
     def outcome(base, change):
         target = snapshot(base | change)
         scope = Scope(target, [snapshot(base)], changed=frozenset(change))
-        return run_checks(["coverage-ratchet"], scope, load_settings(target))
+        return run_checks(["coverage-ratchet"], scope, load_settings(target, CHECKS))
 
     return outcome

@@ -54,7 +54,7 @@ def test_a_finding_names_the_tool_the_numbers_and_the_place(
     [found] = judge(base, change).findings
     assert (found.code, (found.line, found.column)) == (f"ERR_FLOOR_{code}", place)
     assert message in found.message
-    assert found.curable_elsewhere == (code != "LOWERED")
+    assert found.needs_whole_change == (code != "LOWERED")
 
 
 @pytest.mark.parametrize(
@@ -79,17 +79,23 @@ def test_following_the_advice_waives_the_loss(judge, path, before, after):
     [found] = judge(base, {path: after}).findings
     if comment := re.search("`(.*)`", found.help):
         lines = after.split("\n")
-        lines.insert(0 if "anywhere" in found.help else found.line - 1, comment[1])
+        lines.insert(
+            0 if "anywhere" in found.help else found.line - 1,
+            comment[1].replace("(reason)", "(agreed)"),
+        )
         change = {path: "\n".join(lines)}
     else:
         entry = re.search("with (.*), (.*) and (.*)\\.$", found.help).groups()
-        change = {path: after, "pawl.toml": "\n".join(("[[allow]]", *entry))}
+        change = {
+            path: after,
+            "pawl.toml": "\n".join(("[[allow]]", *entry)).replace("...", "agreed"),
+        }
     outcome = judge(base, change)
     assert (outcome.findings, len(outcome.waived)) == ([], 1)
 
 
-@pytest.mark.parametrize(("merged", "refused"), [(85, False), (84, True), (95, False)])
-def test_a_merge_is_refused_only_below_every_parent(repo, merged, refused):
+@pytest.mark.parametrize(("merged", "refused"), [(85, True), (90, False), (95, False)])
+def test_a_merge_keeps_the_higher_of_two_raises(repo, merged, refused):
     repo.commit(rc(80))
     repo.git("checkout", "-qb", "side")
     repo.commit(rc(85))

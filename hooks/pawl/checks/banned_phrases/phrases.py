@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from pawl.checks.banned_phrases.options import Options, PhraseTable
 from pawl.text.patterns import UserPattern
-
-if TYPE_CHECKING:
-    from pawl.core.options import Options
 
 _CONDITION = "State the condition: say exactly when this step applies, or drop the step."
 _DEFAULTS = (
@@ -72,25 +69,28 @@ def _whole_words(spelling: str) -> str:
     return f"(?<!{_LETTER})" * bool(first) + r"\s+".join(words) + f"(?!{_LETTER})" * bool(last)
 
 
-def written_phrases(entries: list[str | Options]) -> list[Phrase]:
+def written_phrases(entries: list[str | PhraseTable]) -> list[Phrase]:
     """A default phrase that is listed again keeps its advice and its other spelling."""
     defaults = [Phrase(*default) for default in _DEFAULTS]
     phrases = []
     for entry in entries:
-        table: Options = {"text": entry} if isinstance(entry, str) else entry
-        spellings = (table["text"],) if table["text"] else ()
-        phrase = Phrase(spellings, _GENERAL_HELP, table.get("pattern"))
+        if isinstance(entry, str):
+            text, pattern, advice = entry, None, None
+        else:
+            text, pattern, advice = entry.text or "", entry.pattern, entry.help
+        spellings = (text,) if text else ()
+        phrase = Phrase(spellings, _GENERAL_HELP, pattern)
         if spellings:
             phrase = next((known for known in defaults if known.forms & phrase.forms), phrase)
-        phrase.help = table.get("help") or phrase.help
+        phrase.help = advice or phrase.help
         phrases.append(phrase)
     return phrases
 
 
 def phrases_in_force(options: Options) -> list[Phrase]:
-    listed = options["phrases"]
+    listed: list[str | PhraseTable] | None = options.phrases
     if listed is None:
         listed = [spellings[0] for spellings, _ in _DEFAULTS]
-    ignored = {form for one in written_phrases(options["ignore-phrases"]) for form in one.forms}
-    by_form = {min(p.forms): p for p in written_phrases([*listed, *options["extend-phrases"]])}
+    ignored = {form for one in written_phrases(options.ignore_phrases) for form in one.forms}
+    by_form = {min(p.forms): p for p in written_phrases([*listed, *options.extend_phrases])}
     return [phrase for phrase in by_form.values() if not phrase.forms & ignored]

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from pawl.checks.banned_phrases.options import Options
 from pawl.checks.banned_phrases.phrases import phrases_in_force, written_phrases
 from pawl.checks.banned_phrases.sieve import Sieve
 from pawl.core.check import Finding
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import MARKDOWN_ENDINGS, decode
@@ -19,9 +20,9 @@ if TYPE_CHECKING:
 CODE = "ERR_BANNED_PHRASE"
 
 
-def search(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Iterator[Finding]:
-    phrases = phrases_in_force(job.options)
-    accepted = written_phrases(job.options["ignore-phrases"])
+def search(run: Run[Options], snapshot: Snapshot, files: Sequence[str]) -> Iterator[Finding]:
+    phrases = phrases_in_force(run.options)
+    accepted = written_phrases(run.options.ignore_phrases)
     sieve = Sieve(phrases)
 
     def read(path: str, data: bytes) -> list[Use]:
@@ -35,11 +36,11 @@ def search(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Iterator[Findi
             return []
         from pawl.checks.banned_phrases.matching import uses
 
-        skip_sections = job.options["skip-sections"]
+        skip_sections = run.options.skip_sections
         return list(uses(path, source, possible, (first, last), accepted, skip_sections))
 
     advice = {phrase.name: phrase.help for phrase in phrases}
-    for path, found in job.scan(snapshot, files, read).items():
+    for path, found in run.read_files(snapshot, files, read).items():
         for name, written, identity, span in found:
             message = f'"{written[:80]}" leaves a hole where a fact should be'
             yield Finding(CODE, path, message, advice[name], identity, *span, rule=name)

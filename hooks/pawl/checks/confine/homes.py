@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
+from pawl.checks.confine.options import Options
 from pawl.checks.confine.shapes import copies_in
 from pawl.core.check import Finding
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.core.waivers import Waivers
-from pawl.errors import CannotCheck
+from pawl.errors import ReadError
 from pawl.git.snapshot import Snapshot, Sources, changed_paths
 from pawl.git.trees import Commit
 from pawl.text.paths import folder_of
@@ -20,8 +21,8 @@ Census = dict[str, list[tuple[int, str]]]
 
 
 class Homes:
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, run: Run[Options]) -> None:
+        self._run = run
 
     def of(self, rule: int, snapshot: Snapshot) -> str | None:
         """The home of a rule's shape in the target or in a base. None when it has none."""
@@ -31,7 +32,7 @@ class Homes:
         leaders = sorted(folder for folder, lines in before.items() if lines.total() == most)
         candidates = [folder for folder in leaders if folder in now] or sorted(now)
         home = max(candidates, key=lambda folder: now[folder].total(), default=None)
-        if snapshot is self._job.target or home is None or home in before:
+        if snapshot is self._run.target or home is None or home in before:
             return home
         # The home has moved. Of the directories that tied, it came from the one most like it.
         return max(leaders, key=lambda folder: (before[folder] & now[home]).total(), default=None)
@@ -42,20 +43,20 @@ class Homes:
         files = {path: copies for census in sides for path, copies in census.items()}
         for path, copies in files.items():
             lines = [words for number, words in copies if number == rule]
-            if lines and self._job.covers(path):
+            if lines and self._run.in_scope(path):
                 folders[folder_of(path)].update(lines)
         return folders
 
     @cached_property
     def _bases(self) -> list[Census]:
-        return [self._census(base) for base in self._job.bases]
+        return [self._census(base) for base in self._run.bases]
 
     @cached_property
     def _target(self) -> Census:
-        job = self._job
-        if job.changed is None:
-            return self._census(job.target)
-        return self._recount(self._bases[0], job.target, job.changed)
+        run = self._run
+        if run.changed is None:
+            return self._census(run.target)
+        return self._recount(self._bases[0], run.target, run.changed)
 
     def _census(self, snapshot: Snapshot) -> Census:
         """The last commit's census is kept, so a run reads only what has changed since."""
@@ -63,26 +64,28 @@ class Homes:
         if not isinstance(snapshot, Commit):
             head = Commit(repository, repository.head)
             return self._recount(self._census(head), snapshot, changed_paths(head, snapshot))
-        cache = self._job.cache(f"census {self._job.settings.written!r}")
+        cache = self._run.cache(f"census {self._run.settings.written!r}")
         commit_id, census = cache.get(["last"]).get("last", (None, {}))
         if commit_id == snapshot.id:
             return dict(census)
         try:
             changed: Collection[str] = changed_paths(Commit(repository, commit_id), snapshot)
-        except CannotCheck:  # Git has since pruned that commit.
+        except ReadError:  # Git has since pruned that commit.
             census, changed = {}, snapshot.paths()
         census = self._recount(census, snapshot, changed)
         cache.put({"last": (snapshot.id, census)})
         return dict(census)
 
     def _recount(self, census: Census, snapshot: Snapshot, changed: Collection[str]) -> Census:
-        job = self._job
-        homeless = [rule["paths"] for rule in job.options if rule["only-in"] is None]
-        paths = [p for p in changed if any(globs(p) for globs in homeless) and not job.excluded(p)]
+        run = self._run
+        homeless = [rule.paths for rule in run.options if rule.only_in is None]
+        paths = [
+            p for p in changed if any(globs(p) for globs in homeless) and not run.is_excluded(p)
+        ]
         census = {path: copies for path, copies in census.items() if path not in changed}
         # A waived copy is an exception. If it counted, it could take the home away.
-        waivers = Waivers(job, Sources(snapshot))
-        for path, copies in copies_in(job, snapshot, paths).items():
+        waivers = Waivers(run, Sources(snapshot))
+        for path, copies in copies_in(run, snapshot, paths).items():
             census[path] = [
                 (copy.rule, copy.words[0])
                 for copy in copies

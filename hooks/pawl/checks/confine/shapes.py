@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pawl.checks.confine import identity
+from pawl.checks.confine.options import Options
 from pawl.checks.confine.source import Source
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import Lines, decode
 from pawl.text.paths import ending_of
@@ -30,22 +31,22 @@ class Copy(NamedTuple):
     spots: tuple[str, ...]
 
 
-def copies_in(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, list[Copy]]:
+def copies_in(run: Run[Options], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, list[Copy]]:
     """The files among `paths` that hold a shape."""
 
     def rules_for(path: str) -> list[int]:
-        return [number for number, rule in enumerate(job.options) if rule["paths"](path)]
+        return [number for number, rule in enumerate(run.options) if rule.paths(path)]
 
     def read(path: str, data: bytes) -> list[tuple[Any, ...]]:
-        patterns = [(n, one) for n in rules_for(path) for one in job.options[n]["patterns"]]
+        patterns = [(n, one) for n in rules_for(path) for one in run.options[n].patterns]
         return [tuple(copy) for copy in _copies(path, decode(data), patterns)]
 
-    found = job.scan(
+    found = run.read_files(
         snapshot,
         # The settings spell out the patterns, and that is no use of them.
-        [path for path in paths if path != job.settings.path and rules_for(path)],
+        [path for path in paths if path != run.settings.path and rules_for(path)],
         read,
-        cache_as=repr([rule["patterns"] for rule in job.options]),
+        cache_as=repr([rule.patterns for rule in run.options]),
         variant=lambda path: f"{rules_for(path)}{ending_of(path)}",
     )
     return {path: [Copy(*row) for row in rows] for path, rows in found.items() if rows}

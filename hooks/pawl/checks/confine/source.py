@@ -25,7 +25,7 @@ class Source:
 
     @cached_property
     def _root(self) -> Node | None:
-        language = syntax.language_of(self._path) or _script_language(self._data)
+        language = syntax.grammar_for(self._path) or _script_language(self._data)
         return syntax.parse(language, self._data) if language else None
 
     def without_comments(self) -> str:
@@ -57,4 +57,4 @@ class Source:
 def _script_language(data: bytes) -> str | None:
     tags = interpreter_tags(data)
     endings = (ending for tag, ending in _SCRIPT_ENDINGS.items() if tag in tags)
-    return syntax.language_of(f".{next(endings, '')}")
+    return syntax.grammar_for(f".{next(endings, '')}")

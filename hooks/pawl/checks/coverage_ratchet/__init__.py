@@ -9,87 +9,73 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from pawl.checks.coverage_ratchet.candidates import is_candidate, may_matter, readable, to_read
-from pawl.core.check import Check
-from pawl.core.options import Choice, Glob, ListOf, Pattern, Table, Text, one_of
-from pawl.core.run import Job
+from pawl.checks.coverage_ratchet.options import FloorRule, Options
+from pawl.core.check import Check, Fact, Finding
+from pawl.core.options import TableOf
+from pawl.core.run import Run
 from pawl.core.settings import SETTINGS_FILES, Settings
 from pawl.errors import CannotCheck
-from pawl.git.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from pawl.core.check import Fact, Finding
-    from pawl.core.options import Options
 
 
-def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
-    rules = _home_made_rules(job)
-    if not (rules or _tools_are_concerned(job)):
+def find(run: Run[Options]) -> Iterable[Finding]:
+    rules = _home_made_rules(run)
+    if not (rules or _tools_are_concerned(run)):
         return []
     from pawl.checks.coverage_ratchet.ratchet import compare
 
-    return compare(job, rules)
+    return compare(run, rules)
 
 
-def _home_made_rules(job: Job) -> list[Options]:
+def _home_made_rules(run: Run[Options]) -> list[FloorRule]:
     """Those of either side, when the change touches one of them or a file that one names."""
-    changed, current = job.changed or frozenset(), job.options["floors"]
+    changed, current = run.changed or frozenset(), run.options.floors
     earlier = current
     if not changed.isdisjoint(SETTINGS_FILES):
-        earlier = [rule for side in job.base_settings for rule in _rules_of(side, job)]
+        earlier = [rule for side in run.base_settings for rule in _rules_of(side, run)]
     rules = [*current, *(rule for rule in earlier if rule not in current)]
-    is_touched = any(rule not in earlier or any(map(rule["path"], changed)) for rule in rules)
+    is_touched = any(rule not in earlier or any(map(rule.path, changed)) for rule in rules)
     return rules if is_touched else []
 
 
-def _rules_of(base: Settings, job: Job) -> list[Options]:
+def _rules_of(base: Settings, run: Run[Options]) -> list[FloorRule]:
     try:
-        return list(base.options(job.check_id)["floors"])
+        return list(base.options(run.check_id).floors)
     except CannotCheck:  # A bad pattern must not block the change that repairs it.
         return []
 
 
-def _tools_are_concerned(job: Job) -> bool:
+def _tools_are_concerned(run: Run[Options]) -> bool:
     """Asks the names of the changed files, then their words, then what they say to any tool."""
-    paths = to_read(job, job.changed or ())
-    sides = (job.target, *job.bases)
+    paths = to_read(run, run.changed or ())
+    sides = (run.target, *run.bases)
     # A file past the size limit is left for `says`, which holds it only against the target.
     with suppress(CannotCheck):
         if not any(may_matter(p, side.text(p)) for side in sides for p in readable(side, paths)):
             return False
     from pawl.checks.coverage_ratchet.survey import says
 
-    return any(says(job, base, paths) != says(job, job.target, paths) for base in job.bases)
+    return any(says(run, base, paths) != says(run, run.target, paths) for base in run.bases)
 
 
-def has_floor(job: Job) -> bool:
+def has_floor(run: Run[Options]) -> bool:
     from pawl.checks.coverage_ratchet.listing import inventory
 
-    return bool(inventory(job).floors)
+    return bool(inventory(run).floors)
 
 
-def status(job: Job, findings: Sequence[Finding]) -> Iterable[Fact]:
+def status(run: Run[Options], findings: Sequence[Finding]) -> Iterable[Fact]:
     from pawl.checks.coverage_ratchet.listing import facts
 
-    return facts(job)
+    return facts(run)
 
-
-_FLOOR = Table(
-    {
-        "path": Glob("The file that holds the number.", required=True),
-        "key": Text("Its dotted key, in TOML, YAML, JSON, INI, XML or JavaScript."),
-        "pattern": Pattern("A regular expression with the number in a group."),
-        "direction": Choice(("up", "down"), "The way that it may move.", default="up"),
-    },
-    verify=one_of("key", "pattern"),
-)
 
 CHECK = Check(
-    options=Table({"floors": ListOf(_FLOOR, "Home-made floors and budgets.", default=[])}),
+    options=TableOf(Options),
     paths=is_candidate,
-    find=find,
+    check_change=find,
     status=status,
-    ratchet=has_floor,
+    ratchet=True,
+    needs_base=has_floor,
 )

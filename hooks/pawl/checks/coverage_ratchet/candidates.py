@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from pawl.core.run import Job
+from pawl.checks.coverage_ratchet.options import Options
+from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import decode
@@ -95,10 +96,12 @@ def is_candidate(path: str) -> bool:
     )
 
 
-def to_read(job: Job, paths: Iterable[str]) -> list[str]:
+def to_read(run: Run[Options], paths: Iterable[str]) -> list[str]:
     """A hook's `files:` narrows what is reported, but a floor depends on its siblings too."""
     known = [path for path in paths if syntax_of(path)]
-    return sorted(p for p in known if (is_candidate(p) or job.chosen(p)) and not job.excluded(p))
+    return sorted(
+        p for p in known if (is_candidate(p) or run.user_selected(p)) and not run.is_excluded(p)
+    )
 
 
 def is_bare(path: str) -> bool:

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from pawl.checks.coverage_ratchet.floor import Floor, Gate
+from pawl.checks.coverage_ratchet.options import FloorRule, Options
 from pawl.checks.coverage_ratchet.tools.generic import HOME_MADE
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text import config
 from pawl.text.config.value import TABLE, Value
 from pawl.text.paths import ending_of
-
-if TYPE_CHECKING:
-    from pawl.core.options import Options
 
 _SYNTAXES = {
     ending: syntax
@@ -31,22 +28,21 @@ _SYNTAXES = {
 }
 
 
-def _name(rule: Options) -> str:
-    name: str = rule["key"] or rule["pattern"].text
-    return name
+def _name(rule: FloorRule) -> str:
+    return rule.pattern.text if rule.pattern else rule.key or ""
 
 
-def unmatched(rule: Options) -> str:
-    return f"the home-made floor '{_name(rule)}' finds nothing in {rule['path'].globs[0]}"
+def unmatched(rule: FloorRule) -> str:
+    return f"the home-made floor '{_name(rule)}' finds nothing in {rule.path.globs[0]}"
 
 
-def home_made_floors(job: Job, snapshot: Snapshot, rule: Options) -> Iterator[Floor]:
-    metric = "budget" if rule["direction"] == "down" else "floor"
-    for path in filter(rule["path"], snapshot.paths()):
-        if not job.excluded(path):
+def home_made_floors(run: Run[Options], snapshot: Snapshot, rule: FloorRule) -> Iterator[Floor]:
+    metric = "budget" if rule.direction == "down" else "floor"
+    for path in filter(rule.path, snapshot.paths()):
+        if not run.is_excluded(path):
             gate = Gate(path, (_name(rule),))
             text = snapshot.text(path)
-            for value in _values(job, snapshot, path, text, rule):
+            for value in _values(run, snapshot, path, text, rule):
                 on = None if _is_in_comment(text, value) else value
                 yield Floor(HOME_MADE, "", "", metric, value, gate, is_own=True, on=on)
 
@@ -57,10 +53,12 @@ def _is_in_comment(text: str, value: Value) -> bool:
     return line.lstrip().startswith(("# ", "//", "<!--"))
 
 
-def _values(job: Job, snapshot: Snapshot, path: str, text: str, rule: Options) -> list[Value]:
-    if rule["pattern"]:
+def _values(
+    run: Run[Options], snapshot: Snapshot, path: str, text: str, rule: FloorRule
+) -> list[Value]:
+    if rule.pattern:
         whole = Value((), text, path, 0, len(text))
-        found = rule["pattern"].matches(text, path)
+        found = rule.pattern.matches(text, path)
         return [whole.part(*one.span(_number_group(one.groups()))) for one in found]
     syntax = _SYNTAXES.get(ending_of(path))
     # A name such as .budgetrc does not tell its syntax.
@@ -70,9 +68,9 @@ def _values(job: Job, snapshot: Snapshot, path: str, text: str, rule: Options) -
         except config.Malformed:
             continue
         except CannotCheck as error:
-            job.cannot_check(snapshot, str(error))
+            run.cannot_check(snapshot, str(error))
             break
-        key = rule["key"].lower()
+        key = _name(rule).lower()
         at_key = {v.keys: v for v in values if ".".join(v.names).lower() == key}
         if numbers := [value for value in at_key.values() if value.text != TABLE]:
             return numbers

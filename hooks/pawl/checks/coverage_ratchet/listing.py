@@ -9,10 +9,11 @@ from typing import NamedTuple
 from pawl.checks.coverage_ratchet.effective import floors_of
 from pawl.checks.coverage_ratchet.floor import Floor, Kind
 from pawl.checks.coverage_ratchet.home_made import home_made_floors, unmatched
+from pawl.checks.coverage_ratchet.options import Options
 from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools import FAMILIES
 from pawl.core.check import Fact
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.text.lines import Lines
 
 
@@ -25,9 +26,9 @@ class Entry(NamedTuple):
     remark: str
 
 
-def entries(job: Job, floors: list[Floor]) -> list[Entry]:
+def entries(run: Run[Options], floors: list[Floor]) -> list[Entry]:
     """A number that several gates share is shown as the strictest of them applies it."""
-    lines = cache(lambda path: Lines(job.target.text(path)))
+    lines = cache(lambda path: Lines(run.target.text(path)))
     asked = {(floor.tool.kin, floor.directory) for floor in floors if floor.on}
     best: dict[tuple[str, int, str, str], Floor] = {}
     for floor in sorted(floors, key=lambda floor: (floor.enforces, bool(floor.on))):
@@ -58,8 +59,8 @@ class Inventory(NamedTuple):
     gaps: list[str]
 
 
-def inventory(job: Job) -> Inventory:
-    survey = Survey.of_target(job)
+def inventory(run: Run[Options]) -> Inventory:
+    survey = Survey.of_target(run)
     floors = [
         floor
         for tools in FAMILIES
@@ -67,16 +68,16 @@ def inventory(job: Job) -> Inventory:
         for floor in floors_of(survey, tools, directory)
     ]
     gaps = [f"no floor can be read from {path}: {cause}" for path, cause in survey.faults.items()]
-    for rule in job.options["floors"]:
-        found = list(home_made_floors(job, job.target, rule))
+    for rule in run.options.floors:
+        found = list(home_made_floors(run, run.target, rule))
         floors += found
         gaps += [] if found else [unmatched(rule)]
     return Inventory(floors, gaps)
 
 
-def facts(job: Job) -> Iterator[Fact]:
-    floors, gaps = inventory(job)
-    for place, floor, idle, remark in entries(job, floors):
+def facts(run: Run[Options]) -> Iterator[Fact]:
+    floors, gaps = inventory(run)
+    for place, floor, idle, remark in entries(run, floors):
         note = f"; {idle or remark}" if idle or remark else ""
         yield Fact(f"{place}: {floor.title} is {floor.shown}{note}", idle=bool(idle))
     yield from (Fact(gap, idle=True) for gap in gaps)

@@ -3,34 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
 from pawl.checks.coverage_ratchet.floor import Floor, Weakness, weakness
 from pawl.checks.coverage_ratchet.home_made import home_made_floors, unmatched
 from pawl.checks.coverage_ratchet.moves import Family
+from pawl.checks.coverage_ratchet.options import FloorRule, Options
 from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools import FAMILIES, generic
 from pawl.checks.coverage_ratchet.wording import findings
 from pawl.core.check import Finding
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.text.paths import lineage
 
-if TYPE_CHECKING:
-    from pawl.core.options import Options
 
-
-def compare(job: Job, rules: Sequence[Options]) -> Iterable[Finding]:
-    after = Survey.of_target(job)
+def compare(run: Run[Options], rules: Sequence[FloorRule]) -> Iterable[Finding]:
+    after = Survey.of_target(run)
     per_base = []
-    for base in job.bases:
-        before = after.of_base(job, base)
+    for base in run.bases:
+        before = after.of_base(run, base)
         per_base.append(
-            [*_tool_losses(before, after), *_home_made_losses(job, rules, before, after)]
+            [*_tool_losses(before, after), *_home_made_losses(run, rules, before, after)]
         )
     # In a merge, a floor is lost only when it is below every parent's.
     shared = set.intersection(*({_subject(loss) for loss in losses} for losses in per_base))
-    return findings(job, (loss for loss in per_base[0] if _subject(loss) in shared), after)
+    return findings(run, (loss for loss in per_base[0] if _subject(loss) in shared), after)
 
 
 def _subject(loss: Loss) -> object:
@@ -61,16 +58,16 @@ def _is_handed_over(old: Floor, new: Floor) -> bool:
 
 
 def _home_made_losses(
-    job: Job, rules: Sequence[Options], before: Survey, after: Survey
+    run: Run[Options], rules: Sequence[FloorRule], before: Survey, after: Survey
 ) -> Iterator[Loss]:
     old, new = list[Floor](), list[Floor]()
     for rule in rules:
-        was, now = (list(home_made_floors(job, side.snapshot, rule)) for side in (before, after))
+        was, now = (list(home_made_floors(run, side.snapshot, rule)) for side in (before, after))
         old += was
         new += now
-        if not (was or now) and rule in job.options["floors"]:
-            job.cannot_check(
-                job.target, f"{job.settings.path}: {unmatched(rule)}; correct it or remove it"
+        if not (was or now) and rule in run.options.floors:
+            run.cannot_check(
+                run.target, f"{run.settings.path}: {unmatched(rule)}; correct it or remove it"
             )
     new_by_key = by_key(new)
     for key, floors in by_key(old).items():

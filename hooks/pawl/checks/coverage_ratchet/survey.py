@@ -15,7 +15,8 @@ from pawl.checks.coverage_ratchet.candidates import (
     to_read,
 )
 from pawl.checks.coverage_ratchet.layer import COMMAND, FAULT, NAMED, Layer
-from pawl.core.run import Job
+from pawl.checks.coverage_ratchet.options import Options
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import decode
 from pawl.text.paths import folder_of, lineage, name_of, under
@@ -31,7 +32,7 @@ _MANIFESTS = (
 )
 
 
-def scan(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, list[Layer]]:
+def scan(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[str, list[Layer]]:
     def read(path: str, data: bytes) -> list[tuple[Any, ...]]:
         text = decode(data)
         if not may_matter(path, text):
@@ -41,13 +42,13 @@ def scan(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, list[L
         return [layer.packed() for layer in read_layers(path, text)]
 
     paths = readable(snapshot, paths)
-    found = job.scan(snapshot, paths, read, cache_as="layers", variant=ascii)
+    found = run.read_files(snapshot, paths, read, cache_as="layers", variant=ascii)
     return {path: list(map(Layer.unpacked, layers)) for path, layers in found.items()}
 
 
-def says(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> list[Layer]:
+def says(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> list[Layer]:
     """What the files say to the tools, without where they say it."""
-    return [one.placeless() for layers in scan(job, snapshot, paths).values() for one in layers]
+    return [one.placeless() for layers in scan(run, snapshot, paths).values() for one in layers]
 
 
 def is_manifest(path: str) -> bool:
@@ -63,17 +64,17 @@ def _named_from(directory: str, paths: list[str]) -> list[str]:
 
 class Survey:
     @classmethod
-    def of_target(cls, job: Job) -> Survey:
-        listed = job.target.not_ending_in(NEVER_READ)
-        return cls(job.target, listed, scan(job, job.target, to_read(job, listed)))
+    def of_target(cls, run: Run[Options]) -> Survey:
+        listed = run.target.not_ending_in(NEVER_READ)
+        return cls(run.target, listed, scan(run, run.target, to_read(run, listed)))
 
-    def of_base(self, job: Job, base: Snapshot) -> Survey:
+    def of_base(self, run: Run[Options], base: Snapshot) -> Survey:
         """A base differs only in what changed, which spares listing its tree."""
-        changed = job.changed or frozenset()
+        changed = run.changed or frozenset()
         old = base.existing(sorted(changed))
         listed = sorted([path for path in self._listed if path not in changed] + old)
         kept = {path: layers for path, layers in self._by_path.items() if path not in changed}
-        return Survey(base, listed, kept | scan(job, base, to_read(job, old)))
+        return Survey(base, listed, kept | scan(run, base, to_read(run, old)))
 
     def __init__(self, snapshot: Snapshot, listed: list[str], said: dict[str, list[Layer]]) -> None:
         self.snapshot = snapshot

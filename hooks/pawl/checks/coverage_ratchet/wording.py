@@ -8,10 +8,11 @@ from functools import cache
 from pawl.checks.coverage_ratchet.candidates import NUMBER_FILES, syntax_of
 from pawl.checks.coverage_ratchet.compare import Loss
 from pawl.checks.coverage_ratchet.floor import Floor, Kind, Weakness
+from pawl.checks.coverage_ratchet.options import Options
 from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools.generic import HOME_MADE
 from pawl.core.check import Finding
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.text.config.value import Value
 from pawl.text.escape import shortened
 from pawl.text.lines import Lines
@@ -26,15 +27,15 @@ _COMMENTS = {
 }
 
 
-def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Finding]:
+def findings(run: Run[Options], losses: Iterable[Loss], after: Survey) -> Iterable[Finding]:
     """One for each place, as several gates and metrics may share a number."""
-    changed = job.changed or frozenset()
-    source = cache(lambda path: (Lines(text := job.target.text(path)), text.split("\n")))
+    changed = run.changed or frozenset()
+    source = cache(lambda path: (Lines(text := run.target.text(path)), text.split("\n")))
     by_place: dict[object, Finding] = {}
     for loss in losses:
         message, cause, path = _explained(loss, after, changed)
         siblings = after.configuration(loss.old.tool, loss.old.directory)
-        cause, path = _blamed(job, cause, path, siblings)
+        cause, path = _blamed(run, cause, path, siblings)
         finding = Finding(loss.weakness.value, path, message, "", (message,), whole_file=True)
         if cause and cause.is_written:
             finding = _placed(finding, cause, *source(path))
@@ -42,9 +43,9 @@ def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Findin
             finding.end_line and loss.weakness is Weakness.LOWER and path == loss.old.value.path
         )
         finding = finding._replace(
-            help=_advice(job, finding, loss.old),
+            help=_advice(run, finding, loss.old),
             rule=loss.old.tool.name,
-            curable_elsewhere=not in_place,
+            needs_whole_change=not in_place,
         )
         place = (finding.line, finding.column) if finding.end_line else message
         by_place.setdefault((path, place), finding)
@@ -52,12 +53,12 @@ def findings(job: Job, losses: Iterable[Loss], after: Survey) -> Iterable[Findin
 
 
 def _blamed(
-    job: Job, cause: Value | None, lost_in: str, siblings: list[str]
+    run: Run[Options], cause: Value | None, lost_in: str, siblings: list[str]
 ) -> tuple[Value | None, str]:
     """The blame falls on a file that changed: the cause's, the loser, or one that now hides it."""
-    changed = job.changed or frozenset()
+    changed = run.changed or frozenset()
     # When a deleted file uncovers a lower number, that number is the one to raise.
-    is_uncovered = cause and cause.is_written and lost_in not in job.target
+    is_uncovered = cause and cause.is_written and lost_in not in run.target
     if cause and (cause.path in changed or is_uncovered):
         return cause, cause.path
     path = next((path for path in (lost_in, *siblings) if path in changed), None)
@@ -125,17 +126,17 @@ def _amount(option: Value | None) -> str:
     return option.plain[:20] if option else "0"
 
 
-def _advice(job: Job, finding: Finding, floor: Floor) -> str:
+def _advice(run: Run[Options], finding: Finding, floor: Floor) -> str:
     path = finding.path
     syntax, name = syntax_of(path) or "", name_of(path)
     comment = next((text for kinds, text in _COMMENTS.items() if syntax in kinds.split()), None)
     # A home-made floor may count anything, such as lint warnings, which no test cures.
     cure = "" if floor.tool is HOME_MADE else ", and add tests until it passes"
     start = f"Restore it{cure}. If the loss is meant, add"
-    if comment and path in job.target and name not in NUMBER_FILES:
+    if comment and path in run.target and name not in NUMBER_FILES:
         where = f"anywhere in {path}" if finding.whole_file else "on the line above"
         return f"{start} `{comment}` {where}."
-    file = job.settings.path or "pawl.toml"
+    file = run.settings.path or "pawl.toml"
     table = "tool.pawl.allow" if file == "pyproject.toml" else "allow"
     glob = "".join(f"[{one}]" if one in "[{}*?" else one for one in path)
     entry = f'check = "coverage-ratchet", path = "{glob}" and reason = "..."'

@@ -8,50 +8,47 @@ refusal that has another explanation.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import changed_code, documents, is_document
-from pawl.core.check import Check
-from pawl.core.options import GlobList, Table
-from pawl.core.run import Job
+from pawl.core.check import Check, Fact, Finding
+from pawl.core.options import TableOf
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 
-if TYPE_CHECKING:
-    from pawl.core.check import Fact, Finding
 
-
-def find(job: Job, snapshot: Snapshot) -> Iterable[Finding]:
-    paths = documents(job, snapshot, _candidates(job, snapshot))
+def find(run: Run[Options], snapshot: Snapshot) -> Iterable[Finding]:
+    paths = documents(run, snapshot, _candidates(run, snapshot))
     if not paths:
         return []
     from pawl.checks.doc_symbols.wording import findings
 
-    return findings(job, snapshot, paths)
+    return findings(run, snapshot, paths)
 
 
-def _candidates(job: Job, snapshot: Snapshot) -> Iterable[str]:
+def _candidates(run: Run[Options], snapshot: Snapshot) -> Iterable[str]:
     """The files whose claims the change can have made or broken."""
-    if job.changed is None:
+    if run.changed is None:
         return snapshot.paths()
-    if changed_code(job):
+    if changed_code(run):
         from pawl.checks.doc_symbols.reach import reach_of
 
-        if reach_of(job):
+        if reach_of(run):
             return snapshot.paths()
-    return sorted(job.changed)
+    return sorted(run.changed)
 
 
-def status(job: Job, findings: Sequence[Finding]) -> Iterator[Fact]:
+def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
     from pawl.checks.doc_symbols.wording import tally
 
-    yield tally(job, documents(job, job.target, job.target.paths()))
+    yield tally(run, documents(run, run.target, run.target.paths()))
 
 
 CHECK = Check(
-    options=Table({"paths": GlobList("The documents, in place of every Markdown file.")}),
+    options=TableOf(Options),
     paths=is_document,
     paths_option="paths",
-    find=find,
+    check_tree=find,
     status=status,
     before_write=False,
 )

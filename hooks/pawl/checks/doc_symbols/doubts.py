@@ -160,11 +160,11 @@ def _holders(table: SymbolTable, words: Collection[str], *pathspecs: str) -> lis
     """The files that hold any of the words, and perhaps a few more."""
     if not words:
         return []
-    job, snapshot = table.job, table.snapshot
-    found = _search(job.target, frozenset(words), pathspecs)
-    if snapshot is not job.target:  # A commit is slow to search, and differs only where changed.
-        found = found.union(job.changed or ())
-    return sorted(p for p in snapshot.existing(found) if not (is_fixture(p) or job.excluded(p)))
+    run, snapshot = table.run, table.snapshot
+    found = _search(run.target, frozenset(words), pathspecs)
+    if snapshot is not run.target:  # A commit is slow to search, and differs only where changed.
+        found = found.union(run.changed or ())
+    return sorted(p for p in snapshot.existing(found) if not (is_fixture(p) or run.is_excluded(p)))
 
 
 @lru_cache(maxsize=8)
@@ -174,7 +174,7 @@ def _search(snapshot: Snapshot, words: frozenset[str], pathspecs: tuple[str, ...
 
 def _imports(table: SymbolTable, holders: list[str]) -> dict[str, list[tuple[str, str]]]:
     paths = [path for path in holders if path.endswith(".go")]
-    return table.job.scan(table.snapshot, paths, read_imports, cache_as="go imports")
+    return table.run.read_files(table.snapshot, paths, read_imports, cache_as="go imports")
 
 
 def _source(table: SymbolTable, path: str) -> bytes:
@@ -190,5 +190,5 @@ def _tree(language: str, source: bytes) -> Node:
 
 
 def _in_comment(path: str, source: bytes, offset: int) -> bool:
-    language = syntax.language_of(path)
+    language = syntax.grammar_for(path)
     return bool(language and syntax.comment_at(_tree(language, source), offset))

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pawl.checks.doc_symbols.calls import Parameters
+from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.symbols import Entry, Scopes
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text import go, syntax
 from pawl.text.lines import decode
@@ -24,18 +25,18 @@ _LISTS = ("const_declaration", "type_declaration", "var_declaration", "var_spec_
 _MEMBERS = "[(field_declaration) (method_elem) (type_elem)] @member"
 
 
-def package_names(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
+def package_names(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
     """Each Go file's package, and each go.mod's module. Without a clause, the folder's name."""
-    allowed = [path for path in paths if not job.excluded(path)]
-    names = job.scan(snapshot, allowed, read_package_name, cache_as="go package")
+    allowed = [path for path in paths if not run.is_excluded(path)]
+    names = run.read_files(snapshot, allowed, read_package_name, cache_as="go package")
     return {path: name or name_of(folder_of(path)) for path, name in names.items()}
 
 
 def read_go_files(
-    job: Job, snapshot: Snapshot, paths: Sequence[str]
+    run: Run[Options], snapshot: Snapshot, paths: Sequence[str]
 ) -> dict[str, tuple[Scopes, str]]:
-    allowed = [path for path in paths if not job.excluded(path)]
-    return job.scan(snapshot, allowed, read_go_file, cache_as="go")
+    allowed = [path for path in paths if not run.is_excluded(path)]
+    return run.read_files(snapshot, allowed, read_go_file, cache_as="go")
 
 
 def read_package_name(path: str, data: bytes) -> str:

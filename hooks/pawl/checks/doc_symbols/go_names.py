@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from pawl.checks.doc_symbols.go_file import package_names, read_go_files
+from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import is_fixture, is_product
 from pawl.checks.doc_symbols.symbols import (
     Answer,
@@ -17,7 +18,7 @@ from pawl.checks.doc_symbols.symbols import (
     unparsed,
     worst,
 )
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text.paths import folder_of, lineage
 
@@ -27,10 +28,10 @@ _COPIES_OF_A_CONVENTION = 3
 class _Package:
     """The declarations in some files, by scope and name."""
 
-    def __init__(self, job: Job, snapshot: Snapshot, paths: Sequence[str]) -> None:
+    def __init__(self, run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> None:
         self.scopes = defaultdict[str, dict[str, list[Symbol]]](dict)
         self.members: set[str] = set()
-        read = read_go_files(job, snapshot, paths)
+        read = read_go_files(run, snapshot, paths)
         self.doubts = [Unknown(f"{path} is not read") for path in paths if path not in read]
         for path, (scopes, fault) in read.items():
             if fault and not path.endswith("_test.go"):
@@ -43,8 +44,8 @@ class _Package:
 
 
 class GoNames:
-    def __init__(self, job: Job, snapshot: Snapshot) -> None:
-        self._job = job
+    def __init__(self, run: Run[Options], snapshot: Snapshot) -> None:
+        self._run = run
         self._snapshot = snapshot
         self._files = defaultdict[str, list[str]](list)
         for path in snapshot.paths():
@@ -53,7 +54,7 @@ class GoNames:
         self._packages: dict[tuple[str, ...], _Package] = {}
 
     def _clauses(self, paths: Sequence[str]) -> dict[str, str]:
-        return package_names(self._job, self._snapshot, paths)
+        return package_names(self._run, self._snapshot, paths)
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
@@ -100,7 +101,7 @@ class GoNames:
         if not parts:
             return Exists([Symbol(paths[0], "", "module", 1, f"package {first}")])
         if folders not in self._packages:
-            self._packages[folders] = _Package(self._job, self._snapshot, paths)
+            self._packages[folders] = _Package(self._run, self._snapshot, paths)
         return _find(self._packages[folders], first, *parts)
 
 

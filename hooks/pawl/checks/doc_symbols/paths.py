@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from pawl.checks.banned_phrases import is_task_file
-from pawl.core.run import Job
+from pawl.checks.doc_symbols.options import Options
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import MARKDOWN_ENDINGS, plain_words
+from pawl.text.roles import is_task_file
 
 PYTHON = (".py", ".pyi")
 GO = (".go", "go.mod")
@@ -74,17 +75,17 @@ def _names_the_past(name: str) -> bool:
     return bool(re.search(f"^(?:{_PAST_NAME})$|{_PAST_WORDS}|^migrat|^upgrad", plain_words(name)))
 
 
-def is_task(job: Job, path: str) -> bool:
-    return bool((job.settings.options("banned-phrases")["paths"] or is_task_file)(path))
+def is_task(run: Run[Options], path: str) -> bool:
+    return run.settings.task_globs(path)
 
 
-def changed_code(job: Job) -> list[str]:
+def changed_code(run: Run[Options]) -> list[str]:
     """The changed files that may define what a document names."""
     return sorted(
         path
-        for path in job.changed or ()
+        for path in run.changed or ()
         if path.endswith(GO) or (path.endswith(PYTHON) and is_product(_first_folder(path)))
-        if not (job.excluded(path) or is_fixture(path))
+        if not (run.is_excluded(path) or is_fixture(path))
     )
 
 
@@ -92,10 +93,10 @@ def _first_folder(path: str) -> str:
     return path[: path.find("/") + 1]
 
 
-def documents(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
+def documents(run: Run[Options], snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
     """Those of `paths` that are documents about today's code."""
     endings = (*MARKDOWN_ENDINGS, ".txt")
-    read = [path for path in paths if path.lower().endswith(endings) and _is_read(job, path)]
+    read = [path for path in paths if path.lower().endswith(endings) and _is_read(run, path)]
     return _without_old_editions(snapshot, snapshot.existing(read))
 
 
@@ -111,14 +112,14 @@ def _without_old_editions(snapshot: Snapshot, paths: list[str]) -> list[str]:
     return [path for path in paths if path not in own or own[path][1] == newest[own[path][0]]]
 
 
-def _is_read(job: Job, path: str) -> bool:
-    if job.chosen(path) is False or job.silenced(path):
+def _is_read(run: Run[Options], path: str) -> bool:
+    if run.user_selected(path) is False or run.is_suppressed(path):
         return False
-    if job.changed is None and not job.reports(path):
+    if run.changed is None and not run.in_this_batch(path):
         return False
-    if job.scope.selection.names(path):
+    if run.scope.selection.names(path):
         return True
-    if is_task(job, path):
-        return path in (job.changed or ()) and not is_fixture(path)
+    if is_task(run, path):
+        return path in (run.changed or ()) and not is_fixture(path)
     is_test_input = re.search(_TESTS, path) and not re.search(_GUIDES, path)
     return is_document(path) and not (_is_historical(path) or is_fixture(path) or is_test_input)

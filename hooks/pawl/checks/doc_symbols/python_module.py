@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pawl.checks.doc_symbols.calls import Parameters
+from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import PYTHON
 from pawl.checks.doc_symbols.python_syntax import parse
 from pawl.checks.doc_symbols.symbols import Scopes
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import decode
 
@@ -44,9 +45,9 @@ class Module(NamedTuple):
     fault: str = ""
 
 
-def read_modules(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Module]:
-    allowed = [path for path in paths if path.endswith(PYTHON) and not job.excluded(path)]
-    read = job.scan(snapshot, allowed, read_module, cache_as="python")
+def read_modules(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Module]:
+    allowed = [path for path in paths if path.endswith(PYTHON) and not run.is_excluded(path)]
+    read = run.read_files(snapshot, allowed, read_module, cache_as="python")
     return {path: Module(*fields) for path, fields in read.items()}
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import PYTHON
 from pawl.checks.doc_symbols.python_layout import Layout, absolute
 from pawl.checks.doc_symbols.symbols import (
@@ -18,7 +19,7 @@ from pawl.checks.doc_symbols.symbols import (
     unparsed,
     worst,
 )
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -41,8 +42,8 @@ class _Search:
 
 
 class PythonNames:
-    def __init__(self, job: Job, snapshot: Snapshot) -> None:
-        self._job = job
+    def __init__(self, run: Run[Options], snapshot: Snapshot) -> None:
+        self._run = run
         self._snapshot = snapshot
         self._layout = Layout(snapshot.paths())
         self._modules: dict[str, Module | Unknown] = {}
@@ -77,7 +78,7 @@ class PythonNames:
         from pawl.checks.doc_symbols.python_module import read_modules
 
         if path not in self._modules:
-            module = read_modules(self._job, self._snapshot, [path]).get(path)
+            module = read_modules(self._run, self._snapshot, [path]).get(path)
             if module is None:
                 self._modules[path] = Unknown(f"{path} is not read")
             else:

@@ -7,9 +7,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from pawl.checks.doc_symbols.claims import Claim
+from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import PYTHON, changed_code
 from pawl.checks.doc_symbols.symbols import Scopes
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text.paths import name_of
 
@@ -22,16 +23,16 @@ _CONSTRUCTORS = {"__init__", "__new__"}
 
 
 class Reach:
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, run: Run[Options]) -> None:
+        self._run = run
         #: The languages in which any claim may have changed.
         self._languages: set[str] = set()
         #: Otherwise a claim must have one of these among its parts.
         self._names: set[str] = set()
         #: The packages that lost a file, and so may be gone.
         self.shrunken: set[str] = set()
-        paths = changed_code(job)
-        for base in job.bases:
+        paths = changed_code(run)
+        for base in run.bases:
             if python := [path for path in paths if path.endswith(PYTHON)]:
                 self._compare_python(base, python)
             if go := [path for path in paths if not path.endswith(PYTHON)]:
@@ -47,12 +48,12 @@ class Reach:
         """Aliases and base classes carry a definition to other names, so only additions are few."""
         from pawl.checks.doc_symbols.python_module import read_modules
 
-        deleted = set(base.existing(paths)).difference(self._job.target.existing(paths))
+        deleted = set(base.existing(paths)).difference(self._run.target.existing(paths))
         self.shrunken.update(folder for path in deleted for folder in path.split("/"))
         if deleted or len(paths) > _MAX_COMPARED:
             self._languages.add("python")
             return
-        before, after = (read_modules(self._job, side, paths) for side in (base, self._job.target))
+        before, after = (read_modules(self._run, side, paths) for side in (base, self._run.target))
         for path, new in after.items():
             module, old = name_of(path).partition(".")[0], before.get(path)
             if old is None and module != "__init__":
@@ -65,8 +66,8 @@ class Reach:
     def _compare_go(self, base: Snapshot, paths: Sequence[str]) -> None:
         from pawl.checks.doc_symbols.go_file import package_names, read_go_files
 
-        sides = (base, self._job.target)
-        was, now = (package_names(self._job, side, paths) for side in sides)
+        sides = (base, self._run.target)
+        was, now = (package_names(self._run, side, paths) for side in sides)
         self.shrunken.update(name for path, name in was.items() if now.get(path) != name)
         for path, name in was.items() ^ now.items():
             self._names.add(name)
@@ -76,7 +77,7 @@ class Reach:
         if len(kept) > _MAX_COMPARED:
             self._names.update(now.values())
             return
-        before, after = (read_go_files(self._job, side, kept) for side in sides)
+        before, after = (read_go_files(self._run, side, kept) for side in sides)
         for path in before.keys() & after.keys():
             (old, old_fault), (new, new_fault) = before[path], after[path]
             self._names.update(name for _, name in _altered(old, new))
@@ -85,8 +86,8 @@ class Reach:
 
 
 @cache
-def reach_of(job: Job) -> Reach:
-    return Reach(job)
+def reach_of(run: Run[Options]) -> Reach:
+    return Reach(run)
 
 
 def _only_adds(old: Module, new: Module) -> bool:

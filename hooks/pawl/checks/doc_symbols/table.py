@@ -6,25 +6,26 @@ from functools import cache, cached_property
 
 from pawl.checks.doc_symbols.claims import Claim
 from pawl.checks.doc_symbols.go_names import GoNames
+from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.python_names import PythonNames
 from pawl.checks.doc_symbols.symbols import Answer
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 
 
 class SymbolTable:
-    def __init__(self, job: Job, snapshot: Snapshot) -> None:
-        self.job = job
+    def __init__(self, run: Run[Options], snapshot: Snapshot) -> None:
+        self.run = run
         self.snapshot = snapshot
         self._answers: dict[tuple[str, str, str], Answer] = {}
 
     @cached_property
     def python(self) -> PythonNames:
-        return PythonNames(self.job, self.snapshot)
+        return PythonNames(self.run, self.snapshot)
 
     @cached_property
     def go(self) -> GoNames:
-        return GoNames(self.job, self.snapshot)
+        return GoNames(self.run, self.snapshot)
 
     def resolve(self, claim: Claim) -> Answer:
         """What the definitions say. Before a refusal, ask `doubts` as well."""
@@ -41,6 +42,6 @@ class SymbolTable:
 
 
 @cache
-def table_of(job: Job, snapshot: Snapshot) -> SymbolTable:
+def table_of(run: Run[Options], snapshot: Snapshot) -> SymbolTable:
     """Judging one side asks about the others too, so each table is built once."""
-    return SymbolTable(job, snapshot)
+    return SymbolTable(run, snapshot)

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from pawl.checks.doc_symbols.calls import Call, Parameters, misfit
 from pawl.checks.doc_symbols.claims import Claim
+from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import is_task
 from pawl.checks.doc_symbols.reach import reach_of
 from pawl.checks.doc_symbols.symbols import Answer, Exists, Missing, Unknown
 from pawl.checks.doc_symbols.table import table_of
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 
 _PLACEHOLDER = r"(?:\.X|XXX|Xx+|xxx|[^_]_)$|\.(?:[Mm]y|[Yy]our)[A-Z_]"
@@ -45,16 +46,18 @@ class Verdict(NamedTuple):
         return isinstance(self.answer, Missing) or self.misfit or self.broken
 
 
-def verdicts(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> list[Verdict]:
+def verdicts(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> list[Verdict]:
     judged: list[Verdict] = []
-    for path, (fields, declared) in job.scan(snapshot, paths, _read, cache_as="claims").items():
+    for path, (fields, declared) in run.read_files(
+        snapshot, paths, _read, cache_as="claims"
+    ).items():
         claims = list(map(Claim._make, fields))
-        if job.changed is not None and path not in job.changed:
-            claims = _broken_by_code(job, path, claims)
-        names = set(declared if declared and is_task(job, path) else ())
-        found = _judge(job, snapshot, path, claims)
+        if run.changed is not None and path not in run.changed:
+            claims = _broken_by_code(run, path, claims)
+        names = set(declared if declared and is_task(run, path) else ())
+        found = _judge(run, snapshot, path, claims)
         judged += (verdict for verdict in found if not (names and _is_declared(verdict, names)))
-    return _with_doubts(job, snapshot, judged)
+    return _with_doubts(run, snapshot, judged)
 
 
 def _read(path: str, data: bytes) -> Any:
@@ -63,11 +66,13 @@ def _read(path: str, data: bytes) -> Any:
     return read_document(path, data)
 
 
-def _judge(job: Job, snapshot: Snapshot, path: str, claims: Iterable[Claim]) -> list[Verdict]:
+def _judge(
+    run: Run[Options], snapshot: Snapshot, path: str, claims: Iterable[Claim]
+) -> list[Verdict]:
     # A span is read as both languages, and a repository may have a package in each.
     readings = defaultdict[tuple[int, int], list[Verdict]](list)
     for claim in claims:
-        answer = _answer(job, snapshot, claim)
+        answer = _answer(run, snapshot, claim)
         if answer and not _repeats_its_import(claim, answer):
             readings[claim.start].append(Verdict(path, claim, answer))
     return [
@@ -76,18 +81,18 @@ def _judge(job: Job, snapshot: Snapshot, path: str, claims: Iterable[Claim]) -> 
     ]
 
 
-def _answer(job: Job, snapshot: Snapshot, claim: Claim) -> Answer:
-    answer = table_of(job, snapshot).resolve(claim)
+def _answer(run: Run[Options], snapshot: Snapshot, claim: Claim) -> Answer:
+    answer = table_of(run, snapshot).resolve(claim)
     if isinstance(answer, Missing) and re.search(_PLACEHOLDER, claim.name):
         return Unknown("it reads as a placeholder")
-    if answer or snapshot is not job.target or claim.package not in reach_of(job).shrunken:
+    if answer or snapshot is not run.target or claim.package not in reach_of(run).shrunken:
         return answer
     # Only the base can tell the names of a deleted package from a dependency's.
-    was_true = any(isinstance(table_of(job, base).resolve(claim), Exists) for base in job.bases)
+    was_true = any(isinstance(table_of(run, base).resolve(claim), Exists) for base in run.bases)
     return Missing(claim.package, ()) if was_true else None
 
 
-def _broken_by_code(job: Job, path: str, claims: list[Claim]) -> list[Claim]:
+def _broken_by_code(run: Run[Options], path: str, claims: list[Claim]) -> list[Claim]:
     """The claims of an untouched document that have a fault now, and had not that one before."""
 
     def at(starts: Iterable[tuple[int, int]]) -> list[Claim]:
@@ -95,14 +100,14 @@ def _broken_by_code(job: Job, path: str, claims: list[Claim]) -> list[Claim]:
         return [claim for claim in claims if claim.start in wanted] if wanted else []
 
     def faults(snapshot: Snapshot, some: list[Claim]) -> set[tuple[tuple[int, int], object]]:
-        found = _judge(job, snapshot, path, some)
+        found = _judge(run, snapshot, path, some)
         return {(verdict.claim.start, verdict.fault) for verdict in found if verdict.fault}
 
-    reach = reach_of(job)
-    new = faults(job.target, at(claim.start for claim in claims if claim in reach))
+    reach = reach_of(run)
+    new = faults(run.target, at(claim.start for claim in claims if claim in reach))
     # An edit to a file that still does not parse may have broken anything in it.
-    unreadable = {start for start, fault in new if fault in (job.changed or ())}
-    for base in job.bases:
+    unreadable = {start for start, fault in new if fault in (run.changed or ())}
+    for base in run.bases:
         new -= faults(base, at(start for start, _ in new))
     return at(unreadable | {start for start, _ in new})
 
@@ -122,12 +127,12 @@ def _is_declared(verdict: Verdict, declared: set[str]) -> bool:
     return isinstance(verdict.answer, Missing) and any(f".{absent}." in f".{d}." for d in declared)
 
 
-def _with_doubts(job: Job, snapshot: Snapshot, judged: list[Verdict]) -> list[Verdict]:
+def _with_doubts(run: Run[Options], snapshot: Snapshot, judged: list[Verdict]) -> list[Verdict]:
     """Withdraws each refusal for which the repository offers another explanation."""
     suspects = [verdict.claim for verdict in judged if verdict.fault]
     if not suspects:
         return judged
     from pawl.checks.doc_symbols.doubts import doubts
 
-    found = doubts(table_of(job, snapshot), suspects)
+    found = doubts(table_of(run, snapshot), suspects)
     return [verdict._replace(answer=found.get(verdict.claim, verdict.answer)) for verdict in judged]

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.doc_symbols.claims import Claim
+from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import is_task
 from pawl.checks.doc_symbols.symbols import Exists, Missing, Unknown
 from pawl.checks.doc_symbols.verdicts import Verdict, verdicts
 from pawl.core.check import Fact, Finding
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text.escape import counted, shortened
 
@@ -26,11 +27,11 @@ _TASK_ADVICE = {
 }
 
 
-def findings(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Finding]:
-    for verdict in verdicts(job, snapshot, paths):
+def findings(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Finding]:
+    for verdict in verdicts(run, snapshot, paths):
         path, claim, answer = verdict
-        in_task = is_task(job, path)
-        if snapshot is not job.target and (in_task or verdict.broken):
+        in_task = is_task(run, path)
+        if snapshot is not run.target and (in_task or verdict.broken):
             # Neither repairing a file nor carrying out a task is to blame for what stood there.
             for code in (MISSING, SHAPE):
                 yield Finding(code, path, "", "", ("", _wording(code, claim, in_task)), *claim.span)
@@ -38,11 +39,11 @@ def findings(job: Job, snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Fin
             yield _finding(verdict, in_task)
         elif isinstance(answer, Unknown) and answer.broken:
             reason = f"{answer.reason}, and {path} names what it may define; repair it"
-            job.cannot_check(snapshot, reason)
+            run.cannot_check(snapshot, reason)
 
 
-def tally(job: Job, paths: Sequence[str]) -> Fact:
-    judged = verdicts(job, job.target, paths)
+def tally(run: Run[Options], paths: Sequence[str]) -> Fact:
+    judged = verdicts(run, run.target, paths)
     unknown = sum(isinstance(verdict.answer, Unknown) for verdict in judged)
     if len(judged) == unknown:
         return Fact("no document makes a claim that can be checked", idle=True)
@@ -66,4 +67,4 @@ def _finding(verdict: Verdict, in_task: bool) -> Finding:
     remedy = f"{_ADVICE[code]} {_TASK_ADVICE[code]}" if in_task else _ADVICE[code]
     advice = f"{remedy} {_WAIVE}"
     identity = (f"{code} {claim.name} {key}", _wording(code, claim, in_task))
-    return Finding(code, path, message, advice, identity, *claim.span, curable_elsewhere=True)
+    return Finding(code, path, message, advice, identity, *claim.span, needs_whole_change=True)

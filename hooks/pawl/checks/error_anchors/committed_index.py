@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import SourceFilter
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 _HELP = "Run `pawl error-anchors --fix`, and commit the index with the change."
 
 
-def stale_entries(job: Job, snapshot: Snapshot) -> Iterator[Finding]:
-    if not _may_have_gone_stale(job):
+def stale_entries(run: Run[Options], snapshot: Snapshot) -> Iterator[Finding]:
+    if not _may_have_gone_stale(run):
         return
     from pawl.checks.error_anchors.index_file import parse_index
     from pawl.checks.error_anchors.messages import index_of
@@ -28,14 +29,14 @@ def stale_entries(job: Job, snapshot: Snapshot) -> Iterator[Finding]:
     from pawl.core.check import Finding
     from pawl.text.escape import shortened
 
-    path = job.options["index"]
+    path = run.options.index or ""
 
     def finding(message: str, identity: str) -> Finding:
         stale = Finding("ERR_INDEX_STALE", path, message, _HELP, (identity,))
-        return stale._replace(whole_file=True, curable_elsewhere=True)
+        return stale._replace(whole_file=True, needs_whole_change=True)
 
     # Reversed, so that the first place of each message is the one that is kept.
-    current = {one.text: one for one in reversed(index_of(job, snapshot, snapshot.paths()))}
+    current = {one.text: one for one in reversed(index_of(run, snapshot, snapshot.paths()))}
     try:
         listed = {entry.text for entry in parse_index(path, snapshot.text(path))}
     except CannotCheck as error:
@@ -50,28 +51,28 @@ def stale_entries(job: Job, snapshot: Snapshot) -> Iterator[Finding]:
             yield finding(f'the index lists "{shown}", which the source lacks', f"-\n{text}")
 
 
-def _may_have_gone_stale(job: Job) -> bool:
-    if job.changed is None or job.options["index"] in job.changed:
+def _may_have_gone_stale(run: Run[Options]) -> bool:
+    if run.changed is None or run.options.index in run.changed:
         return True
-    sources = sorted(filter(SourceFilter(job), job.changed))
+    sources = sorted(filter(SourceFilter(run), run.changed))
     if not sources:
         return False
     from pawl.checks.error_anchors.messages import index_of
 
-    now = _texts(index_of(job, job.target, sources))
-    return any(_texts(index_of(job.quietly(), base, sources)) != now for base in job.bases)
+    now = _texts(index_of(run, run.target, sources))
+    return any(_texts(index_of(run.quietly(), base, sources)) != now for base in run.bases)
 
 
 def _texts(messages: Sequence[Message]) -> set[str]:
     return {message.text for message in messages}
 
 
-def regenerated(job: Job) -> Callable[[str], str]:
+def regenerated(run: Run[Options]) -> Callable[[str], str]:
     from pawl.checks.error_anchors.index_file import parse_index, render_index, shrinkage
     from pawl.checks.error_anchors.messages import index_of
 
-    path = job.options["index"]
-    messages = index_of(job, job.target, job.target.paths())
+    path = run.options.index or ""
+    messages = index_of(run, run.target, run.target.paths())
 
     def rewrite(old_text: str) -> str:
         try:

@@ -9,10 +9,11 @@ from functools import partial
 from pawl.checks.error_anchors.catalog import Catalog
 from pawl.checks.error_anchors.leads import Leads
 from pawl.checks.error_anchors.messages import Message, read_messages
+from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import SourceFilter
 from pawl.checks.error_anchors.probes import POSSIBLE, PROBABLE, Probe, likeness, probes_for
 from pawl.checks.error_anchors.quotes import Quote
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 
 # With so few files, or so many quotes, reading everything is cheaper than searching.
@@ -32,10 +33,10 @@ def _growing(items: Sequence[str], size: int) -> Iterator[Sequence[str]]:
 class Grounds:
     """The sources of one snapshot, read as far as the quotes put to it require."""
 
-    def __init__(self, job: Job, snapshot: Snapshot, texts: Iterable[str]) -> None:
-        self._job = job
+    def __init__(self, run: Run[Options], snapshot: Snapshot, texts: Iterable[str]) -> None:
+        self._run = run
         self._snapshot = snapshot
-        self._is_source = SourceFilter(job)
+        self._is_source = SourceFilter(run)
         self._catalog = Catalog()
         self._sifted: set[str] = set()
         self._parsed: set[str] = set()
@@ -58,7 +59,7 @@ class Grounds:
             self._has_read_all = True
             self._read(self._snapshot.paths())
         elif self.open:
-            self._sift([*suspects, *(self._job.changed or ())])
+            self._sift([*suspects, *(self._run.changed or ())])
             self._grep(unsearched)
             self._read(path for text in self.open for path in self._likeliest(text))
             for text in self.open:
@@ -67,13 +68,13 @@ class Grounds:
 
     def before(self, base: Snapshot, texts: Iterable[str]) -> Grounds:
         """Puts open quotes to a base. It needs no search, as it differs only by the change."""
-        earlier, changed = Grounds(self._job, base, texts), self._job.changed or ()
+        earlier, changed = Grounds(self._run, base, texts), self._run.changed or ()
         earlier._read([*self._parsed, *changed] if self._has_read_all else self._parsed)
         earlier._sift(changed)
         return earlier
 
     def nearest(self, text: str) -> Message | None:
-        return self._catalog.nearest(self._quotes[text], self._job.changed or frozenset())
+        return self._catalog.nearest(self._quotes[text], self._run.changed or frozenset())
 
     def _likeliest(self, text: str) -> list[str]:
         """Every file that may ground the quote, then a few that are only like it."""
@@ -99,7 +100,9 @@ class Grounds:
         for batch in _growing(self._unseen(paths, self._sifted), 64):
             if not self.open:
                 break
-            found = self._job.quietly().scan(self._snapshot, batch, partial(likeness, self.open))
+            found = self._run.quietly().read_files(
+                self._snapshot, batch, partial(likeness, self.open)
+            )
             self._sifted.update(batch)
             self._unreadable.update(path for path in batch if path not in found)
             for path, (size, scores) in found.items():
@@ -128,7 +131,7 @@ class Grounds:
         if not unread:
             return
         self._parsed.update(unread)
-        found = read_messages(self._job.quietly(), self._snapshot, unread)
+        found = read_messages(self._run.quietly(), self._snapshot, unread)
         self._unreadable.update(path for path in unread if path not in found)
         self._catalog.add(message for messages in found.values() for message in messages)
         for text in list(self.open):
@@ -141,7 +144,7 @@ class Grounds:
         probes = [probe for own in self.open.values() for probe in own]
         for path in sorted(self._unreadable):
             if any(all(self._holds(path, clause) for clause in one.clauses) for one in probes):
-                read_messages(self._job, self._snapshot, [path])  # Fails again, and is reported.
+                read_messages(self._run, self._snapshot, [path])  # Fails again, and is reported.
 
     def _holds(self, path: str, words: Sequence[str]) -> bool:
         return path in self._snapshot.search(words, [f":(literal){path}"])

@@ -6,8 +6,9 @@ from collections import namedtuple
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import GUIDE_WORD, may_hold_rows, names_a_guide
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import decode, plain_words
 from pawl.text.paths import ending_of
@@ -20,14 +21,16 @@ if TYPE_CHECKING:
 Row = namedtuple("Row", "path quote around line column end_column")
 
 
-def read_guides(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, list[Row]]:
+def read_guides(
+    run: Run[Options], snapshot: Snapshot, paths: Iterable[str]
+) -> dict[str, list[Row]]:
     """The rows of each guide among `paths`."""
-    columns = job.options["columns"]
+    columns = run.options.columns
 
     def form(path: str) -> str:
         if ending_of(path) == "json":
             return "json"
-        return "whole" if job.chosen(path) or names_a_guide(path) else "sections"
+        return "whole" if run.user_selected(path) or names_a_guide(path) else "sections"
 
     def read(path: str, data: bytes) -> list[RawRow] | None:
         text = decode(data)
@@ -41,13 +44,15 @@ def read_guides(job: Job, snapshot: Snapshot, paths: Iterable[str]) -> dict[str,
 
         return markdown_rows(text.encode(), form(path) == "whole", set(map(plain_words, columns)))
 
-    candidates = snapshot.existing(path for path in paths if may_hold_rows(job, path))
+    candidates = snapshot.existing(path for path in paths if may_hold_rows(run, path))
     if not candidates:
         return {}
-    found = job.quietly().scan(snapshot, candidates, read, cache_as=f"rows {columns}", variant=form)
+    found = run.quietly().read_files(
+        snapshot, candidates, read, cache_as=f"rows {columns}", variant=form
+    )
     for path in candidates:
         if path not in found and (form(path) != "sections" or _has_the_word(snapshot, path)):
-            job.scan(snapshot, [path], read)  # Fails again, and this time it is reported.
+            run.read_files(snapshot, [path], read)  # Fails again, and this time it is reported.
     return {
         path: [Row(path, *row) for row in rows] for path, rows in found.items() if rows is not None
     }
@@ -57,11 +62,11 @@ def _has_the_word(snapshot: Snapshot, path: str) -> bool:
     return path in snapshot.search([GUIDE_WORD[1:], GUIDE_WORD.upper()], [f":(literal){path}"])
 
 
-def describe_guides(job: Job) -> Iterator[Fact]:
+def describe_guides(run: Run[Options]) -> Iterator[Fact]:
     from pawl.core.check import Fact
     from pawl.text.escape import counted
 
-    guides = read_guides(job, job.target, job.target.paths())
+    guides = read_guides(run, run.target, run.target.paths())
     if quoting := [rows for rows in guides.values() if rows]:
         quotes = counted(sum(bool(row.quote) for rows in quoting for row in rows), "quote")
         yield Fact(f"{quotes} in {counted(len(quoting), 'guide')}")

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 
+from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import SourceFilter
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import changed_paths
 from pawl.git.trees import Commit
@@ -20,13 +21,13 @@ Lead = tuple[str, dict[str, str | None]]
 
 
 class Leads:
-    def __init__(self, job: Job, texts: Sequence[str]) -> None:
-        self._job = job
-        self._cache = job.cache(f"leads {job.options['sources']} {job.settings.exclude}")
+    def __init__(self, run: Run[Options], texts: Sequence[str]) -> None:
+        self._run = run
+        self._cache = run.cache(f"leads {run.options.sources} {run.settings.exclude}")
         self._known: dict[str, Lead] = self._cache.get(texts)
         self._learned: dict[str, Lead] = {}
         self._changed_since = cache(self._sources_changed_since)
-        job.target.existing({path for text in self._known for path in self.vouchers(text)})
+        run.target.existing({path for text in self._known for path in self.vouchers(text)})
 
     def vouchers(self, text: str) -> dict[str, str | None]:
         """The files that last grounded the quote."""
@@ -34,7 +35,7 @@ class Leads:
         return {} if commit else files
 
     def still_grounded(self, text: str) -> bool:
-        files, content_id = self.vouchers(text), self._job.target.content_id
+        files, content_id = self.vouchers(text), self._run.target.content_id
         return bool(files) and all(old and old == content_id(path) for path, old in files.items())
 
     def earlier_searches(self, texts: Iterable[str]) -> tuple[set[str], set[str]]:
@@ -48,7 +49,7 @@ class Leads:
         return searched, suspects
 
     def note_vouchers(self, text: str, paths: Iterable[str]) -> None:
-        self._learned[text] = ("", {path: self._job.target.content_id(path) for path in paths})
+        self._learned[text] = ("", {path: self._run.target.content_id(path) for path in paths})
 
     def note_search(self, text: str, paths: Sequence[str]) -> None:
         # The search saw the target, so it says nothing of the files that differ in the commit.
@@ -61,16 +62,16 @@ class Leads:
 
     @cached_property
     def _head(self) -> str:
-        repository = self._job.target.repository
+        repository = self._run.target.repository
         return repository.head or repository.empty_tree
 
     def _sources_changed_since(self, commit_id: str) -> list[str] | None:
         """None when git no longer has the commit."""
-        job = self._job
+        run = self._run
         changed: Iterable[str] | None = None
-        if any(isinstance(base, Commit) and base.id == commit_id for base in job.bases):
-            changed = job.changed
+        if any(isinstance(base, Commit) and base.id == commit_id for base in run.bases):
+            changed = run.changed
         else:
             with suppress(CannotCheck):
-                changed = changed_paths(Commit(job.target.repository, commit_id), job.target)
-        return None if changed is None else sorted(filter(SourceFilter(job), changed))
+                changed = changed_paths(Commit(run.target.repository, commit_id), run.target)
+        return None if changed is None else sorted(filter(SourceFilter(run), changed))

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
+from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, SourceFilter
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import decode
 from pawl.text.paths import ending_of, name_of
-from pawl.text.syntax import language_of
+from pawl.text.syntax import grammar_for
 
 _INTERPRETERS = {"python": "python", "node": "javascript", "php": "php"}
 _SCRIPT_NAMES = ("makefile", "dockerfile", "justfile", "rakefile")
@@ -35,7 +36,7 @@ class Message(NamedTuple):
 @cache
 def _language(path: str) -> str:
     """A grammar's name or a style of comment. Empty leaves it to the file's first line."""
-    language, end = language_of(path), ending_of(path)
+    language, end = grammar_for(path), ending_of(path)
     if language and language in PARSED:
         return language
     is_script = name_of(path).lower() in _SCRIPT_NAMES
@@ -64,21 +65,25 @@ def _read(path: str, data: bytes, errors_only: bool) -> list[tuple[str, int, boo
     from pawl.checks.error_anchors.verbatim import code_lines, quoted_messages
 
     lines = code_lines(text, language)
-    quoted = [(run, number, False) for line, number in lines for run in quoted_messages(line)]
+    quoted = [
+        (quoted_text, number, False)
+        for line, number in lines
+        for quoted_text in quoted_messages(line)
+    ]
     return quoted + [(*line, True) for line in lines]
 
 
 def read_messages(
-    job: Job, snapshot: Snapshot, paths: Sequence[str], *, errors_only: bool = False
+    run: Run[Options], snapshot: Snapshot, paths: Sequence[str], *, errors_only: bool = False
 ) -> dict[str, list[Message]]:
     """The messages of each file that can be read: all its strings, or those at error sites."""
     read = partial(_read, errors_only=errors_only)
     name = "error sites" if errors_only else "strings"
     known = [path for path in paths if _language(path)]
-    found = job.scan(snapshot, known, read, cache_as=name, variant=_language)
+    found = run.read_files(snapshot, known, read, cache_as=name, variant=_language)
     # A file with no ending that is too large to read is a program's binary, not a script.
     unknown = [path for path in paths if not _language(path)]
-    found |= job.quietly().scan(snapshot, unknown, read, cache_as=name)
+    found |= run.quietly().read_files(snapshot, unknown, read, cache_as=name)
     return {
         path: [Message(text, path, line, is_line) for text, line, is_line in entries]
         for path, entries in found.items()
@@ -86,10 +91,10 @@ def read_messages(
 
 
 def index_of(
-    job: Job, snapshot: Snapshot, paths: Sequence[str], *, errors_only: bool = True
+    run: Run[Options], snapshot: Snapshot, paths: Sequence[str], *, errors_only: bool = True
 ) -> list[Message]:
     """What `pawl anchors index` lists for those of `paths` that are sources, in its order."""
-    sources = filter(SourceFilter(job), paths)
+    sources = filter(SourceFilter(run), paths)
     wanted = [p for p in sources if not errors_only or _language(p) in (*PARSED, "")]
-    found = read_messages(job, snapshot, wanted, errors_only=errors_only)
+    found = read_messages(run, snapshot, wanted, errors_only=errors_only)
     return sorted({one for messages in found.values() for one in messages if not one.is_line})

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from pawl.core.run import Job
+from pawl.checks.error_anchors.options import Options
+from pawl.core.run import Run
 from pawl.text.globs import Globs
 from pawl.text.lines import MARKDOWN_ENDINGS
 from pawl.text.paths import ending_of, name_of
-from pawl.text.syntax import language_of
+from pawl.text.syntax import grammar_for
 
 GUIDE_WORD = "troubleshoot"
 GUIDE_ENDINGS = (*MARKDOWN_ENDINGS, ".json")
@@ -51,15 +52,15 @@ def _is_current(path: str) -> bool:
     return _UNCHECKED_FOLDERS.isdisjoint(path.split("/"))
 
 
-def may_hold_rows(job: Job, path: str) -> bool:
+def may_hold_rows(run: Run[Options], path: str) -> bool:
     """Whether the file is a guide, or Markdown that may have a troubleshooting section."""
     lowered = path.lower()
-    if not lowered.endswith(GUIDE_ENDINGS) or path == job.options["index"]:
+    if not lowered.endswith(GUIDE_ENDINGS) or path == run.options.index:
         return False
-    chosen = job.chosen(path)
+    chosen = run.user_selected(path)
     if chosen is None:
         chosen = _is_current(lowered) and (GUIDE_WORD in lowered or ending_of(path) != "json")
-    return chosen and not job.silenced(path)
+    return chosen and not run.is_suppressed(path)
 
 
 def _is_shipped(path: str) -> bool:
@@ -75,7 +76,7 @@ def _is_shipped(path: str) -> bool:
 def _is_code(path: str) -> bool:
     """A file with no ending may be a script, which its first line will tell."""
     end = ending_of(path)
-    return not end or end in COMMENT_STYLE or language_of(path) in PARSED
+    return not end or end in COMMENT_STYLE or grammar_for(path) in PARSED
 
 
 def is_guide_or_source(path: str) -> bool:
@@ -92,9 +93,9 @@ class SourceFilter:
     What a hook runner filters is where findings are reported, so it has no say here.
     """
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        written: Globs | None = job.options["sources"]
+    def __init__(self, run: Run[Options]) -> None:
+        self._run = run
+        written: Globs | None = run.options.sources
         self._globs = None if written is None else [(one, Globs([one])) for one in written.globs]
 
     def __call__(self, path: str) -> bool:
@@ -102,7 +103,7 @@ class SourceFilter:
             counts = _is_code(path) and _is_shipped(path)
         else:
             counts = any(self._asks_for(glob, path) for glob, fits in self._globs if fits(path))
-        return counts and not self._job.excluded(path)
+        return counts and not self._run.is_excluded(path)
 
     def _asks_for(self, glob: str, path: str) -> bool:
         """A folder or an ending that a glob spells out is wanted, whatever the defaults say."""
@@ -111,7 +112,7 @@ class SourceFilter:
             return False
         return _is_code(path) or (
             ending_of(path) in name_of(glob).lower()
-            and path != self._job.options["index"]
+            and path != self._run.options.index
             and not (names_a_guide(path) or path.lower().endswith(MARKDOWN_ENDINGS))
-            and not (self._job.own_paths and self._job.own_paths(path))
+            and not (self._run.own_paths and self._run.own_paths(path))
         )

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import partial
 
+from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.probes import likeness, probes_for
 from pawl.checks.error_anchors.quotes import Quote
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 
 # A file this like a quote is looked into, even when a word of the quote seems to be missing.
@@ -15,12 +16,12 @@ _BEARING = 0.4
 
 
 def reached_quotes(
-    job: Job, base: Snapshot, changed: Sequence[str], texts: Collection[str]
+    run: Run[Options], base: Snapshot, changed: Sequence[str], texts: Collection[str]
 ) -> set[str]:
     """Those that are like a message which the `changed` sources had in the base, and have lost."""
     quotes = {text: Quote(text) for text in texts}
     sieve = partial(likeness, {text: probes_for(quote) for text, quote in quotes.items()})
-    found = job.quietly().scan(base, changed, sieve)
+    found = run.quietly().read_files(base, changed, sieve)
     if len(found) < len(base.existing(changed)):  # What an unreadable file held is unknown.
         return set(texts)
     bearing = [path for path, (_, of) in found.items() if max(of.values(), default=0) >= _BEARING]
@@ -31,10 +32,10 @@ def reached_quotes(
     before, after = (
         {
             one.wording: one
-            for own in read_messages(job.quietly(), side, bearing).values()
+            for own in read_messages(run.quietly(), side, bearing).values()
             for one in own
         }
-        for side in (base, job.target)
+        for side in (base, run.target)
     )
     if before.keys() <= after.keys():
         return set()

@@ -5,17 +5,18 @@ from __future__ import annotations
 from difflib import SequenceMatcher, get_close_matches
 
 from pawl.checks.error_anchors.messages import Message, read_messages
-from pawl.core.run import Job
+from pawl.checks.error_anchors.options import Options
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 
 _COMPARED_CHARACTERS = 200
 
 
-def rewordings(job: Job, base: Snapshot, path: str) -> dict[Message, list[Message]]:
+def rewordings(run: Run[Options], base: Snapshot, path: str) -> dict[Message, list[Message]]:
     """For each message that a file lost, the few new ones that stand in its place."""
     old, new = (
-        sorted(read_messages(job.quietly(), side, [path]).get(path, []), key=lambda one: one.line)
-        for side in (base, job.target)
+        sorted(read_messages(run.quietly(), side, [path]).get(path, []), key=lambda one: one.line)
+        for side in (base, run.target)
     )
     found = {}
     diff = SequenceMatcher(None, [one.text for one in old], [one.text for one in new])

@@ -44,5 +44,5 @@ def finding_for(row: Row, nearest: Message | None) -> Finding:
         row.column,
         row.line,
         row.end_column,
-        curable_elsewhere=True,
+        needs_whole_change=True,
     )

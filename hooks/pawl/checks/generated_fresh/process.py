@@ -48,7 +48,7 @@ class _Reader(threading.Thread):
                 self.data += chunk
 
 
-def run(
+def run_generator(
     command: Sequence[str],
     shown: str,
     folder: Path,

@@ -14,6 +14,7 @@ from pawl.checks.go_test_context.code import Code
 from pawl.checks.go_test_context.escapes import COMPARED, Value, defers_work
 from pawl.checks.go_test_context.flow import Flow
 from pawl.checks.go_test_context.handles import Handle, handles, is_subtest, runs_in_place, usable
+from pawl.checks.go_test_context.options import Options
 from pawl.checks.go_test_context.package import Package
 from pawl.checks.go_test_context.rewrite import rewritten
 from pawl.checks.go_test_context.scopes import field, has_prefix, next_statement
@@ -24,7 +25,7 @@ from pawl.checks.go_test_context.versions import (
     module_versions,
 )
 from pawl.core.check import Finding
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.text import go
 from pawl.text.lines import Lines
 from pawl.text.paths import folder_of
@@ -36,8 +37,8 @@ if TYPE_CHECKING:
 _PREFIXES = {"T": "Test", "B": "Benchmark", "F": "Fuzz"}
 
 
-def fixes(job: Job, findings: Sequence[Finding]) -> dict[str, Fix]:
-    target = job.target
+def fixes(run: Run[Options], findings: Sequence[Finding]) -> dict[str, Fix]:
+    target = run.target
     refused = defaultdict[str, set[tuple[int, int]]](set)
     for finding in findings:
         if finding.path.endswith("_test.go"):
@@ -45,7 +46,7 @@ def fixes(job: Job, findings: Sequence[Finding]) -> dict[str, Fix]:
     versions = module_versions(target, refused)
     files_in = defaultdict[str, list[str]](list)
     for path in target.paths():
-        if path.endswith(".go") and not job.excluded(path):
+        if path.endswith(".go") and not run.is_excluded(path):
             files_in[folder_of(path)].append(path)
 
     @cache

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pawl.checks.go_test_context import sieve
 from pawl.checks.go_test_context.call import Call
 from pawl.checks.go_test_context.identity import declared_names, identities
+from pawl.checks.go_test_context.options import Options
 from pawl.checks.go_test_context.versions import (
     WITH_TEST_CONTEXT,
     constraint_version,
@@ -15,7 +16,7 @@ from pawl.checks.go_test_context.versions import (
 )
 from pawl.checks.go_test_context.wording import advice
 from pawl.core.check import Finding
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text import go
 from pawl.text.lines import decode
@@ -25,13 +26,13 @@ Calls = dict[str, list[Call]]
 Carriers = set[tuple[str, str]]
 
 
-def search(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Iterator[Finding]:
-    strict = job.options["strict"]
-    calls = _read(job, snapshot, files, strict)
-    used = _used_by_cleanups(job, snapshot, calls)
+def search(run: Run[Options], snapshot: Snapshot, files: Sequence[str]) -> Iterator[Finding]:
+    strict = run.options.strict
+    calls = _read(run, snapshot, files, strict)
+    used = _used_by_cleanups(run, snapshot, calls)
     # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
-    versions = module_versions(job.target, job.target.existing(calls))
-    staying = set() if snapshot is job.target else _still_declared(job, calls)
+    versions = module_versions(run.target, run.target.existing(calls))
+    staying = set() if snapshot is run.target else _still_declared(run, calls)
     for path, found in calls.items():
         folder = folder_of(path)
         for call in found:
@@ -45,9 +46,9 @@ def search(job: Job, snapshot: Snapshot, files: Sequence[str]) -> Iterator[Findi
                 yield Finding("ERR_EMPTY_CONTEXT", path, message, help, identity, *span, rule)
 
 
-def _read(job: Job, snapshot: Snapshot, files: Sequence[str], strict: bool) -> Calls:
+def _read(run: Run[Options], snapshot: Snapshot, files: Sequence[str], strict: bool) -> Calls:
     def is_test_file(path: str) -> bool:
-        return path.endswith("_test.go") or job.options["scaffolding"](path)
+        return path.endswith("_test.go") or run.options.scaffolding(path)
 
     def read(path: str, data: bytes) -> list[tuple[object, ...]]:
         text = decode(data)
@@ -63,11 +64,13 @@ def _read(job: Job, snapshot: Snapshot, files: Sequence[str], strict: bool) -> C
         return list(map(tuple, reader.calls(offsets)))
 
     name = "strict calls" if strict else "calls"
-    found = job.scan(snapshot, files, read, cache_as=name, variant=lambda p: "t" * is_test_file(p))
+    found = run.read_files(
+        snapshot, files, read, cache_as=name, variant=lambda p: "t" * is_test_file(p)
+    )
     return {path: list(map(Call._make, rows)) for path, rows in found.items() if rows}
 
 
-def _used_by_cleanups(job: Job, snapshot: Snapshot, calls: Calls) -> dict[str, Carriers]:
+def _used_by_cleanups(run: Run[Options], snapshot: Snapshot, calls: Calls) -> dict[str, Carriers]:
     """For each package, those of its calls' carriers that a cleanup in any of its files uses."""
     asked, used = defaultdict[str, Carriers](set), defaultdict[str, Carriers](set)
     for path, found in calls.items():
@@ -93,9 +96,9 @@ def _used_by_cleanups(job: Job, snapshot: Snapshot, calls: Calls) -> dict[str, C
         for path in snapshot.paths()
         if (path.endswith("_test.go") or path in calls)
         and folder_of(path) in asked
-        and not job.excluded(path)
+        and not run.is_excluded(path)
     ]
-    answers = job.scan(
+    answers = run.read_files(
         snapshot,
         package_files,
         read,
@@ -107,12 +110,12 @@ def _used_by_cleanups(job: Job, snapshot: Snapshot, calls: Calls) -> dict[str, C
     return used
 
 
-def _still_declared(job: Job, base_calls: Calls) -> set[tuple[str, str]]:
+def _still_declared(run: Run[Options], base_calls: Calls) -> set[tuple[str, str]]:
     """The folder and name of what the target declares near the base's calls.
 
     Such a function was not renamed, so a copy of its old body elsewhere is a new finding.
     """
     folders = set(map(folder_of, base_calls))
-    nearby = [p for p in job.files(job.target) if p.endswith(".go") and folder_of(p) in folders]
-    names = job.scan(job.target, nearby, lambda path, data: declared_names(decode(data)))
+    nearby = [p for p in run.files(run.target) if p.endswith(".go") and folder_of(p) in folders]
+    names = run.read_files(run.target, nearby, lambda path, data: declared_names(decode(data)))
     return {(folder_of(path), name) for path, declared in names.items() for name in declared}

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from pawl.checks.layout.options import LayoutRule, Options
 from pawl.checks.layout.path_index import PathIndex
 from pawl.checks.layout.templates import Template
-from pawl.core.run import Job
+from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.git.trees import links
-
-if TYPE_CHECKING:
-    from pawl.core.options import Options
 
 
 class Need(NamedTuple):
@@ -31,39 +29,41 @@ class Need(NamedTuple):
         return self.template.fill(self.values, as_glob=True)
 
 
-def unmet_needs(job: Job, snapshot: Snapshot, rule: Options) -> list[Need]:
-    needs = list(_needs(rule, _candidates(job, snapshot, rule)))
+def unmet_needs(run: Run[Options], snapshot: Snapshot, rule: LayoutRule) -> list[Need]:
+    needs = list(_needs(rule, _candidates(run, snapshot, rule)))
     present = set(snapshot.existing(need.companion for need in needs if need.template.is_literal))
     needs = [need for need in needs if need.companion not in present]
     if not needs:
         return []
     # What is left may be met by a folder, a link, or any file that fits a wildcard.
     paths = [*snapshot.paths(), *links(snapshot)]
-    indexes = {one: PathIndex(filter(one.match, paths)) for one in rule["requires"]}
+    indexes = {one: PathIndex(filter(one.match, paths)) for one in rule.requires}
     return [need for need in needs if not indexes[need.template].finds(need.glob)]
 
 
-def _candidates(job: Job, snapshot: Snapshot, rule: Options) -> list[str]:
+def _candidates(run: Run[Options], snapshot: Snapshot, rule: LayoutRule) -> list[str]:
     """The changed files, unless the change can bear on files that it left alone."""
-    each, changed = rule["each"], job.changed
+    each, changed = rule.each, run.changed
+    assert each
     if changed is not None:
-        companions = [path for path in changed if any(t.match(path) for t in rule["requires"])]
-        lost_one = len(job.target.existing(companions)) < len(companions)
+        companions = [path for path in changed if any(t.match(path) for t in rule.requires)]
+        lost_one = len(run.target.existing(companions)) < len(companions)
         in_folder = any((found := each.match(path)) and found[0] != path for path in changed)
         if not (lost_one or in_folder):
-            return job.files(snapshot)
-    return [path for path in snapshot.paths() if each.match(path) and job.covers(path)]
+            return run.files(snapshot)
+    return [path for path in snapshot.paths() if each.match(path) and run.in_scope(path)]
 
 
-def _needs(rule: Options, paths: Sequence[str]) -> Iterator[Need]:
-    each, seen = rule["each"], set()
+def _needs(rule: LayoutRule, paths: Sequence[str]) -> Iterator[Need]:
+    each, seen = rule.each, set()
+    assert each
     for path in paths:
         found = each.match(path)
-        if not found or found[0] in seen or rule["except"](path):
+        if not found or found[0] in seen or rule.except_(path):
             continue
         owner, values = found
         seen.add(owner)
-        needs = [Need(owner, path, template, values) for template in rule["requires"]]
+        needs = [Need(owner, path, template, values) for template in rule.requires]
         if owner != path or not any(_is_exempt(each, need) for need in needs):
             yield from needs
 

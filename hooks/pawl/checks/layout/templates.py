@@ -5,14 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from pawl.core.options import Glob
+from pawl.core.options import Glob, Option
 from pawl.errors import CannotCheck
 from pawl.text.globs import translate
-
-if TYPE_CHECKING:
-    from typing import Any
 
 _PLACEHOLDER = r"\{ *([^\W\d][\w-]*)(?:(\.\.\.) *\}(/?)| *\})"
 _HOLE = "\0"  # It stands for a placeholder in a glob, since no path holds it.
@@ -73,8 +69,8 @@ class Template:
         return not re.search(_GLOB_MARKS, re.sub(_PLACEHOLDER, "", self.text))
 
 
-class TemplateOption(Glob):
-    def convert(self, value: str, where: str) -> Any:
+class TemplateOption(Option[Template]):
+    def convert(self, value: str, where: str) -> Template:
         if ".." in value.split("/"):
             raise CannotCheck(f"{where}: '{value}' must start at the repository's root")
         if re.search(r"(?<!\\)\[[!^]?\]?[^]]*\{|\\[{\\]", value):
@@ -82,5 +78,5 @@ class TemplateOption(Glob):
                 f"{where}: '{value}' has a brace inside [ ] or after a backslash;"
                 " write \\[ for a plain bracket, and / between folders"
             )
-        super().convert(value, where)
+        Glob().convert(value, where)
         return Template(value)

@@ -28,7 +28,7 @@ def read(document: Document) -> None:
     blocks: list[Keys] = [()]
     statement: list[Node] = []
     brackets = [0]  # How many are open in each block.
-    for token in _tokens(syntax.language_of(document.path) or "groovy", document):
+    for token in _tokens(syntax.grammar_for(document.path) or "groovy", document):
         continues = brackets[-1] or (statement and statement[-1].type in ("=", ",", "."))
         starts_line = statement and token.start_point[0] > statement[-1].end_point[0]
         if token.type == "{":

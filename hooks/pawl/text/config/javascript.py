@@ -14,7 +14,7 @@ _MAX_HOPS = 20
 
 
 def read(document: Document) -> None:
-    language = syntax.language_of(document.path) or "javascript"
+    language = syntax.grammar_for(document.path) or "javascript"
     walk(document, syntax.parse(language, document.source))
 
 
