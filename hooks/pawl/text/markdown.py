@@ -17,15 +17,24 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_FOOTNOTES
 )
 _FRONT_MATTER = re.compile(rb"\s*---[ \t]*\n(?![ \t]*\n)(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+# MkDocs opens an admonition with `!!! note "Title"` or `??? note`, and a tab with `=== "Title"`.
+# The body is Markdown indented by four spaces, just as in a list item. So the parser is shown an
+# item in place of the opening line, with an empty heading that the body cannot run on from.
+_ADMONITION = (
+    rb"(?m)^(?P<indent>[ \t>]*+)"
+    rb'(?P<opener>(?:!!!|\?\?\?\+?|===[+!]{0,2}(?= +")) ++(?=[\w"])[\w -]*+'
+    rb'(?:"(?P<title>.*)")?[ \t]*)$'
+)
+_STAND_IN = "-   #"
 _CUTS_TRIED = 4
 _MAX_MARKS = 2_000_000
 _INLINE_TAGS = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
 
-Kind = Literal["paragraph", "heading", "cell", "code", "html"]
+#: A "title" is that of a MkDocs admonition or tab. It opens no section.
+Kind = Literal["paragraph", "heading", "title", "cell", "code", "html"]
 PieceKind = Literal["text", "code", "html", "url"]
 _KINDS: dict[str, Kind] = {
     "Heading": "heading",
-    "TableCell": "cell",
     "CodeBlock": "code",
     "HtmlBlock": "html",
 }
@@ -34,6 +43,8 @@ _PIECES: dict[str, PieceKind] = {
     "Code": "code",
     "Html": "html",
     "InlineHtml": "html",
+    "SoftBreak": "text",
+    "HardBreak": "text",
 }
 
 
@@ -69,62 +80,119 @@ def front_matter(source: bytes) -> re.Match[bytes] | None:
     return _FRONT_MATTER.match(source)
 
 
+def blocks(source: bytes, start: int | None = None, end: int | None = None) -> Iterator[Block]:
+    """The leaf blocks of a document after its front matter, or of the part from start to end."""
+    if start is None:
+        start = _body_start(source)
+    block: Block | None = None
+    row = column = 0
+    in_autolink = False
+    for name, value, first, last in _events(source, start, end):
+        if name in _PIECES:
+            # The text of a tight list item has no paragraph around it.
+            block = block or Block("paragraph", first, last, [])
+            kind = "url" if in_autolink else _PIECES[name]
+            block.pieces.append(Piece(kind, _text(value, source, first, last), first, last))
+            continue
+        tag, detail = _name_and_value(value)
+        if tag in _INLINE_TAGS:
+            in_autolink = detail is not None and detail["link_type"] in ("Autolink", "Email")
+            continue
+        if block:
+            yield from _finished(block, source)
+            block = None
+        if name != "Start":
+            continue
+        if tag == "TableHead":
+            row, column = 0, 0
+        elif tag == "TableRow":
+            row, column = row + 1, 0
+        elif tag == "TableCell":
+            block = Block("cell", first, last, [], row=row, column=column)
+            column += 1
+        elif tag in _KINDS:
+            block = _opened(tag, detail, first, last)
+
+
+def _body_start(source: bytes) -> int:
+    head = front_matter(source)
+    return head.end() if head else 0
+
+
+def _events(source: bytes, start: int, end: int | None) -> Iterator[tuple[str, Any, int, int]]:
+    events: Any = pyromark.events_with_range(_parsable(source[start:end]), options=_OPTIONS)
+    for event, span in events:
+        name, value = _name_and_value(event)
+        if name in _PIECES or name in ("Start", "End", "Rule"):
+            yield name, value, span["start"] + start, span["end"] + start
+
+
+def _name_and_value(variant: Any) -> tuple[Any, Any]:
+    """The parser gives either a bare name, or a dict from one name to its value."""
+    if isinstance(variant, dict):
+        return next(iter(variant.items()))
+    return variant, None
+
+
 def _parsable(source: bytes) -> str:
-    """Each mark costs the parser up to 300 bytes, and it aborts when memory runs out."""
+    """The text for the parser, which knows no admonitions. Every byte keeps its offset."""
+    # Each mark costs the parser up to 300 bytes, and it aborts when memory runs out.
     if len(source) - len(source.translate(None, b"\n[]*_~`<>|&\\+-")) > _MAX_MARKS:
         raise CannotCheck(
             f"its Markdown has more than {_MAX_MARKS:,} lines and markup characters;"
             " split it, or add it to `exclude` in pawl's settings"
         )
+    if any(mark in source for mark in (b"!!!", b"???", b"===")):
+        source = re.sub(_ADMONITION, _as_list_item, source)
     return source.decode()
 
 
-def blocks(source: bytes, start: int | None = None, end: int | None = None) -> Iterator[Block]:
-    """The leaf blocks of a document after its front matter, or of the part from start to end."""
-    if start is None:
-        head = front_matter(source)
-        start = head.end() if head else 0
-    events: Any = pyromark.events_with_range(_parsable(source[start:end]), options=_OPTIONS)
-    block: Block | None = None
-    row = column = 0
-    in_autolink = False
-    for event, span in events:
-        [(name, value)] = [(event, None)] if isinstance(event, str) else event.items()
-        first, last = span["start"] + start, span["end"] + start
-        if name in _PIECES or name.endswith("Break"):
-            # The text of a tight list item has no paragraph around it.
-            block = block or Block("paragraph", first, last, [])
-            kind = "url" if in_autolink else _PIECES.get(name, "text")
-            block.pieces.append(Piece(kind, "\n" if value is None else value, first, last))
-            continue
-        if name not in ("Start", "End", "Rule"):
-            continue
-        [(tag, detail)] = value.items() if isinstance(value, dict) else [(value, None)]
-        if tag in _INLINE_TAGS:
-            in_autolink = detail is not None and detail["link_type"] in ("Autolink", "Email")
-            continue
-        if block:
-            yield block._replace(end=block.pieces[-1].end) if block.kind == "paragraph" else block
-            block = None
-        if name != "Start":
-            continue
-        if tag in ("TableHead", "TableRow"):
-            row, column = row + 1 if tag == "TableRow" else 0, 0
-        elif tag == "TableCell":
-            block = Block("cell", first, last, [], row=row, column=column)
-            column += 1
-        elif tag in _KINDS:
-            facts = detail if isinstance(detail, dict) else {}
-            level = int(facts.get("level", "H0")[1])
-            block = Block(_KINDS[tag], first, last, [], level, facts.get("Fenced", ""))
+def _as_list_item(admonition: re.Match[bytes]) -> bytes:
+    return admonition["indent"] + _STAND_IN.encode().ljust(len(admonition["opener"]))
+
+
+def _text(value: str | None, source: bytes, start: int, end: int) -> str:
+    if value is None:
+        return "\n"
+    if _STAND_IN in value:  # What looked like an admonition was an example of one, in a fence.
+        return source[start:end].decode()
+    return value
+
+
+def _opened(tag: str, detail: Any, start: int, end: int) -> Block:
+    if tag == "Heading":
+        return Block("heading", start, end, [], level=int(detail["level"][1]))
+    if tag == "CodeBlock" and detail != "Indented":
+        return Block("code", start, end, [], info=detail["Fenced"])
+    return Block(_KINDS[tag], start, end, [])
+
+
+def _finished(block: Block, source: bytes) -> Iterator[Block]:
+    if block.kind == "paragraph":
+        yield block._replace(end=block.pieces[-1].end)
+    elif block.kind == "heading" and not block.pieces:
+        yield from _admonition_title(block, source)
+    else:
+        yield block
+
+
+def _admonition_title(heading: Block, source: bytes) -> Iterator[Block]:
+    """The quoted title on the line that an empty heading stands in for."""
+    line_start = source.rfind(b"\n", 0, heading.start) + 1
+    admonition = re.compile(_ADMONITION).match(source, line_start)
+    if not admonition:
+        yield heading
+    elif admonition["title"]:
+        start, end = admonition.span("title")
+        pieces = [piece for block in blocks(source, start, end) for piece in block.pieces]
+        yield Block("title", start, end, pieces)
 
 
 def blocks_between(source: bytes, first: int, last: int) -> Iterator[Block]:
     """At least the blocks from one offset to another. Few others are built, which is the cost."""
     if b"]:" in source:  # What is a link depends on definitions, which may stand anywhere.
         return blocks(source)
-    head = front_matter(source)
-    top = head.end() if head else 0
+    top = _body_start(source)
     end = source.find(b"\n\n", max(last, top)) + 1 or len(source)
     start = first
     for _ in range(_CUTS_TRIED):

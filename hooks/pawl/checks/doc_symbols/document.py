@@ -17,8 +17,6 @@ from pawl.text.lines import Lines, decode
 from pawl.text.markdown import Block
 
 _FENCE = re.compile(r"(?i)[{. ]*(?:code-(?:block|cell)\} *)?(?:(go|golang)|py(?:con|thon3?|3)?)\b")
-# MkDocs indents the body of a note or a tab. Read as a list item, that body is Markdown again.
-_ADMONITION = re.compile(rb'(?m)(?:^|(?<=    ))(?:!!! |\?\?\?\+? |===[+!]? (?="))')
 _CREATES = re.compile(r"(?im)^[^\w\n]*creates[ \t]*:(.*)")
 # Words beside a span which say that the name is gone, is cut short, or is not a symbol's.
 _DISCLAIMER_BEFORE = re.compile(
@@ -34,7 +32,7 @@ _DISCLAIMER_AFTER = re.compile(
 
 def read_document(path: str, data: bytes) -> tuple[list[tuple[Any, ...]], list[str]]:
     """The fields of each Claim, and the names that the file would declare as a task."""
-    source = _ADMONITION.sub(lambda mark: b"-   ".ljust(len(mark[0]), b"x"), decode(data).encode())
+    source = decode(data).encode()
     lines = Lines(source)
     claims: list[Claim] = []
     declared: list[str] = []
