@@ -20,7 +20,7 @@ from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.system import files
 from pawl.text import go
-from pawl.text.config.value import Value
+from pawl.text.config import Value
 from pawl.text.lines import Lines
 from pawl.text.paths import folder_of, lineage, name_of
 from pawl.text.patterns import UserPattern

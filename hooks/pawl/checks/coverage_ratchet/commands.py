@@ -10,7 +10,7 @@ from pawl.checks.coverage_ratchet.own_gates import own_gates
 from pawl.checks.coverage_ratchet.scripts import Run, Scripts, words_of
 from pawl.checks.coverage_ratchet.tools import TOOLS
 from pawl.checks.coverage_ratchet.tools.tool import OFF, SWITCHES, Tool, meant
-from pawl.text.config.value import Keys, Value
+from pawl.text.config import Keys, Value
 
 # What comes before a program's name when it is not being run.
 _ONLY_MENTIONS = re.compile(r"\b(?:b?install|add|which|require|rm|mkdir) |(?:-v|--with) $")

@@ -10,7 +10,7 @@ from pawl.checks.coverage_ratchet.layer import COMMAND, EXTRA, Layer
 from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools import tool as names
 from pawl.checks.coverage_ratchet.tools.tool import OPTIONS, PROPERTY, Settings, Tool
-from pawl.text.config.value import Value
+from pawl.text.config import Value
 from pawl.text.paths import folder_of, lineage, name_of
 
 _PROPERTY_USE = re.compile(r"\$[({]?(?:project\.)?([\w.-]+)[)}]?")

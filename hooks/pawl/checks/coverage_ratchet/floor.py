@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet.tools.tool import Tool
-from pawl.text.config.value import Value
+from pawl.text.config import Value
 
 _CEILINGS = re.compile("missed|uncovered|drop|budget")
 _SUBCOMMANDS = {"", "report", "xml", "html", "json", "lcov", "run", "test", "check-coverage"}

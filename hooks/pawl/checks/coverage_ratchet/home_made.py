@@ -11,7 +11,7 @@ from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text import config
-from pawl.text.config.value import TABLE, Value
+from pawl.text.config import TABLE, Value
 from pawl.text.paths import ending_of
 
 _SYNTAXES = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from pawl.text.config.value import Value
+from pawl.text.config import Value
 
 # A layer's role. For a file on one of its tool's ladders, it is that ladder's number.
 EXTRA = "a gate of its own"

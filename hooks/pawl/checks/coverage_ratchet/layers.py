@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.candidates import NUMBER_FILES, is_bare, syntax_of
@@ -12,7 +13,7 @@ from pawl.checks.coverage_ratchet.tools import TOOLS
 from pawl.checks.coverage_ratchet.tools.tool import ARGUMENTS, Source, Tool, match
 from pawl.checks.coverage_ratchet.variables import with_default
 from pawl.text import config
-from pawl.text.config.value import Value
+from pawl.text.config import Value
 from pawl.text.languages import interpreter_tags
 from pawl.text.paths import folder_of, name_of
 
@@ -25,13 +26,21 @@ def read_layers(path: str, text: str) -> list[Layer]:
     if is_bare(path) and text.startswith("#!") and not _is_shell(text):
         return []
     try:
-        values = list({value.keys: value for value in config.read(syntax, path, text)}.values())
+        values = list({value.keys: value for value in _values(syntax, path, text)}.values())
     except config.Malformed as error:
         return [Layer("", path, FAULT, words=(str(error),))]
     layers = [layer for tool in TOOLS.values() for layer in _file_layers(tool, path, values)]
     if (syntax in _WITH_SCRIPTS or name in _MANIFESTS) and name not in NUMBER_FILES:
         layers += command_layers(path, Scripts(values))
     return layers
+
+
+def _values(syntax: str, path: str, text: str) -> list[Value]:
+    if syntax != "lines":
+        return config.read(syntax, path, text)
+    comments = r"(?ms)^[ \t]*(?:<#.*?(?:#>|\Z)|(?:@?(?i:rem) |:: |// )[^\n]*)"
+    text = re.sub(comments, lambda comment: " " * len(comment[0]), text)
+    return [Value(("script",), text, path, 0, len(text))]
 
 
 def _is_shell(text: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pawl.checks.coverage_ratchet.layer import COMMAND, Layer
 from pawl.checks.coverage_ratchet.scripts import Scripts
 from pawl.checks.coverage_ratchet.tools.generic import GO_VARIABLE, VARIABLE
-from pawl.text.config.value import Value
+from pawl.text.config import Value
 
 _GO_COVERAGE = r"-cover(?:profile|mode|pkg)|\bgo tool cover\b|\btest\b.* -cover\b"
 _ANY_COVERAGE = (

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet import shell
 from pawl.checks.coverage_ratchet.variables import Variables
-from pawl.text.config.value import TABLE, Keys, Value
+from pawl.text.config import TABLE, Keys, Value
 
 _SCRIPT_KEY = re.compile(
     r"(?:\w+_)?(?:scripts?|commands?)(?:_\w+)?|run|cmds?|tasks|alias|args|arguments|entry|bash"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from pawl.text.config.value import PAD, Value
+from pawl.text.config import PAD, Value
 
 _TEMPLATE = re.compile(r"\{\{[^{}\n]*\}\}|\$\((?:shell|cat) [^()\n]*\)")
 _COMMENT_LINE = re.compile(r"(?m)^[ \t@]*#.*")

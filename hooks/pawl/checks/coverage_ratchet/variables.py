@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pawl.text.config.value import Keys, Value
+from pawl.text.config import Keys, Value
 
 # The shell, make, workflows, PowerShell, batch files, tox, just, Task and Python's f-strings.
 _REFERENCE = re.compile(

@@ -13,7 +13,7 @@ from pawl.checks.coverage_ratchet.survey import Survey
 from pawl.checks.coverage_ratchet.tools.generic import HOME_MADE
 from pawl.core.check import Finding
 from pawl.core.run import Run
-from pawl.text.config.value import Value
+from pawl.text.config import Value
 from pawl.text.escape import shortened
 from pawl.text.lines import Lines
 from pawl.text.paths import name_of

@@ -12,8 +12,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import Document
-from pawl.text.config.value import TABLE, Keys
+from pawl.text.config import TABLE, Document, Keys
 
 _STRINGS = ("string_literal", "character_literal", "multiline_string_literal")
 _DECLARATION = r"(?:(?:private|const|final|def|val|var|double|BigDecimal|int)\s+)*"

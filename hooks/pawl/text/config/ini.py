@@ -1,50 +1,33 @@
-"""INI files, and the `key = value` files of gcovr and Gradle, which have no sections."""
+"""INI files, and `key = value` files with no sections, such as gradle.properties and .env.
+
+The rules are those of configparser, which keeps no positions.
+"""
 
 from __future__ import annotations
 
-import configparser
 import re
-from collections.abc import Iterator
 
-from pawl.text.config import Document, Malformed
-from pawl.text.config.value import TABLE
-from pawl.text.lines import Lines
+from pawl.text.config import TABLE, Document, Keys
 
-_NO_SECTION = "no section"
-
-
-class _Parser(configparser.RawConfigParser):
-    """configparser keeps no positions, so each option is renamed to carry its line."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__(strict=False, allow_no_value=True, default_section="")
-        self._line = 0
-        self.read_file(self._counted(text))
-
-    def _counted(self, text: str) -> Iterator[str]:
-        for self._line, line in enumerate(f"[{_NO_SECTION}]\n{text}".split("\n")):
-            yield line
-
-    def optionxform(self, optionstr: str) -> str:
-        return f"{self._line} {optionstr}"
+_COMMENT = re.compile(r"(?m)^[ \t]*+[#;].*")
+_BLANK_LINES = r"(?:\n[ \t]*+(?=\n))*+"
+_DEEPER_LINES = rf"(?:{_BLANK_LINES}\n(?P=indent)[ \t]++\S.*+)*+"
+# A section's heading, or a key whose value runs on over the lines that are indented further.
+_ENTRY = re.compile(
+    r"(?m)^(?P<indent>[ \t]*+)"
+    rf"(?:\[(?P<section>.+)\]|(?P<key>[^=:\n]++)[=:](?P<value>.*+{_DEEPER_LINES}))"
+)
 
 
 def read(document: Document) -> None:
-    try:
-        parser = _Parser(document.text)
-    except (configparser.Error, AttributeError) as error:
-        raise Malformed("it is not a valid INI file") from error
-    text = re.sub(r"(?m)^[ \t]*[#;].*", lambda comment: " " * len(comment[0]), document.text)
-    lines = Lines(text)
-    for section in parser.sections():
-        keys = () if section == _NO_SECTION else (section,)
-        document.add(keys, 0, 0, TABLE)
-        for option, value in parser.items(section):
-            line, _, name = option.partition(" ")
-            if value is None:
-                continue
-            start = end = text.index(name, lines.offset(int(line))) + len(name)
-            for number, piece in enumerate(filter(None, value.split("\n"))):
-                found = text.index(piece, end + (not number))
-                start, end = start if number else found, found + len(piece)
-            document.add((*keys, name.lower()), start, end, text[start:end])
+    text = _COMMENT.sub(lambda comment: " " * len(comment[0]), document.text)
+    section: Keys = ()
+    for entry in _ENTRY.finditer(text):
+        if entry["section"]:
+            section = (entry["section"],)
+            document.add(section, entry.start(), entry.start(), TABLE)
+            continue
+        value = entry["value"].lstrip()
+        start = entry.end() - len(value)
+        value = value.rstrip()
+        document.add((*section, entry["key"].strip().lower()), start, start + len(value), value)

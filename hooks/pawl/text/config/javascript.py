@@ -1,12 +1,11 @@
-"""The object literals of a JavaScript or TypeScript file, with its own constants filled in."""
+"""JSON, and the object literals of JavaScript or TypeScript with their constants filled in."""
 
 from __future__ import annotations
 
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import Document
-from pawl.text.config.value import TABLE, Keys
+from pawl.text.config import TABLE, Document, Keys, Malformed
 
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
 _NAMES = ("identifier", "shorthand_property_identifier")
@@ -15,13 +14,25 @@ _MAX_HOPS = 20
 
 def read(document: Document) -> None:
     language = syntax.grammar_for(document.path) or "javascript"
-    walk(document, syntax.parse(language, document.source))
+    _walk(document, syntax.parse(language, document.source), is_one_value=False)
 
 
-def walk(document: Document, root: Node) -> None:
+def read_json(document: Document) -> None:
+    """Comments, trailing commas and bare keys are accepted, since all of that is JavaScript."""
+    root = syntax.parse("javascript", document.source)
+    if root.has_error:
+        raise Malformed("it is not valid JSON")
+    for statement in syntax.items(root):
+        if statement.type == "expression_statement":
+            _walk(document, statement.children[0], is_one_value=True)
+        elif statement.type == "statement_block":  # An empty object with a comment in it.
+            document.add_bytes((), *statement.byte_range, TABLE)
+
+
+def _walk(document: Document, root: Node, *, is_one_value: bool) -> None:
     constants: dict[str, Node] = {}
     # The flag marks a node that is the whole value of its keys, rather than a part of it.
-    pending: list[tuple[Keys, Node, bool]] = [((), root, False)]
+    pending: list[tuple[Keys, Node, bool]] = [((), root, is_one_value)]
     while pending:
         keys, node, is_whole = pending.pop()
         document.step(len(keys))

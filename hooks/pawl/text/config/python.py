@@ -5,8 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import Document
-from pawl.text.config.value import Keys
+from pawl.text.config import Document, Keys
 
 _SEQUENCES = ("argument_list", "list", "tuple", "list_splat", "boolean_operator", "binary_operator")
 _QUERY = """

@@ -5,8 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import Document
-from pawl.text.config.value import TABLE, Keys
+from pawl.text.config import TABLE, Document, Keys
 
 _BODIES = ("program", "body_statement", "block_body", "then", "else", "if_modifier")
 

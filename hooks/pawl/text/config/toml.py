@@ -6,8 +6,7 @@ import tomli
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import Document, Malformed
-from pawl.text.config.value import TABLE, Keys
+from pawl.text.config import TABLE, Document, Keys, Malformed
 
 
 def read(document: Document) -> None:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from xml.parsers import expat
 
-from pawl.text.config import Document, Malformed
-from pawl.text.config.value import Keys
+from pawl.text.config import Document, Keys, Malformed
 
 
 def safe_parser(encoding: str | None = None) -> expat.XMLParserType:

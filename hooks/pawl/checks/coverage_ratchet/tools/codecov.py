@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.tools.tool import ENABLED, OFF, SLACK, Source, Tool
-from pawl.text.config.value import TABLE, Keys, Value, fields, groups
+from pawl.text.config import TABLE, Keys, Value, fields, groups
 
 _KINDS = ("project", "patch")
 _OPTIONS = {"threshold": SLACK, "informational": OFF, "enabled": ENABLED}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.candidates import JSON_FILES, NUMBER_FILES
 from pawl.checks.coverage_ratchet.tools.tool import SLACK, Source, Tool
-from pawl.text.config.value import TABLE, Value
+from pawl.text.config import TABLE, Value
 
 FAMILY = "the project's own"
 _TOTALS = {"total": "overall"} | {n: n for n in ("lines", "branches", "functions", "statements")}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.tools.tool import Extract, Source, Tool, keyed
-from pawl.text.config.value import TABLE, Keys, Value, fields, groups
+from pawl.text.config import TABLE, Keys, Value, fields, groups
 
 _THRESHOLDS = keyed(
     "", {"threshold file|package|total": "", "diff threshold": "change", "exclude paths": "exclude"}

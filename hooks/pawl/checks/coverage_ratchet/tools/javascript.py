@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pawl.checks.coverage_ratchet.tools.tool import Extract, Settings, Source, Tool, keyed
 from pawl.text import config
-from pawl.text.config.value import PAD, TABLE, Value
+from pawl.text.config import PAD, TABLE, Value
 from pawl.text.globs import translate
 
 _ENDINGS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")

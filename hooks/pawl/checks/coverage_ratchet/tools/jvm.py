@@ -14,7 +14,7 @@ from pawl.checks.coverage_ratchet.tools.tool import (
     Tool,
     keyed,
 )
-from pawl.text.config.value import TABLE, Value, fields, groups
+from pawl.text.config import TABLE, Value, fields, groups
 
 _ENDINGS = (".java", ".kt", ".groovy", ".scala")
 _COUNTERS = {

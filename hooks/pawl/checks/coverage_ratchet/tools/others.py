@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.tools.jvm import properties
 from pawl.checks.coverage_ratchet.tools.tool import ON, PER_FILE, Settings, Source, Tool, keyed
-from pawl.text.config.value import Value
+from pawl.text.config import Value
 
 
 def _tarpaulin(values: Sequence[Value]) -> Iterator[Value]:

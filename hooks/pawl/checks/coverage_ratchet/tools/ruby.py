@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.tools.tool import EXACT, Source, Tool
-from pawl.text.config.value import Value, fields, groups
+from pawl.text.config import Value, fields, groups
 
 _CRITERIA = ("line", "branch", "method")
 # Each setting's own method, its verb under `coverage`, and the scope and metric that it gives.

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pawl.text.config.value import Keys, Value
+from pawl.text.config import Keys, Value
 from pawl.text.globs import Globs
 
 #: Switches: asks for coverage; ends the gate when true; ends it when false.
