@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from pawl.core.reports import FORMATS
 from support import PAWL
 
 CHECK = "banned-phrases"
+FORMATS = ["text", "compact", "json", "github", "sarif"]
 
 
 @pytest.fixture
@@ -44,8 +44,9 @@ def test_compact(refused):
 
 def test_json(refused):
     report = json.loads(refused("json"))
-    assert list(report) == ["findings", "inherited", "waived", "errors"]
+    assert list(report) == ["findings", "inherited", "waived", "errors", "fixable", "fix_command"]
     keys = ["check", "code", "path", "line", "column", "message", "help"]
+    keys += ["fixable", "fix_note", "waiver_hint"]
     assert [list(finding) for finding in report["findings"]] == [keys, keys]
 
 

@@ -5,20 +5,21 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Sequence
 from functools import lru_cache
 from io import IOBase
 
-# Controls, line and direction marks, and the bytes of file names that are not UTF-8.
-_UNSAFE = (
-    *range(0x20),
-    *range(0x7F, 0xA0),
-    *range(0x2028, 0x202F),
-    *range(0x2066, 0x206A),
-    *range(0xDC80, 0xDD00),
-)
 _ESCAPES = {
-    code: f"\\u{code:04x}" if 0xFF < code < 0xDC80 else f"\\x{code & 0xFF:02x}" for code in _UNSAFE
-} | {0x09: "\\t", 0x0A: "\\n", 0x0D: "\\r"}
+    # Control characters.
+    **{code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))},
+    ord("\t"): "\\t",
+    ord("\n"): "\\n",
+    ord("\r"): "\\r",
+    # Marks that break a line or change its direction.
+    **{code: f"\\u{code:04x}" for code in (*range(0x2028, 0x202F), *range(0x2066, 0x206A))},
+    # The bytes of a file name that is not UTF-8.
+    **{0xDC00 + byte: f"\\x{byte:02x}" for byte in range(0x80, 0x100)},
+}
 
 
 def printable(text: str) -> str:
@@ -28,7 +29,17 @@ def printable(text: str) -> str:
     # CI runners obey these marks in a log: the first anywhere, the second at a line's start.
     if "##" in text:
         text = text.replace("##[", "#\\x23[").replace("##vso[", "#\\x23vso[")
-    return text.replace("::", "\\x3a:", 1) if text.lstrip().startswith("::") else text
+    if text.lstrip().startswith("::"):
+        text = text.replace("::", "\\x3a:", 1)
+    return text
+
+
+def shell_command(words: Sequence[str]) -> str:
+    """A command as it can be pasted into this system's shell."""
+    import shlex
+    import subprocess
+
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def as_json(value: object, indent: int | None = None) -> str:
@@ -49,7 +60,7 @@ def shortened(text: str, limit: int) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def coloured(text: str, style: str) -> str:
