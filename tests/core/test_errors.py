@@ -1,5 +1,7 @@
 """What cannot be checked is exit 2 and one clear line."""
 
+from pathlib import Path
+
 import pytest
 
 from pawl.git.snapshot import MAX_FILE_BYTES
@@ -129,7 +131,10 @@ def test_an_error_keeps_the_json_report(repo):
 
 
 def test_a_crash_is_one_line_too(repo, monkeypatch):
-    monkeypatch.setattr("pawl.core.settings.load_settings", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("pawl.commands.check.load_settings", lambda *arguments: 1 / 0)
     result = repo.pawl(CHECK)
     assert (result.code, result.text.count("\n")) == (2, 1)
     assert "ZeroDivisionError" in result.err
+    log = Path(result.err.rpartition(" is in ")[2].strip())
+    assert "Traceback" in log.read_text()
+    log.unlink()

@@ -150,3 +150,19 @@ def test_every_kind_of_snapshot_answers_alike(repo):
         assert (edited.paths(), edited.text("d"), "a" in edited) == (["b/c", "d"], "two", False)
         assert edited.search(["one", "two"]) == {"b/c", "d"}
         assert changed_paths(head, edited) == changed_paths(edited, tree) == {"a", "d"}
+
+
+def test_a_file_that_was_only_announced_is_not_staged(repo):
+    repo.commit({"pyproject.toml": "[tool.coverage.report]\nfail_under = 80\n", "a.py": ""})
+    repo.write({".coveragerc": "[report]\n", "pawl.toml": "broken", "empty.txt": ""})
+    repo.git("add", "-N", ".coveragerc", "pawl.toml")
+    repo.git("add", "empty.txt")
+    assert repo.refused("check") == []
+    assert Index(Repository(str(repo.root))).paths() == ["a.py", "empty.txt", "pyproject.toml"]
+
+
+@pytest.mark.parametrize("command", ["check", "banned-phrases"])
+@pytest.mark.parametrize("typed", ["Tasks/PLAN.md", "TASKS"])
+def test_a_path_may_be_typed_in_another_letter_case(repo, command, typed):
+    repo.commit({"tasks/Plan.md": "Owner: TBD\n"})
+    assert repo.refused(command, typed) == ["tasks/Plan.md:1"]

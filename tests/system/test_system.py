@@ -2,7 +2,9 @@
 
 import os
 import random
+import shutil
 import stat
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -12,6 +14,7 @@ from pawl.system import files
 from pawl.system.cache import Cache
 from pawl.system.parallel import parallel_map
 from pawl.text.lines import Lines
+from support import PROJECT, run
 
 VALUES = {f"key{number}": [number, "é" * number] for number in range(300)}
 
@@ -104,3 +107,19 @@ def test_positions_are_the_same_in_any_order(as_bytes, order):
         before = text[:index]
         expected = before.count("\n") + 1, index - before.rfind("\n")
         assert lines.position(len(before.encode()) if as_bytes else index) == expected
+
+
+def test_editing_any_of_pawls_files_invalidates_the_cache(tmp_path):
+    shutil.copytree(PROJECT / "hooks/pawl", tmp_path / "pawl", ignore=lambda *_: ["__pycache__"])
+    program = (
+        "from pawl.system.cache import Cache; cache = Cache('state', 'name');"
+        " print(cache.get(['key'])); cache.put({'key': 1})"
+    )
+
+    def stored():
+        return run(sys.executable, "-c", program, cwd=tmp_path).out.strip()
+
+    assert [stored(), stored()] == ["{}", "{'key': 1}"]
+    with (tmp_path / "pawl/checks/layout/__init__.py").open("a") as source:
+        source.write("# Edited.\n")
+    assert stored() == "{}"

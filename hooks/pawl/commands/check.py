@@ -4,29 +4,70 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import Namespace
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pawl.checks import CHECKS
-from pawl.commands.console import Parser, complain
-from pawl.core.bases import resolve_scope
-from pawl.core.engine import Outcome
+from pawl.core.bases import Request, resolve_scopes
+from pawl.core.engine import Outcome, run_checks
 from pawl.core.scope import Scope
+from pawl.core.settings import load_settings
 from pawl.errors import describe
 from pawl.git.repository import Repository
 from pawl.git.trees import Index, WorkingTree
 
-_FORMATS = ("text", "compact", "json", "github", "sarif")
+_FORMATS = ("text", "compact", "json", "github", "gitlab", "sarif")
 _WITHOUT_A_FLAG = (
     "With none of --staged, --base and --all, it judges the change that git or pre-commit is"
     " handling, or what changed since PAWL_BASE, or else audits the working tree."
 )
 
 
-def _parse(arguments: Sequence[str], hook_id: str) -> Namespace:
+class _Arguments(NamedTuple):
+    request: Request
+    format: str = "text"
+    fix: bool = False
+
+
+def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
+    request, format_name, fix = _parse(arguments, hook_id)
+    scopes: list[Scope] = []
+    try:
+        scopes = resolve_scopes(Repository(), request, CHECKS)
+        outcome = _judge(scopes, hook_id)
+        if fix and outcome.findings:
+            outcome = _fix(scopes, request, outcome)
+    except Exception as error:  # The report keeps its format, whatever went wrong.
+        outcome = Outcome()
+        outcome.errors.append(describe(error))
+    _print(outcome, format_name)
+    if outcome.exit_code and scopes and isinstance(scopes[0].target, Index):
+        from pawl.core.refusals import record_commit
+
+        record_commit(scopes[0].target.repository, CHECKS, outcome)
+    return outcome.exit_code
+
+
+def _parse(arguments: Sequence[str], hook_id: str) -> _Arguments:
+    words = list(arguments)
+    if os.environ.get("PRE_COMMIT") == "1":
+        # A runner puts no `--` before file names, so one that starts with a dash must be told.
+        words = [
+            f"./{word}" if word[:1] == "-" and os.path.lexists(word) else word for word in words
+        ]
+    # Hooks pass no other flag, and loading argparse is a tenth of an idle run.
+    if {word for word in words if word.startswith("-")} <= {"--staged"}:
+        paths = _plain([word for word in words if word != "--staged"])
+        return _Arguments(Request(hook_id, paths, staged="--staged" in words))
+    return _parse_flags(words, hook_id)
+
+
+def _parse_flags(words: Sequence[str], hook_id: str) -> _Arguments:
+    from pawl.commands.console import Parser
+
     name, about = "check", "Run the four main checks, and any others in the settings"
     if hook_id in CHECKS:
-        name, about = hook_id, CHECKS[hook_id][1]
+        name, about = hook_id, CHECKS.summary(hook_id)
     parser = Parser(f"pawl {name}", f"{about}.", epilog=_WITHOUT_A_FLAG)
     parser.add_argument("paths", nargs="*", metavar="PATH", help="report only on these")
     scope = parser.add_mutually_exclusive_group()
@@ -35,71 +76,57 @@ def _parse(arguments: Sequence[str], hook_id: str) -> Namespace:
     scope.add_argument("--all", action="store_true", help="audit the working tree")
     parser.add_argument("--format", choices=_FORMATS, default="text", help="default: text")
     parser.add_argument("--fix", action="store_true", help="rewrite files where that is safe")
-    if os.environ.get("PRE_COMMIT") == "1":
-        # A runner puts no `--` before file names, so one that starts with a dash must be told.
-        arguments = [
-            f"./{word}" if word.startswith("-") and os.path.lexists(word) else word
-            for word in arguments
-        ]
-    options, rest = parser.parse_known_args(arguments)
+    options, rest = parser.parse_known_args(words)
     if rest:  # Paths on both sides of an option.
-        options = parser.parse_intermixed_args(arguments)
-    options.paths = [path.removeprefix("./") or "." for path in options.paths]
-    return options
+        options = parser.parse_intermixed_args(words)
+    request = Request(hook_id, _plain(options.paths), options.staged, options.base, options.all)
+    return _Arguments(request, options.format, options.fix)
 
 
-def _scope(hook_id: str, options: Namespace) -> Scope:
-    flags = {"staged": options.staged, "base": options.base, "audit": options.all}
-    return resolve_scope(Repository(), CHECKS, hook_id, options.paths, **flags)
+def _plain(paths: Sequence[str]) -> list[str]:
+    return [path.removeprefix("./") or "." for path in paths]
 
 
-def _judge(scope: Scope, hook_id: str) -> Outcome:
-    # Git is already at work on the scope, so these imports cost no waiting.
-    from pawl.core.engine import run_checks
-    from pawl.core.settings import load_settings
+def _judge(scopes: Sequence[Scope], hook_id: str) -> Outcome:
+    outcome = Outcome()
+    for scope in scopes:
+        settings = load_settings(scope.target, CHECKS)
+        check_ids = [hook_id] if hook_id in CHECKS else settings.suite()
+        earlier = len(outcome.findings)
+        run_checks(check_ids, scope, settings, outcome)
+        if scope.label and len(outcome.findings) > earlier:
+            outcome.notes.append(f"the push of {scope.label} is refused; it is not checked out")
+    if len(scopes) > 1:  # Pushed refs can share a commit.
+        outcome.findings = list(dict.fromkeys(outcome.findings))
+    return outcome
 
-    settings = load_settings(scope.target, CHECKS)
-    return run_checks([hook_id] if hook_id in CHECKS else settings.suite(), scope, settings)
 
-
-def _fix(scope: Scope, hook_id: str, options: Namespace, outcome: Outcome) -> Outcome:
+def _fix(scopes: Sequence[Scope], request: Request, outcome: Outcome) -> Outcome:
     from pawl.core.fix import apply_fixes
 
     rewritten = apply_fixes(outcome)
-    # The verdict is always about the target, and a fix does not reach the index.
-    is_judged = isinstance(scope.target, WorkingTree)
-    if rewritten and is_judged and not outcome.errors:
-        outcome = _judge(_scope(hook_id, options), hook_id)
+    # The verdict is always about the target, and a fix does not reach the index or a commit.
+    target_is_fixed = isinstance(scopes[0].target, WorkingTree)
+    if rewritten and target_is_fixed and not outcome.errors:
+        outcome = _judge(resolve_scopes(Repository(), request, CHECKS), request.hook_id)
     if not (rewritten or outcome.errors):
         outcome.notes.append("--fix changed no file")
-    next_step = "" if is_judged else "; review it and stage it"
+    next_step = "" if target_is_fixed else "; review it and stage it"
     outcome.notes += [f"fixed {path}{next_step}" for path in rewritten]
     return outcome
 
 
 def _print(outcome: Outcome, format_name: str) -> None:
-    if outcome.findings or outcome.notes or format_name != "text":
-        from pawl.core.reports import render
+    is_text = format_name == "text"
+    if is_text and not (outcome.findings or outcome.notes or outcome.errors):
+        return
+    from pawl.commands.console import complain
+    from pawl.core.reports import render
 
-        sys.stdout.write(render(outcome, format_name))
-        sys.stdout.flush()
-    for line in (outcome.notes if format_name != "text" else []) + outcome.errors:
-        complain(line)
-
-
-def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
-    options, scope = _parse(arguments, hook_id), None
-    try:
-        scope = _scope(hook_id, options)
-        outcome = _judge(scope, hook_id)
-        if options.fix and outcome.findings:
-            outcome = _fix(scope, hook_id, options, outcome)
-    except Exception as error:  # The report keeps its format, whatever went wrong.
-        outcome = Outcome()
-        outcome.errors.append(describe(error))
-    _print(outcome, options.format)
-    if outcome.exit_code and scope and isinstance(scope.target, Index):
-        from pawl.core.refusals import record_commit
-
-        record_commit(scope.target.repository, CHECKS, outcome)
-    return outcome.exit_code
+    sys.stdout.write(render(outcome, format_name))
+    sys.stdout.flush()
+    if not is_text:  # The other formats have no place for notes.
+        for note in outcome.notes:
+            complain(note)
+    for error in outcome.errors:
+        complain(error)

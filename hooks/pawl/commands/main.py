@@ -11,7 +11,6 @@ from importlib import import_module
 
 import pawl
 from pawl.checks import CHECKS
-from pawl.commands.console import complain
 from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck, describe
 
 # The command `name` is `main(arguments)` in the module `pawl.commands.name`.
@@ -53,7 +52,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
         return PASSED if name else COULD_NOT_CHECK
     from pawl.text.names import did_you_mean
 
-    raise CannotCheck(f"there is no command '{name}'; {did_you_mean(name, [*COMMANDS, *CHECKS])}")
+    known = [*COMMANDS, *CHECKS, "coverage tighten", "coverage show"]
+    raise CannotCheck(f"there is no command '{name}'; {did_you_mean(name, known)}")
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -68,6 +68,8 @@ def main(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         return COULD_NOT_CHECK
     except Exception as error:
+        from pawl.commands.console import complain
+
         complain(describe(error))
         return COULD_NOT_CHECK
     return code

@@ -135,17 +135,23 @@ def _change_findings(run: Run[Any]) -> list[Finding]:
     assert run.check.check_change
     if len(run.bases) == 1:
         return _unsuppressed(run, run.check.check_change(run))
-    # A merge answers for what it loses from a parent, unless another parent had lost it.
+    return _unsuppressed(run, _merge_findings(run))
+
+
+def _merge_findings(run: Run[Any]) -> list[Finding]:
+    """What a merge loses from a parent, unless it only takes over another parent's loss."""
+    losses = {parent: _compare(run, parent, run.target) for parent in run.bases}
     findings: dict[tuple[str, str, int], Finding] = {}
-    for parent in run.bases:
-        against_parent = _compare(run, parent, run.target)
+    for parent, lost in losses.items():
         for other in run.bases:
-            if against_parent and other is not parent:
-                made_by_other = _compare(run, run.scope.ancestor or parent, other)
-                against_parent = _without(against_parent, made_by_other)
-        for finding in against_parent:
+            if lost and other is not parent:
+                lost_by_other = _compare(run, run.scope.ancestor or parent, other)
+                # Going below the other parent too is the merge's own doing.
+                taken_over = _without(lost_by_other, losses[other])
+                lost = _without(lost, taken_over)
+        for finding in lost:
             findings.setdefault(_place(finding), finding)
-    return _unsuppressed(run, findings.values())
+    return list(findings.values())
 
 
 def _compare(run: Run[Any], base: Snapshot, target: Snapshot) -> list[Finding]:

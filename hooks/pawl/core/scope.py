@@ -55,6 +55,8 @@ class Scope:
         self.whole = whole
         #: Whether a person or a pull request said where the branch starts.
         self.base_is_named = base_is_named
+        #: The name of a pushed ref that is not checked out.
+        self.label = ""
         if changed is not None:
             self.changed = frozenset(changed)
 

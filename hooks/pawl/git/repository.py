@@ -160,6 +160,16 @@ class Repository:
         root, path = os.path.realpath(self.root), os.path.abspath(path)
         return path_in_tree(root, path) or ("" if os.path.realpath(path) == root else None)
 
+    def as_spelled(self, path: str) -> str:
+        """A typed path in the letter case that git knows. macOS and Windows open it in any."""
+        typed = os.path.join(self.root, path)
+        if os.path.lexists(typed) and not os.path.lexists(os.path.join(self.root, path.swapcase())):
+            return path
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        listed = self.start("ls-files", *options, "--", f":(icase,literal){path}").records()
+        spellings = {name[: len(path)] for name in listed}
+        return spellings.pop() if len(spellings) == 1 else path
+
     def blob(self, blob_id: str, limit: int) -> bytes:
         """A blob's bytes. Reading stops at one more than `limit`."""
         process_id = os.getpid()  # A forked worker must not share its parent's pipes.

@@ -10,29 +10,50 @@ _MAX_WILDCARDS = 6
 _TOKEN = r"(?:^|(?<=[/{,]))\*\*(?:/|$|(?=[,}]))|\*+|\[[!^]?\]?[^]]*\]|\\.|."
 
 
-def translate(glob: str) -> str:
-    """A regular expression for the glob. Raises ValueError when its braces do not pair."""
-    parts, depth = [], 0
+def translate(glob: str, *, like_prek: bool = False) -> str:
+    """A regular expression for the glob. Raises ValueError when its braces do not pair.
+
+    In prek's globs a wildcard crosses folders, and a folder's name does not match its files.
+    """
+    any_character = "." if like_prek else "[^/]"
+    parts = []
+    depth = 0
     for token in re.findall(_TOKEN, glob.removeprefix("./").strip("/"), re.DOTALL):
-        depth += (token == "{") - (token == "}")
+        if token == "{":
+            depth += 1
+            parts.append("(?:")
+        elif token == "}":
+            depth -= 1
+            parts.append(")")
+        elif token == "," and depth:
+            parts.append("|")
+        else:
+            parts.append(_translate_token(token, any_character))
         if depth < 0:
             break
-        if token in ("**/", "**"):
-            parts.append("(?:.*/)?" if token == "**/" else ".*")
-        elif token[0] in "*?":
-            parts.append("[^/]*" if token[0] == "*" else "[^/]")
-        elif token in ("{", "}") or (token == "," and depth):
-            parts.append({"{": "(?:", "}": ")", ",": "|"}[token])
-        elif token[0] == "[" and len(token) > 2:
-            negated = token[1] in "!^"
-            members = re.sub(r"(\w)\\-(\w)", r"\1-\2", re.escape(token[1 + negated : -1]))
-            parts.append(f"[{'^/' * negated}{members}]")
-        else:
-            parts.append(re.escape(token[-1] if token[0] == "\\" else token))
     if depth:
         raise ValueError("its braces do not pair")
-    # A plain last part may name a folder, and then it stands for everything inside.
-    return "".join(parts) + ("" if "*" in glob.rpartition("/")[2] else "(?:/.*)?")
+    may_name_a_folder = "*" not in glob.rpartition("/")[2]
+    if may_name_a_folder and not like_prek:
+        parts.append("(?:/.*)?")
+    return "".join(parts)
+
+
+def _translate_token(token: str, any_character: str) -> str:
+    if token == "**/":
+        return "(?:.*/)?"
+    if token == "**":
+        return ".*"
+    if token.startswith("*"):
+        return f"{any_character}*"
+    if token == "?":
+        return any_character
+    if token.startswith("[") and len(token) > 2:
+        is_negated = token[1] in "!^"
+        members = re.escape(token[2:-1] if is_negated else token[1:-1])
+        members = re.sub(r"(\w)\\-(\w)", r"\1-\2", members)  # A range, such as a-z.
+        return f"[^/{members}]" if is_negated else f"[{members}]"
+    return re.escape(token[-1] if token.startswith("\\") else token)
 
 
 def fault_in(glob: str) -> str | None:
