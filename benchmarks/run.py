@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
+import histories
 import workshop
 from rows import all_rows
 
@@ -60,6 +61,9 @@ def main():
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {git}"
     )
+    names = [name for name in workshop.HISTORIES if re.search(options.k, f"Real histories {name}")]
+    if names:
+        histories.print_table(names)
     for section, rows in all_rows().items():
         rows = [row for row in rows if re.search(options.k, f"{section} {row.name}")]
         if rows:

@@ -1,4 +1,4 @@
-"""Gets the peers and the corpora from the package registries, once."""
+"""Gets the peers and the corpora from the package registries and GitHub, once."""
 
 import os
 import random
@@ -18,9 +18,20 @@ ENV |= {"PRE_COMMIT_HOME": str(HOME / "pre-commit")}
 for role in ("AUTHOR", "COMMITTER"):
     ENV |= {f"GIT_{role}_NAME": "Bench", f"GIT_{role}_EMAIL": "bench@example.com"}
 
+#: Repositories on GitHub, and the last commit that is used of each.
+HISTORIES = {
+    "steveyegge/beads": "fbcee6c6246c874ed98a129d9c1ac22127d8c585",
+    "vitejs/vite": "a98c8d95d552c6fa98ab66fb810f5b39ad5abf49",
+    "cli/cli": "44ee17760709bedf1cad7e452e61751489b81a33",
+}
 TASK_FILES = 1715
 #: As in real task files, about one in eight has a phrase.
 TASKS_WITH_A_PHRASE = range(0, TASK_FILES, 8)
+_TASK_WORDS = """
+add the handler for refunds and a test that covers it when ledger answers with an error update
+`store.Save` in **order** so that each row is written once if retry → queue as needed_by necessary
+field every step done here — config (see [notes](../notes.md))
+"""
 
 
 def run(*command, cwd=HOME):
@@ -78,6 +89,16 @@ def corpus(fill):
     return repository
 
 
+def history(name):
+    """A clone of one of the HISTORIES, with its last commit tagged as the corpus."""
+    root = HOME / name.replace("/", "+")
+    if not root.exists():
+        run("git", "clone", "-q", f"https://github.com/{name}", root)
+    run("git", "tag", "-f", "corpus", HISTORIES[name], cwd=root)
+    run("git", "checkout", "-qf", "--detach", "corpus", cwd=root)
+    return root
+
+
 def _debian_source(package, import_path, root):
     run("apt-get", "download", package)
     [archive] = HOME.glob(f"{package}_*.deb")
@@ -105,52 +126,7 @@ def django(root):
 @corpus
 def tasks(root):
     rng = random.Random(1)
-    words = [
-        "add",
-        "the",
-        "handler",
-        "for",
-        "refunds",
-        "and",
-        "a",
-        "test",
-        "that",
-        "covers",
-        "it",
-        "when",
-        "ledger",
-        "answers",
-        "with",
-        "an",
-        "error",
-        "update",
-        "`store.Save`",
-        "in",
-        "**order**",
-        "so",
-        "that",
-        "each",
-        "row",
-        "is",
-        "written",
-        "once",
-        "if",
-        "retry",
-        "→",
-        "queue",
-        "as",
-        "needed_by",
-        "necessary",
-        "field",
-        "every",
-        "step",
-        "done",
-        "here",
-        "—",
-        "config",
-        "(see",
-        "[notes](../notes.md))",
-    ]
+    words = _TASK_WORDS.split()
 
     def sentence():
         return " ".join(f"{word} {rng.choice(['a', 'to'])}" for word in rng.choices(words, k=7))

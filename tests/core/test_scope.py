@@ -168,3 +168,12 @@ def test_files_narrows_the_ratchet(repo):
     repo.commit(configuration("{id: coverage-ratchet, files: ^x/}") | floors(90))
     repo.stage(floors(80))
     assert repo.refused("coverage-ratchet", "x/.coveragerc", env=RUNNER) == ["x/.coveragerc:2"]
+
+
+def test_a_fix_leaves_alone_what_the_runners_configuration_excludes(repo):
+    test = 'package a\n\nimport (\n\t"context"\n\t"testing"\n)\n\n'
+    test += "func TestA(t *testing.T) {\n\t_ = context.Background().Err()\n}\n"
+    repo.commit(configuration("{id: go-test-context, exclude: ^old/}"))
+    repo.stage({"old/a_test.go": test, "new/a_test.go": test})
+    repo.pawl("go-test-context", "--staged", "--fix")
+    assert repo.git("diff", "--name-only") == "new/a_test.go"

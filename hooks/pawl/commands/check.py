@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pawl.agent.launcher import record_this_copy
 from pawl.checks import CHECKS
 from pawl.core.bases import Request, resolve_scopes
 from pawl.core.engine import Outcome, run_checks
@@ -26,21 +27,22 @@ _WITHOUT_A_FLAG = (
 class _Arguments(NamedTuple):
     request: Request
     format: str = "text"
-    fix: bool = False
 
 
 def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
-    request, format_name, fix = _parse(arguments, hook_id)
+    request, format_name = _parse(arguments, hook_id)
     scopes: list[Scope] = []
     try:
-        scopes = resolve_scopes(Repository(), request, CHECKS)
+        repository = Repository()
+        scopes = resolve_scopes(repository, request, CHECKS)
+        record_this_copy(repository.state_dir)
         outcome = _judge(scopes, hook_id)
-        if fix and outcome.findings:
+        if request.fix and outcome.findings:
             outcome = _fix(scopes, request, outcome)
     except Exception as error:  # The report keeps its format, whatever went wrong.
         outcome = Outcome()
         outcome.errors.append(describe(error))
-    _print(outcome, format_name)
+    _print(outcome, request, format_name)
     if outcome.exit_code and scopes and isinstance(scopes[0].target, Index):
         from pawl.core.refusals import record_commit
 
@@ -79,8 +81,10 @@ def _parse_flags(words: Sequence[str], hook_id: str) -> _Arguments:
     options, rest = parser.parse_known_args(words)
     if rest:  # Paths on both sides of an option.
         options = parser.parse_intermixed_args(words)
-    request = Request(hook_id, _plain(options.paths), options.staged, options.base, options.all)
-    return _Arguments(request, options.format, options.fix)
+    request = Request(
+        hook_id, _plain(options.paths), options.staged, options.base, options.all, options.fix
+    )
+    return _Arguments(request, options.format)
 
 
 def _plain(paths: Sequence[str]) -> list[str]:
@@ -116,14 +120,14 @@ def _fix(scopes: Sequence[Scope], request: Request, outcome: Outcome) -> Outcome
     return outcome
 
 
-def _print(outcome: Outcome, format_name: str) -> None:
+def _print(outcome: Outcome, request: Request, format_name: str) -> None:
     is_text = format_name == "text"
     if is_text and not (outcome.findings or outcome.notes or outcome.errors):
         return
     from pawl.commands.console import complain
     from pawl.core.reports import render
 
-    sys.stdout.write(render(outcome, format_name))
+    sys.stdout.write(render(outcome, format_name, request.paths, after_fix=request.fix))
     sys.stdout.flush()
     if not is_text:  # The other formats have no place for notes.
         for note in outcome.notes:

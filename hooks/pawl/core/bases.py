@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from pawl.core.scope import NamedPaths, Scope
+from pawl.core.scope import NamedPaths, Scope, Selection
 from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
 from pawl.git.snapshot import Snapshot
@@ -23,6 +23,7 @@ class Request(NamedTuple):
     staged: bool = False
     base: str | None = None
     audit: bool = False
+    fix: bool = False
 
     @property
     def has_flag(self) -> bool:
@@ -44,9 +45,11 @@ def resolve_scopes(
     # A file that is named to one hook is checked even when git ignores it.
     named = paths if request.hook_id != "pawl" else []
     scopes = [_stated_scope(repository, request, named)] if pushed is None else pushed
-    if paths:
-        for scope in scopes:
+    for scope in scopes:
+        if paths:
             scope.selection = NamedPaths(scope, paths, widen=bool(named))
+        elif request.fix:
+            scope.selection = _configured_hooks(repository, check_ids)
     return scopes
 
 
@@ -192,6 +195,13 @@ def _runner_scope(repository: Repository, request: Request, check_ids: Collectio
     listed_since = _runners_bases(scope)
     scope.selection = RunnerBatch(scope, request.hook_id, paths, check_ids, listed_since)
     return scope
+
+
+def _configured_hooks(repository: Repository, check_ids: Collection[str]) -> Selection:
+    """A fix is typed outside the runner, and must mend the files that the hook refused, no more."""
+    from pawl.core.runners import ConfiguredHooks, read_config
+
+    return ConfiguredHooks(repository, "", read_config(repository, ""), check_ids)
 
 
 def _scope_of_manual_run(repository: Repository, paths: Sequence[str]) -> Scope:
