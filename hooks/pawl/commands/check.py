@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pawl.agent.launcher import record_this_copy
 from pawl.checks import CHECKS
 from pawl.core.bases import Request, resolve_scopes
-from pawl.core.engine import Outcome, run_checks
+from pawl.core.engine import Outcome, run_checks, suite_for
 from pawl.core.scope import Scope
 from pawl.core.settings import load_settings
 from pawl.errors import describe
@@ -95,7 +95,7 @@ def _judge(scopes: Sequence[Scope], hook_id: str) -> Outcome:
     outcome = Outcome()
     for scope in scopes:
         settings = load_settings(scope.target, CHECKS)
-        check_ids = [hook_id] if hook_id in CHECKS else settings.suite()
+        check_ids = [hook_id] if hook_id in CHECKS else suite_for(scope, settings)
         earlier = len(outcome.findings)
         run_checks(check_ids, scope, settings, outcome)
         if scope.label and len(outcome.findings) > earlier:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pawl.core.check import Finding
 from pawl.core.run import Run
 from pawl.core.scope import Scope
-from pawl.core.settings import Settings
+from pawl.core.settings import SETTINGS_FILES, Settings
 from pawl.errors import COULD_NOT_CHECK, PASSED, REFUSED, CannotCheck, PawlError
 from pawl.git.snapshot import Snapshot, Sources
 from pawl.text.lines import decode
@@ -38,6 +38,24 @@ class Outcome:
         return REFUSED if self.findings else PASSED
 
 
+def suite_for(scope: Scope, settings: Settings) -> list[str]:
+    """The checks that run when none is named."""
+    check_ids = settings.suite()
+    for check_id in settings.registry:
+        is_left_out = check_id not in check_ids and check_id not in settings.written
+        if is_left_out and _is_dropped_ratchet(check_id, scope, settings):
+            check_ids.append(check_id)
+    return check_ids
+
+
+def _is_dropped_ratchet(check_id: str, scope: Scope, settings: Settings) -> bool:
+    """A ratchet still judges the change that removes its table from the settings."""
+    if not scope.changed or scope.changed.isdisjoint(SETTINGS_FILES):
+        return False
+    had_table = any(settings.of_base(base).written.get(check_id) for base in scope.bases)
+    return had_table and settings.registry.load(check_id).ratchet
+
+
 def run_checks(
     check_ids: Iterable[str], scope: Scope, settings: Settings, outcome: Outcome | None = None
 ) -> Outcome:
@@ -56,7 +74,7 @@ def run_checks(
 
 def _run_check(run: Run[Any], outcome: Outcome) -> None:
     outcome.runs.append(run)
-    if run.options == []:
+    if run.options == [] and not _is_dropped_ratchet(run.check_id, run.scope, run.settings):
         check_id = run.check_id
         outcome.notes.append(f"{check_id} checked nothing: the settings have no [[{check_id}]]")
         return

@@ -70,12 +70,7 @@ class Run(Generic[Options]):
         return changed_paths(self.branch_base, self.target)
 
     def settings_in(self, snapshot: Snapshot) -> Settings:
-        if snapshot is self.target:
-            return self.settings
-        if snapshot not in self._shared:
-            self._shared[snapshot] = self.settings.of_base(snapshot)
-        settings: Settings = self._shared[snapshot]
-        return settings
+        return self.settings if snapshot is self.target else self.settings.of_base(snapshot)
 
     @cached_property
     def base_settings(self) -> list[Settings]:

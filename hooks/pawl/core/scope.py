@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from pawl.errors import CannotCheck
-from pawl.git.snapshot import Snapshot, changed_paths
+from pawl.git.snapshot import Overlay, Snapshot, changed_paths
 from pawl.git.trees import Commit
 
 
@@ -83,21 +83,31 @@ class Scope:
 
     @cached_property
     def branch_base(self) -> Snapshot:
-        """Where the branch left the trunk. With no trunk to be found, it is the first base."""
-        if self.whole:
+        """Where the branch left the trunk. With no trunk to be found, it is the last commit."""
+        if self.whole and self.target is self.whole.target:
             return self.whole.branch_base
-        if self.base_is_named:
+        if self.whole or self.base_is_named:
             return self.bases[0]
         repository = self.target.repository
-        tips = [base.id for base in self.bases if isinstance(base, Commit)]
-        if not tips and repository.head:
-            tips = [repository.head, *repository.merging]
+        commits = [_commit_under(base) for base in self.bases]
+        tips = [commit.id for commit in commits]
         # Commits on the trunk itself are a branch too, until they are pushed.
         trunks = [ref for ref in repository.trunks if ref != f"refs/heads/{repository.branch}"]
-        if not (trunks and tips) or repository.empty_tree in tips:
-            return self.bases[0]
+        if not trunks or repository.empty_tree in tips:
+            return commits[0]
         fork_points = repository.fork_points(tips, trunks)
-        return Commit(repository, fork_points[0]) if fork_points else self.bases[0]
+        if not fork_points or fork_points[0] == tips[0]:
+            return commits[0]
+        return Commit(repository, fork_points[0])
+
+
+def _commit_under(snapshot: Snapshot) -> Commit:
+    """The commit that a snapshot is, or that its uncommitted work stands on."""
+    while isinstance(snapshot, Overlay):
+        snapshot = snapshot.under
+    if isinstance(snapshot, Commit):
+        return snapshot
+    return Commit(snapshot.repository, snapshot.repository.head)
 
 
 class NamedPaths(Selection):

@@ -67,6 +67,7 @@ class Settings:
         self._tables = {key: self._parse(key) for key in (*self.written, *self._common)}
         self.exclude: Globs = self._tables["exclude"]
         self.allow: list[Allow] = self._tables["allow"]
+        self._of_base: dict[Snapshot, Settings] = {}
 
     def _parse(self, key: str) -> Any:
         option = self._common.get(key) or self.registry.load(key).options
@@ -96,10 +97,12 @@ class Settings:
 
     def of_base(self, base: Snapshot) -> Settings:
         """The settings as they stood. A fault in them must not block the change that repairs it."""
-        try:
-            return load_settings(base, self.registry)
-        except CannotCheck:
-            return Settings(self.registry)
+        if base not in self._of_base:
+            try:
+                self._of_base[base] = load_settings(base, self.registry)
+            except CannotCheck:
+                self._of_base[base] = Settings(self.registry)
+        return self._of_base[base]
 
 
 def load_settings(snapshot: Snapshot, registry: Registry) -> Settings:

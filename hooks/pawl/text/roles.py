@@ -76,6 +76,8 @@ def has_role(path: str, *roles: str) -> bool:
     """Whether the file has any of the roles, by its folder or by its own name."""
     if not folder_roles(folder_of(path)).isdisjoint(roles):
         return True
+    if FIXTURE in roles and path.lower().endswith((".snap", ".golden")):
+        return True
     if TEST in roles and re.search(_TEST_FILE, name_of(path), re.IGNORECASE):
         return True
     return GENERATED in roles and bool(re.search(_GENERATED_FILE, path, re.IGNORECASE))
