@@ -29,15 +29,11 @@ _STAND_IN = "-   #"
 _CUTS_TRIED = 4
 _MAX_MARKS = 2_000_000
 _INLINE_TAGS = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
+_AUTOLINKS = ("Autolink", "Email")
 
 #: A "title" is that of a MkDocs admonition or tab. It opens no section.
 Kind = Literal["paragraph", "heading", "title", "cell", "code", "html"]
 PieceKind = Literal["text", "code", "html", "url"]
-_KINDS: dict[str, Kind] = {
-    "Heading": "heading",
-    "CodeBlock": "code",
-    "HtmlBlock": "html",
-}
 _PIECES: dict[str, PieceKind] = {
     "Text": "text",
     "Code": "code",
@@ -57,6 +53,14 @@ class Piece(NamedTuple):
     end: int
 
 
+class ListItem(NamedTuple):
+    """An item of a list, from its marker to the end of all that is nested in it."""
+
+    start: int
+    end: int
+    parent: ListItem | None
+
+
 class Block(NamedTuple):
     kind: Kind
     start: int
@@ -69,6 +73,8 @@ class Block(NamedTuple):
     #: A cell's place in its table. The header is row 0.
     row: int = 0
     column: int = 0
+    #: The innermost list item, admonition or tab that holds it.
+    item: ListItem | None = None
 
     @property
     def text(self) -> str:
@@ -84,34 +90,63 @@ def blocks(source: bytes, start: int | None = None, end: int | None = None) -> I
     """The leaf blocks of a document after its front matter, or of the part from start to end."""
     if start is None:
         start = _body_start(source)
-    block: Block | None = None
-    row = column = 0
-    in_autolink = False
+    reader = _Reader(source)
     for name, value, first, last in _events(source, start, end):
         if name in _PIECES:
-            # The text of a tight list item has no paragraph around it.
-            block = block or Block("paragraph", first, last, [])
-            kind = "url" if in_autolink else _PIECES[name]
-            block.pieces.append(Piece(kind, _text(value, source, first, last), first, last))
+            reader.add_piece(_PIECES[name], value, first, last)
             continue
         tag, detail = _name_and_value(value)
         if tag in _INLINE_TAGS:
-            in_autolink = detail is not None and detail["link_type"] in ("Autolink", "Email")
+            reader.in_autolink = detail is not None and detail["link_type"] in _AUTOLINKS
             continue
-        if block:
-            yield from _finished(block, source)
-            block = None
-        if name != "Start":
-            continue
-        if tag == "TableHead":
-            row, column = 0, 0
+        if reader.block:
+            yield from _finished(reader.block, source)
+            reader.block = None
+        if name == "Start":
+            reader.start(tag, detail, first, last)
+        elif tag == "Item" and reader.item:
+            reader.item = reader.item.parent
+
+
+class _Reader:
+    """Where the parser's events have got to."""
+
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        self._row = self._column = 0
+        self.block: Block | None = None
+        self.item: ListItem | None = None
+        self.in_autolink = False
+
+    def add_piece(self, kind: PieceKind, text: str | None, start: int, end: int) -> None:
+        if text is None:
+            text = "\n"
+        elif _STAND_IN in text:  # What looked like an admonition was an example, in a fence.
+            text = self._source[start:end].decode()
+        if self.block is None:  # The text of a tight list item has no paragraph around it.
+            self.block = Block("paragraph", start, end, [], item=self.item)
+        self.block.pieces.append(Piece("url" if self.in_autolink else kind, text, start, end))
+
+    def start(self, tag: str, detail: Any, start: int, end: int) -> None:
+        if tag == "Item":
+            self.item = ListItem(start, end, self.item)
+        elif tag == "TableHead":
+            self._row = self._column = 0
         elif tag == "TableRow":
-            row, column = row + 1, 0
+            self._row += 1
+            self._column = 0
         elif tag == "TableCell":
-            block = Block("cell", first, last, [], row=row, column=column)
-            column += 1
-        elif tag in _KINDS:
-            block = _opened(tag, detail, first, last)
+            self._open("cell", start, end, row=self._row, column=self._column)
+            self._column += 1
+        elif tag == "Heading":
+            self._open("heading", start, end, level=int(detail["level"][1]))
+        elif tag == "CodeBlock":
+            self._open("code", start, end, info="" if detail == "Indented" else detail["Fenced"])
+        elif tag == "HtmlBlock":
+            self._open("html", start, end)
+
+    def _open(self, kind: Kind, start: int, end: int, **fields: Any) -> None:
+        self.block = Block(kind, start, end, [], item=self.item, **fields)
 
 
 def _body_start(source: bytes) -> int:
@@ -151,22 +186,6 @@ def _as_list_item(admonition: re.Match[bytes]) -> bytes:
     return admonition["indent"] + _STAND_IN.encode().ljust(len(admonition["opener"]))
 
 
-def _text(value: str | None, source: bytes, start: int, end: int) -> str:
-    if value is None:
-        return "\n"
-    if _STAND_IN in value:  # What looked like an admonition was an example of one, in a fence.
-        return source[start:end].decode()
-    return value
-
-
-def _opened(tag: str, detail: Any, start: int, end: int) -> Block:
-    if tag == "Heading":
-        return Block("heading", start, end, [], level=int(detail["level"][1]))
-    if tag == "CodeBlock" and detail != "Indented":
-        return Block("code", start, end, [], info=detail["Fenced"])
-    return Block(_KINDS[tag], start, end, [])
-
-
 def _finished(block: Block, source: bytes) -> Iterator[Block]:
     if block.kind == "paragraph":
         yield block._replace(end=block.pieces[-1].end)
@@ -185,7 +204,7 @@ def _admonition_title(heading: Block, source: bytes) -> Iterator[Block]:
     elif admonition["title"]:
         start, end = admonition.span("title")
         pieces = [piece for block in blocks(source, start, end) for piece in block.pieces]
-        yield Block("title", start, end, pieces)
+        yield Block("title", start, end, pieces, item=heading.item)
 
 
 def blocks_between(source: bytes, first: int, last: int) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """Refuses wording in task files that leaves a hole where a fact should be.
 
-`search` passes each file through a `sieve` for the `phrases`. What is left goes to `matching`,
-which reads its `prose` and `front_matter`, and lets mere `mentions` pass.
+`search` looks for the `phrases` in the `prose` of each file. It lets pass those that have
+`exemptions` in their sentence, and those in work that is `finished`.
 """
 
 from __future__ import annotations
@@ -9,33 +9,63 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.banned_phrases.options import Options
+from pawl.checks.banned_phrases.phrases import Prefilter, phrases_in_force
 from pawl.core.check import Check, Fact, Finding
 from pawl.core.options import TableOf
 from pawl.core.run import Run
+from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
-from pawl.text.roles import is_task_file
+from pawl.text.lines import MARKDOWN_ENDINGS, decode
+from pawl.text.roles import ARCHIVED, has_role, is_foreign, is_task_file
+
+_FINISHED_FOLDERS = {"done", "complete", "completed", "finished", "closed", "implemented"}
 
 
-def find(run: Run[Options], snapshot: Snapshot) -> Iterable[Finding]:
-    files = run.files(snapshot)
-    if not files:
+def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:
+    named = run.scope.selection.names
+    paths = [path for path in run.files(tree) if named(path) or not _is_put_away(path)]
+    if not paths:
         return []
-    from pawl.checks.banned_phrases.search import search
+    prefilter = Prefilter(phrases_in_force(run.options))
 
-    return search(run, snapshot, files)
+    def read(path: str, data: bytes) -> list[Finding]:
+        source = _text_of(path, data)
+        candidates = prefilter.candidates(source)
+        if not candidates:
+            return []
+        from pawl.checks.banned_phrases.search import TaskFile
+
+        task_file = TaskFile(path, source, candidates, run.options)
+        return list(task_file.findings(is_base=tree is not run.target))
+
+    by_path = run.read_files(tree, paths, read, prefilter=prefilter.words)
+    return [finding for findings in by_path.values() for finding in findings]
+
+
+def _text_of(path: str, data: bytes) -> bytes:
+    """The file in UTF-8. Empty for a picture, say, beside the task files."""
+    source = decode(data).encode()
+    if b"\0" not in source:
+        return source
+    if path.lower().endswith((*MARKDOWN_ENDINGS, ".txt")):
+        raise CannotCheck(f"{path} holds NUL bytes; save it as UTF-8 text")
+    return b""
+
+
+def _is_put_away(path: str) -> bool:
+    folders = path.lower().split("/")[:-1]
+    return has_role(path, ARCHIVED) or not _FINISHED_FOLDERS.isdisjoint(folders)
 
 
 def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
-    from pawl.checks.banned_phrases.phrases import phrases_in_force
-
     if not phrases_in_force(run.options):
         yield Fact("the settings leave no phrase to refuse", idle=True)
 
 
 CHECK = Check(
     options=TableOf(Options),
-    paths=is_task_file,
+    paths=lambda path: is_task_file(path) and not is_foreign(path),
     paths_option="paths",
-    check_tree=find,
+    check_tree=check_tree,
     status=status,
 )

@@ -1,58 +1,65 @@
-"""The phrases in force, and the patterns that match them."""
+"""The phrases in force, and the two ways to look for them: exactly, and before parsing."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from pawl.checks.banned_phrases.options import Options, PhraseTable
 from pawl.text.patterns import UserPattern
 
-_CONDITION = "State the condition: say exactly when this step applies, or drop the step."
-_DEFAULTS = (
-    (
-        ("figure out how it's done here", "figure out how it is done here"),
-        "Say how it is done here: name the file and the symbol that show the convention.",
+_STATE_THE_CONDITION = "State the condition: say exactly when this step applies, or drop the step."
+# The spellings of each default phrase, and what to write instead.
+_DEFAULTS = {
+    ("figure out how it's done here", "figure out how it is done here"): (
+        "Say how it is done here: name the file and the symbol that show the convention."
     ),
-    (("by analogy",), "Name the file and the symbol to reuse, and say what differs."),
-    (("walk the path and fix every step",), "List the steps: name each file and its change."),
-    (("if needed",), _CONDITION),
-    (("as needed",), _CONDITION),
-    (("if necessary",), _CONDITION),
-    (("TBD",), "Fill in the value, or ask the person who can decide it."),
-)
+    ("by analogy",): "Name the file and the symbol to reuse, and say what differs.",
+    ("walk the path and fix every step",): "List the steps: name each file and its change.",
+    ("if needed",): _STATE_THE_CONDITION,
+    ("as needed",): _STATE_THE_CONDITION,
+    ("if necessary",): _STATE_THE_CONDITION,
+    ("TBD",): "Fill in the value, or ask the person who can decide it.",
+}
 _GENERAL_HELP = "Replace it with the fact that it stands for."
 # Scripts that put no spaces between words have no word edges to find.
 _LETTER = r"[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}]"
-_APOSTROPHES = "['’ʼ]"
+_APOSTROPHE = "['’ʼ]"
+
+_LOWER_CASE = bytes(range(256)).lower()
+_EMPHASIS = b"*_~"
+# Whatever Markdown can put between two words and not show: tags, entities and link targets.
+_GAP = rb"(?><[^<>]{0,300}>|&#?\w+;|\]\([^)]{0,2000}\)|\]\[[^]]{0,300}\]|\W){0,400}?"
 
 
 class Phrase:
     """Either literal `spellings`, or a pattern that a user wrote."""
 
-    def __init__(self, spellings: tuple[str, ...], help: str, pattern: UserPattern | None = None):
-        self.spellings = spellings
+    def __init__(self, spellings: Sequence[str], help: str, pattern: UserPattern | None = None):
+        self.spellings = [form for spelling in spellings for form in _unicode_forms(spelling)]
         self.help = help
-        self._written = pattern
+        self._user_pattern = pattern
         self.name = pattern.text if pattern else " ".join(spellings[0].split())
+        #: Two phrases are the same when they share one of these.
+        self.keys = {pattern.text} if pattern else set(map(_normalized, spellings))
         #: A word such as TBD, which a sentence may mention in order to rule it out.
         self.is_placeholder = self.name.isupper() and self.name.isalpha()
 
     @cached_property
-    def forms(self) -> set[str]:
-        if self._written:
-            return {self._written.text}
-        return {re.sub(_APOSTROPHES, "'", " ".join(s.casefold().split())) for s in self.spellings}
-
-    @cached_property
     def pattern(self) -> UserPattern:
-        if self._written:
-            return UserPattern(self._written.text, self._written.where, any_case=True)
-        text = "|".join(_whole_words(form) for s in self.spellings for form in unicode_forms(s))
-        return UserPattern(text, f"the phrase '{self.name}'", any_case=True)
+        if self._user_pattern:
+            return UserPattern(self._user_pattern.text, self._user_pattern.where, any_case=True)
+        alternatives = "|".join(map(_whole_words, self.spellings))
+        return UserPattern(alternatives, f"the phrase '{self.name}'", any_case=True)
 
 
-def unicode_forms(text: str) -> list[str]:
+def _normalized(spelling: str) -> str:
+    return re.sub(_APOSTROPHE, "'", " ".join(spelling.casefold().split()))
+
+
+def _unicode_forms(text: str) -> list[str]:
     """An accent may be saved with its letter or after it."""
     if text.isascii():
         return [text]
@@ -64,33 +71,92 @@ def unicode_forms(text: str) -> list[str]:
 def _whole_words(spelling: str) -> str:
     import regex
 
-    words = (re.sub(_APOSTROPHES, _APOSTROPHES, re.escape(word)) for word in spelling.split())
-    first, last = (regex.match(_LETTER, spelling.strip()[edge]) for edge in (0, -1))
-    return f"(?<!{_LETTER})" * bool(first) + r"\s+".join(words) + f"(?!{_LETTER})" * bool(last)
+    words = spelling.split()
+    pattern = re.sub(_APOSTROPHE, _APOSTROPHE, r"\s+".join(map(re.escape, words)))
+    if regex.match(_LETTER, words[0][0]):
+        pattern = f"(?<!{_LETTER}){pattern}"
+    if regex.match(_LETTER, words[-1][-1]):
+        pattern = f"{pattern}(?!{_LETTER})"
+    return pattern
 
 
-def written_phrases(entries: list[str | PhraseTable]) -> list[Phrase]:
+def phrase_of(entry: str | PhraseTable) -> Phrase:
+    if isinstance(entry, str):
+        return _literal(entry, None)
+    if entry.text:
+        return _literal(entry.text, entry.help)
+    return Phrase((), entry.help or _GENERAL_HELP, entry.pattern)
+
+
+def _literal(text: str, help: str | None) -> Phrase:
     """A default phrase that is listed again keeps its advice and its other spelling."""
-    defaults = [Phrase(*default) for default in _DEFAULTS]
-    phrases = []
-    for entry in entries:
-        if isinstance(entry, str):
-            text, pattern, advice = entry, None, None
-        else:
-            text, pattern, advice = entry.text or "", entry.pattern, entry.help
-        spellings = (text,) if text else ()
-        phrase = Phrase(spellings, _GENERAL_HELP, pattern)
-        if spellings:
-            phrase = next((known for known in defaults if known.forms & phrase.forms), phrase)
-        phrase.help = advice or phrase.help
-        phrases.append(phrase)
-    return phrases
+    for spellings, default_help in _DEFAULTS.items():
+        if _normalized(text) in map(str.casefold, spellings):
+            return Phrase(spellings, help or default_help)
+    return Phrase([text], help or _GENERAL_HELP)
 
 
 def phrases_in_force(options: Options) -> list[Phrase]:
-    listed: list[str | PhraseTable] | None = options.phrases
+    listed: Sequence[str | PhraseTable] | None = options.phrases
     if listed is None:
-        listed = [spellings[0] for spellings, _ in _DEFAULTS]
-    ignored = {form for one in written_phrases(options.ignore_phrases) for form in one.forms}
-    by_form = {min(p.forms): p for p in written_phrases([*listed, *options.extend_phrases])}
-    return [phrase for phrase in by_form.values() if not phrase.forms & ignored]
+        listed = [spellings[0] for spellings in _DEFAULTS]
+    ignored = {key for entry in options.ignore_phrases for key in phrase_of(entry).keys}
+    in_force = {}
+    for phrase in map(phrase_of, (*listed, *options.extend_phrases)):
+        if phrase.keys.isdisjoint(ignored):
+            in_force[min(phrase.keys)] = phrase
+    return list(in_force.values())
+
+
+class Candidates(NamedTuple):
+    """The phrases that may be in a file, and the lines that they may be on."""
+
+    phrases: list[Phrase]
+    first_line: int
+    last_line: int
+
+
+class Prefilter:
+    """A quick look at raw text. It spares most files the parser, and the others most of it."""
+
+    def __init__(self, phrases: Sequence[Phrase]) -> None:
+        self._is_ascii = all("".join(phrase.spellings).isascii() for phrase in phrases)
+        # These have no literal words to look for, and so may stand anywhere.
+        self._patterns = [phrase for phrase in phrases if not phrase.spellings]
+        self._by_longest_word: dict[bytes, list[tuple[Phrase, bytes]]] = {}
+        for phrase in phrases:
+            for spelling in phrase.spellings:
+                parts = re.findall(r"[^\Wʼ]+", spelling.casefold()) or spelling.split()[:1]
+                words = [self._folded(part.encode()) for part in parts]
+                loose_pattern = _GAP.join(map(re.escape, words))
+                entries = self._by_longest_word.setdefault(max(words, key=len), [])
+                entries.append((phrase, loose_pattern))
+
+    @property
+    def words(self) -> list[str] | None:
+        """A file that holds a phrase holds one of these. None when that cannot be said."""
+        if self._patterns or not self._is_ascii:
+            return None
+        return [word.decode() for word in self._by_longest_word]
+
+    def _folded(self, source: bytes) -> bytes:
+        if not self._is_ascii:
+            source = source.decode().casefold().encode()
+        return source.translate(_LOWER_CASE, _EMPHASIS)
+
+    def candidates(self, source: bytes) -> Candidates | None:
+        folded = self._folded(source)
+        phrases = dict.fromkeys(self._patterns)
+        offsets = [0, len(folded)] if phrases else []
+        for word, entries in self._by_longest_word.items():
+            if word not in folded:
+                continue
+            for phrase, loose_pattern in entries:
+                for match in re.finditer(loose_pattern, folded):
+                    phrases[phrase] = None
+                    offsets += match.span()
+        if not phrases:
+            return None
+        first_line = folded.count(b"\n", 0, min(offsets)) + 1
+        last_line = folded.count(b"\n", 0, max(offsets)) + 1
+        return Candidates(list(phrases), first_line, last_line)

@@ -1,7 +1,10 @@
 import random
+from types import SimpleNamespace
 
 import pytest
 
+from pawl.checks.banned_phrases.finished import Progress
+from pawl.checks.banned_phrases.phrases import Candidates, Prefilter, phrases_in_force
 from pawl.text import markdown
 from pawl.text.roles import is_task_file
 
@@ -44,6 +47,13 @@ TEXTS = [
     '---\noverview: Phase 1: retry ▶as needed\nowner: "▶TBD"\n@bad: `\n---\n',
     "---\n\n▶TBD\n\n---\n",
     "Text.[^1]\n\n[^1]: Retry ▶if needed.",
+    '---\nowner: ▶TBD\nnote: "\\U99999999"\n---\n',
+    '!!! note "▶TBD"\n    Oil ▶if needed.\n\n    === "A"\n\n        ▶TBD\n\n            TBD',
+    "Check if necessary permissions are granted. Verify if needed tools work.",
+    "Fail if needed input files are missing. Pad it as needed by the exporter.",
+    "Mark the field as needed. It can be undone if needed. Allow a retry if necessary.",
+    "▶If needed add an index that is unique. Check ▶if needed. Retry ▶if needed and it is late.",
+    "It can fail. Retry ▶if needed; add keys ▶as needed for the export.",
 ]
 
 
@@ -68,6 +78,30 @@ def test_what_counts_as_prose(repo, text):
     clean = text.replace("▶", "")
     for data in (clean.encode(), clean.replace("\n", "\r\n").encode("utf-16")):
         assert found_places(repo, "tasks/a.md", data) == marked_places(text)
+
+
+def test_an_oversized_file_blocks_only_if_it_may_hold_a_phrase(repo):
+    filler = "Add the column.\n" * 1_100_000
+    repo.stage({"tasks/a.md": filler})
+    assert repo.refused(CHECK) == []
+    repo.stage({"tasks/a.md": filler + "TBD"})
+    result = repo.pawl(CHECK, "--staged")
+    assert result.code == 2
+    assert "larger than the limit" in result.text
+
+
+def test_the_prefilter_changes_no_result(repo, monkeypatch):
+    rng = random.Random(3)
+    repo.write({f"tasks/{number}.md": random_document(rng) for number in range(60)})
+    quick = repo.pawl(CHECK, "--format", "json").json["findings"]
+    assert quick
+    phrases = phrases_in_force(SimpleNamespace(phrases=None, extend_phrases=[], ignore_phrases=[]))
+
+    def everything(self, source):
+        return Candidates(phrases, 1, source.count(b"\n") + 1)
+
+    monkeypatch.setattr(Prefilter, "candidates", everything)
+    assert repo.pawl(CHECK, "--format", "json").json["findings"] == quick
 
 
 def test_indented_plain_text_is_not_code(repo):
@@ -156,7 +190,8 @@ def test_parsing_part_of_a_document_agrees_with_parsing_all_of_it():
         source = random_document(rng).encode()
         for block in markdown.blocks(source):
             if block.kind in ("paragraph", "heading", "cell"):
-                assert block in markdown.blocks_between(source, block.start, block.end - 1)
+                part = markdown.blocks_between(source, block.start, block.end - 1)
+                assert block.pieces in [other.pieces for other in part]
 
 
 def test_mangled_files_are_read_without_a_fault(repo):
@@ -168,3 +203,78 @@ def test_mangled_files_are_read_without_a_fault(repo):
         repo.write({f"tasks/{number}.{rng.choice(['md', 'txt'])}": bytes(data)})
     result = repo.pawl(CHECK)
     assert (result.code, result.err) == (1, "")
+
+
+# Finished work
+
+FINISHED = [
+    "- [x] Pad if needed\n- [X] Trim\n  as needed\n\n  TBD\n  - TBD\n- [ ] Oil ▶if needed\n\n▶TBD",
+    "1. [x] Parent, TBD\n   - [ ] Child, ▶TBD\n     - ▶TBD\n   - Note, TBD\n2. [-] Begun, ▶TBD",
+    "> * **[x]** TBD\n\n- ✅ TBD\n- TBD (done)\n- ~~TBD~~\n- [ ] ▶TBD ✅\n- Get ▶TBD done",
+    "---\nstatus: Done\nowner: TBD\n---\n# A\n- [ ] TBD\n# B\nTBD",
+    "---\ntitle: Phase 1: ovens\nStatus: 'won’t do'\n---\nTBD",
+    "---\nstatus: In Progress\n---\n- [x] TBD\n\n▶TBD",
+    "---\ntodos:\n- do: TBD\n  status: completed\n- do: ▶TBD\n  status: pending\n---\n▶TBD",
+    "---\nname: a: b\ntodos:\n  - content: TBD\n    status: done\n  - content: ▶TBD\n---\n▶TBD",
+    "# Story\n\n## Status\n\n**Done** (reviewed)\n\nA remark.\n\n## Notes\n\nTBD",
+    "# Story\n\n## Status\n\nDraft\n\nDone soon.\n\n## Notes\n\n▶TBD",
+    "# Story\n\nStatus: done\n\n## Notes\n\nTBD",
+    "# Plan\n\n> **Date**: today | **Status:** ✅ `Implemented`\n\n## Steps\n\nTBD",
+    "# Plan\n\n## Metadata\n\n| Field | Value |\n|-|-|\n| Status | Complete |\n\n## Steps\nTBD",
+    "# Task ID: 1\n# Title: TBD\n# Status: done\n# Details:\nTBD",
+    "# Status: pending\n# Subtasks:\n## 1. A [done]\n### Details:\nTBD\n## 2. B [pending]\n▶TBD",
+    "# All\n▶TBD\n## A\n- **Status:** done\n- TBD\n### More\nTBD\n## B\n- Status: open\n- ▶TBD",
+    "A\nStatus: done\n\nB, ▶TBD\nStatus: open",
+    "- A, TBD\n  - Status: done\n- B, TBD\n  Status: closed\n- C, ▶TBD\n  - Status: open",
+    "## Done\nTBD\n## A ✅\nTBD\n## B - COMPLETE\nTBD\n## Definition of Done\n▶TBD",
+    "## Complete the form\n▶TBD\n## Out of scope\nTBD\n## Future work\nTBD",
+    "| Step | Done |\n|-|-|\n| TBD | ✅ |\n| ▶TBD | no |\n| TBD | Done |",
+    "## A\n- [x] a\n- [x] b\n- [x] c\n\nTBD\n## B\n- [ ] d\n\n▶TBD",
+    "## A\n- [x] a\n- [x] b\n## B\n- [x] c\n## Notes\nTBD",
+    "## A\n- [x] a\n- [x] b\n\n▶TBD",
+    "```\nStatus: done\n```\n\n<!-- Status: done -->\n\nSet the status: done.\n\n▶TBD",
+    *(
+        f"Status: {status}\n\n▶TBD"
+        for status in ("Not done", "Done | Open", "done when it ships", "Completed 3/9", "✅ Ready")
+    ),
+]
+
+
+@pytest.mark.parametrize("text", FINISHED)
+def test_finished_work_is_skipped(repo, text):
+    assert found_places(repo, "tasks/a.md", text.replace("▶", "")) == marked_places(text)
+
+
+def test_the_search_for_clues_changes_no_result(monkeypatch):
+    lines = [line for text in FINISHED for line in text.replace("▶", "").split("\n")]
+
+    def finished_lines():
+        return [line for line in lines if Progress(line.encode() + b"\n", [], []).is_finished(0)]
+
+    quick = finished_lines()
+    monkeypatch.setattr(Progress, "_has_clue", lambda self: True)
+    assert finished_lines() == quick != []
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lines"),
+    [
+        ("- [x] Pad if needed", "- [ ] Pad if needed", [1]),
+        ("Status: done\n\nPad if needed", "Status: to do\n\nPad if needed", [3]),
+        ("- [x] a\n" * 3 + "\nPad if needed", "- [x] a\n" * 3 + "- [ ] b\n\nPad if needed", []),
+    ],
+)
+def test_reopened_work_is_new(repo, before, after, lines):
+    repo.commit({"tasks/a.md": before})
+    repo.stage({"tasks/a.md": after})
+    assert repo.refused(CHECK) == [f"tasks/a.md:{line}" for line in lines]
+
+
+def test_archived_and_foreign_files_are_read_only_by_name(repo):
+    paths = ["changes/Archive/a/tasks.md", "tasks/done/a.md", "vendor/tasks.md", "testdata/task.md"]
+    repo.stage(dict.fromkeys(paths, "TBD"))
+    assert repo.refused(CHECK) == []
+    assert len(repo.refused(CHECK, *paths)) == len(paths)
+    repo.commit({})
+    repo.stage({"tasks/done/a.md": None, "tasks/a.md": "TBD"})
+    assert repo.refused(CHECK) == ["tasks/a.md:1"]
