@@ -4,25 +4,16 @@ from __future__ import annotations
 
 import argparse
 import sys
-from typing import TYPE_CHECKING
+from typing import Any, NoReturn
 
 from pawl.errors import CannotCheck
-
-if TYPE_CHECKING:
-    from typing import Any, NoReturn
-
-
-class _Formatter(argparse.HelpFormatter):
-    def __init__(self, prog: str) -> None:
-        super().__init__(prog, width=88)  # Asking the terminal would import shutil on every run.
 
 
 class Parser(argparse.ArgumentParser):
     """Reports a bad argument as any other reason for exit 2 is reported."""
 
     def __init__(self, prog: str, description: str | None = None, **options: Any) -> None:
-        options |= {"formatter_class": _Formatter, "allow_abbrev": False}
-        super().__init__(prog, description=description, **options)
+        super().__init__(prog, description=description, allow_abbrev=False, **options)
 
     def add_commands(self, **summaries: str) -> list[Parser]:
         """A parser for each subcommand. One must be given, and its name becomes `command`."""

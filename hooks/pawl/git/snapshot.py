@@ -79,16 +79,20 @@ class Snapshot(ABC):
     def existing(self, paths: Iterable[str]) -> list[str]:
         """Those of `paths` that are files here. One call for many paths costs one lookup."""
         paths = list(paths)
-        unknown = [] if self._paths is not None else [p for p in paths if p not in self._entries]
-        unknown = [path for path in unknown if is_inside(path)]
-        if unknown:
-            self._lookups += 1
-            if self._lookups > _MAX_LOOKUPS or len(unknown) > _MAX_NAMES_PER_LOOKUP:
-                self.paths()
-            else:
-                listing = self._list(unknown)
-                self._entries |= {path: listing.get(path) for path in unknown}
+        if self._paths is None:
+            self._look_up([path for path in paths if path not in self._entries and is_inside(path)])
         return [path for path in paths if self._entries.get(path) is not None]
+
+    def _look_up(self, paths: Sequence[str]) -> None:
+        if not paths:
+            return
+        self._lookups += 1
+        if self._lookups > _MAX_LOOKUPS or len(paths) > _MAX_NAMES_PER_LOOKUP:
+            self.paths()
+            return
+        listing = self._list(paths)
+        for path in paths:
+            self._entries[path] = listing.get(path)
 
     def __contains__(self, path: str) -> bool:
         return self._entries.get(path) is not None or bool(self.existing([path]))
@@ -170,8 +174,13 @@ class Overlay(Snapshot):
 
     def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
         below = self.under.existing(paths) if paths else self.under.paths()
-        listing = {p: self.under.content_id(p) or "" for p in below if p not in self.files}
-        return listing | {path: "" for path, data in self.files.items() if data is not None}
+        listing = {path: self.under.content_id(path) or "" for path in below}
+        for path, data in self.files.items():
+            if data is None:
+                listing.pop(path, None)
+            else:
+                listing[path] = ""
+        return listing
 
     def _load(self, path: str, blob_id: str) -> bytes:
         data = self.files.get(path)

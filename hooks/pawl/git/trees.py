@@ -14,6 +14,7 @@ from pawl.git.snapshot import MAX_FILE_BYTES, Overlay, Snapshot
 
 _REGULAR_MODE = "100"
 _LINK_MODE = "120000"
+_CLEAN_FILE = f"H {_REGULAR_MODE}"
 _SUBMODULE_MODE = "160000"
 # The id of an empty file, in SHA-1 and SHA-256 repositories.
 _EMPTY_FILE = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185")
@@ -234,36 +235,44 @@ class WorkingTree(Snapshot):
             return True  # Reading it will give the reason, if a check needs it.
 
     def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
-        (tracked, others), self._listing = self._listing or self._start_listing(paths), None
-        records = tracked.records()
-        tab = records[0].index("\t") if records else 0
-        if paths:
-            names = (record[tab + 1 :] for record in records if record[0] == "H")
-            listing = dict.fromkeys(filter(self._is_regular, names), "")
-        else:
-            clean = f"H {_REGULAR_MODE}"
-            listing = {r[tab + 1 :]: r[9 : tab - 2] for r in records if r.startswith(clean)}
-        for record in records:
-            if record.startswith(_LINK_MODE, 2):
-                self._links[record[tab + 1 :]] = record[9 : tab - 2]
-        for record in [record for record in records if record[0] != "H"]:
-            path = record[tab + 1 :]
-            if record[0] in "Ss" and not os.path.lexists(self._on_disk(path)):
-                if record.startswith(_REGULAR_MODE, 2):
-                    self._sparse.add(path)
-                    listing[path] = record[9 : tab - 2]
-                continue
-            self._modified.add(path)
-            listing.pop(path, None)
-            if self._is_regular(path):
-                listing[path] = ""
+        tracked, others = self._listing or self._start_listing(paths)
+        self._listing = None
+        files = self._tracked_files(tracked.records(), tags_are_checked=not paths)
         for path in (*others.records(), *self._also):
-            if path not in listing and self._is_regular(path):
+            if path not in files and self._is_regular(path):
                 self._untracked.add(path)
-                listing[path] = ""
+                files[path] = ""
             elif os.path.islink(self._on_disk(path)):
                 self._links[path] = ""
-        return listing
+        return files
+
+    def _tracked_files(self, records: list[str], *, tags_are_checked: bool) -> dict[str, str]:
+        """Reads records of the form "TAG MODE ID STAGE<tab>PATH". A modified file has two."""
+        tab = records[0].index("\t") if records else 0
+        files = {}
+        for record in records:
+            path = record[tab + 1 :]
+            blob_id = record[9 : tab - 2]
+            if tags_are_checked and record.startswith(_CLEAN_FILE):
+                files[path] = blob_id
+                continue
+            tag, mode = record[0], record[2:8]
+            if mode == _LINK_MODE:
+                self._links[path] = blob_id
+            if tag in "Ss" and not os.path.lexists(self._on_disk(path)):
+                if mode.startswith(_REGULAR_MODE):
+                    self._sparse.add(path)
+                    files[path] = blob_id
+                continue
+            if tag != "H":
+                self._modified.add(path)
+            # Windows checks a link out as a file that holds the target's path.
+            is_unchanged_link = mode == _LINK_MODE and tag == "H"
+            if self._is_regular(path) and not is_unchanged_link:
+                files[path] = ""
+            else:
+                files.pop(path, None)
+        return files
 
     def _link_text(self, path: str) -> str | None:
         if os.path.islink(self._on_disk(path)):

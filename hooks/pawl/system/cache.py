@@ -61,14 +61,17 @@ class Cache:
         found = {}
         if keys and os.path.exists(self._path):
             with self._errors_ignored(), self._connect() as database:
-                for start in range(0, len(keys), _KEYS_PER_QUERY):
-                    batch = keys[start : start + _KEYS_PER_QUERY]
-                    marks = ",".join("?" * len(batch))
-                    query = f"SELECT key, value, sum FROM results WHERE name=? AND key IN ({marks})"
-                    for key, value, checksum in database.execute(query, (self._name, *batch)):
-                        if isinstance(value, bytes) and checksum == self._checksum(key, value):
-                            found[key] = pickle.loads(value)
+                for key, value, checksum in self._rows(database, keys):
+                    if isinstance(value, bytes) and checksum == self._checksum(key, value):
+                        found[key] = pickle.loads(value)
         return found
+
+    def _rows(self, database: sqlite3.Connection, keys: Sequence[str]) -> Iterator[Any]:
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            batch = keys[start : start + _KEYS_PER_QUERY]
+            marks = ",".join("?" * len(batch))
+            query = f"SELECT key, value, sum FROM results WHERE name=? AND key IN ({marks})"
+            yield from database.execute(query, (self._name, *batch))
 
     def put(self, values: Mapping[str, Any]) -> None:
         if not values:

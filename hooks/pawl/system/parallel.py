@@ -1,4 +1,7 @@
-"""Spreads work over the cores by forking, which costs a tenth of importing a process pool."""
+"""A parallel map. It forks, because a process pool takes 50 ms or more to import and start.
+
+Threads do not help: most of the work is Python, which holds the interpreter's lock.
+"""
 
 from __future__ import annotations
 
@@ -9,19 +12,14 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import BinaryIO, TypeVar
 
-if TYPE_CHECKING:
-    from typing import BinaryIO, TypeVar
-
-    Item = TypeVar("Item")
-    Result = TypeVar("Result")
-    #: Does the shares with the given numbers.
-    Doer = Callable[[Iterable[int]], dict[int, list[Result]]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _MAX_WORKERS = 8
 _ITEMS_PER_WORKER = 12
-_MAX_SHARES = 128
+_MAX_CHUNKS = 128  # A chunk's number is one byte.
 _QUIET_SECONDS = 1.0
 _is_busy = False
 
@@ -33,47 +31,58 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], label: s
         return [work(item) for item in items]
     _is_busy = True
     try:
-        return _map_in_shares(work, items, label)
+        return _map_in_chunks(work, items, label)
     finally:
         _is_busy = False
 
 
-def _map_in_shares(
+def _map_in_chunks(
     work: Callable[[Item], Result], items: Sequence[Item], label: str
 ) -> list[Result]:
-    size = len(items) // _MAX_SHARES + 1
-    shares = [items[start : start + size] for start in range(0, len(items), size)]
+    size = len(items) // _MAX_CHUNKS + 1
+    chunks = [items[start : start + size] for start in range(0, len(items), size)]
 
-    def do(numbers: Iterable[int]) -> dict[int, list[Result]]:
-        return {number: [work(item) for item in shares[number]] for number in numbers}
+    def do_chunks(numbers: Iterable[int]) -> dict[int, list[Result]]:
+        done = {}
+        for number in numbers:
+            done[number] = [work(item) for item in chunks[number]]
+        return done
 
-    def watched(numbers: Iterable[int]) -> dict[int, list[Result]]:
-        return do(_with_progress(numbers, len(shares), label))
-
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    workers = min(cores, _MAX_WORKERS, len(items) // _ITEMS_PER_WORKER)
-    done = {}
-    if workers > 1 and sys.platform != "win32":
-        done = _in_parallel(watched, [do] * (workers - 1), len(shares))
-    # This includes the shares of a worker that failed, so that its error is raised as usual.
-    done |= watched(number for number in range(len(shares)) if number not in done)
-    return [result for number in range(len(shares)) for result in done[number]]
+    workers = min(_cores(), _MAX_WORKERS, len(items) // _ITEMS_PER_WORKER)
+    done = _in_workers(do_chunks, len(chunks), workers, label) if workers > 1 else {}
+    # This includes the chunks of a worker that failed, so that its error is raised as usual.
+    left = [number for number in range(len(chunks)) if number not in done]
+    done |= do_chunks(_with_progress(left, len(chunks), label))
+    return [result for number in range(len(chunks)) for result in done[number]]
 
 
-def _in_parallel(
-    here: Doer[Result], others: list[Doer[Result]], count: int
-) -> dict[int, list[Result]]:
-    """Each process takes the next share's number from a pipe, so they all finish together."""
-    queue, filling = os.pipe()
-    os.write(filling, bytes(range(count)))
-    os.close(filling)
-    numbers = map(ord, iter(lambda: os.read(queue, 1), b""))
-    children = [_fork(do, numbers) for do in others]
+def _cores() -> int:
+    if sys.platform == "win32":
+        return 1  # Windows cannot fork.
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _in_workers(
+    do_chunks: Callable[[Iterable[int]], dict[int, Result]], count: int, workers: int, label: str
+) -> dict[int, Result]:
+    """Each process takes the next chunk's number from a pipe, so they all finish together."""
+    assert sys.platform != "win32"
+    queue, queue_input = os.pipe()
+    os.write(queue_input, bytes(range(count)))
+    os.close(queue_input)
+
+    def numbers() -> Iterator[int]:
+        while byte := os.read(queue, 1):
+            yield ord(byte)
+
+    children = [_fork(lambda: do_chunks(numbers())) for _ in range(workers - 1)]
     try:
-        done = here(numbers)
+        done = do_chunks(_with_progress(numbers(), count, label))
         for _, answer in children:
             with suppress(EOFError, pickle.UnpicklingError):  # The worker failed.
-                done |= pickle.loads(answer.read())
+                done |= pickle.load(answer)
         return done
     finally:
         os.close(queue)
@@ -83,7 +92,9 @@ def _in_parallel(
             answer.close()
 
 
-def _fork(do: Doer[Result], numbers: Iterable[int]) -> tuple[int, BinaryIO]:
+def _fork(compute: Callable[[], object]) -> tuple[int, BinaryIO]:
+    """The id of a child process, and the pipe on which its result will come."""
+    assert sys.platform != "win32"
     reading, writing = os.pipe()
     process_id = os.fork()
     if process_id:
@@ -92,22 +103,22 @@ def _fork(do: Doer[Result], numbers: Iterable[int]) -> tuple[int, BinaryIO]:
     try:
         os.close(reading)
         with open(writing, "wb") as answer:
-            answer.write(pickle.dumps(do(numbers)))
+            answer.write(pickle.dumps(compute()))
     finally:
         os._exit(0)
 
 
 def _with_progress(numbers: Iterable[int], total: int, label: str) -> Iterator[int]:
     """Yields the numbers, and shows how far long work has come when a person is watching."""
-    due, shown = time.monotonic() + _QUIET_SECONDS, False
+    due = time.monotonic() + _QUIET_SECONDS
+    is_shown = False
     try:
         for number in numbers:
             if time.monotonic() >= due and sys.stderr.isatty():
-                shown = True
-                print(
-                    f"\rpawl: {label} {100 * number // total}%", end="", file=sys.stderr, flush=True
-                )
+                is_shown = True
+                progress = f"\rpawl: {label} {100 * number // total}%"
+                print(progress, end="", file=sys.stderr, flush=True)
             yield number
     finally:
-        if shown:
+        if is_shown:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)

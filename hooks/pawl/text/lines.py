@@ -6,12 +6,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, count
-from operator import add
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from typing import Any, AnyStr
+from itertools import accumulate
+from typing import Any, AnyStr
 
 MARKDOWN_ENDINGS = (".md", ".mdx", ".markdown", ".mdc")
 
@@ -46,8 +42,8 @@ class Lines:
 
     @cached_property
     def _starts(self) -> list[int]:
-        lengths = map(len, self._source.split(self._newline))
-        return [0, *map(add, accumulate(lengths), count(1))]
+        lines = self._source.split(self._newline)
+        return list(accumulate((len(line) + 1 for line in lines), initial=0))
 
     def line(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
@@ -58,12 +54,13 @@ class Lines:
         It counts on from the last position, so rising offsets need no index of the lines.
         """
         start, line, column = self._last
-        if offset < start or "_starts" in vars(self):
-            if (own := self.line(offset)) != line or offset < start:
-                start, line, column = self.offset(own), own, 1
+        is_indexed = "_starts" in vars(self)
+        if offset < start or (is_indexed and self.line(offset) != line):
+            line, column = self.line(offset), 1
+            start = self.offset(line)
         elif breaks := self._source.count(self._newline, start, offset):
-            start = self._source.rfind(self._newline, start, offset) + 1
             line, column = line + breaks, 1
+            start = self._source.rfind(self._newline, start, offset) + 1
         between = self._source[start:offset]
         column += len(between if isinstance(between, str) else between.decode(errors="ignore"))
         self._last = (offset, line, column)
