@@ -1,4 +1,4 @@
-"""The table of languages: their file endings, comments, interpreters and grammars."""
+"""The table of languages: their file endings, comments, grammars and ways to report errors."""
 
 from __future__ import annotations
 
@@ -20,34 +20,97 @@ class Language(NamedTuple):
     interpreters: str = ""
     #: False for data and markup, which hold no error messages.
     is_code: bool = True
+    #: Its messages are read from its lines although it has a grammar, as where text needs no
+    #: quotation marks. A language with no grammar is always read so.
+    read_by_line: bool = False
+    #: The operator that joins strings.
+    concatenation: str = "+"
+    #: Whether `{{` in a format stands for one brace.
+    doubles_braces: bool = False
+    #: Patterns for the calls that report an error, separated by spaces. Names that end in "error"
+    #: or "exception", and the like, need no entry.
+    error_calls: str = ""
 
 
+# An ending belongs to the first entry that lists it.
 _TABLE = (
-    Language("bash", "sh bash", "#", grammar="tree_sitter_bash", interpreters="sh bash"),
-    Language("go", "go", "//", grammar="tree_sitter_go"),
-    Language("groovy", "groovy gradle", "//", grammar="tree_sitter_groovy"),
-    Language("java", "java", "//", grammar="tree_sitter_java"),
+    Language(
+        "bash",
+        "sh bash",
+        "#",
+        grammar="tree_sitter_bash",
+        interpreters="sh bash",
+        read_by_line=True,
+    ),
+    Language(
+        "go",
+        "go",
+        "//",
+        grammar="tree_sitter_go",
+        error_calls=r"panic x?errors\.(?:New|Wrap|WithMessage)f?"
+        r" Fatal\(\).*Msgf? Panic\(\).*Msgf?",
+    ),
+    Language("groovy", "groovy gradle", "//", grammar="tree_sitter_groovy", read_by_line=True),
+    Language(
+        "java",
+        "java",
+        "//",
+        grammar="tree_sitter_java",
+        error_calls="severe checkArgument checkState requireNonNull",
+    ),
     Language(
         "javascript",
         "js jsx mjs cjs",
         "//",
         grammar="tree_sitter_javascript",
         interpreters="javascript",
+        error_calls="reject",
     ),
-    Language("kotlin", "kt kts", "//", grammar="tree_sitter_kotlin"),
-    Language("php", "php", "//", grammar="tree_sitter_php:language_php", interpreters="php"),
-    Language("python", "py pyi", "#", grammar="tree_sitter_python", interpreters="python"),
-    Language("ruby", "rb", "#", grammar="tree_sitter_ruby", interpreters="ruby"),
-    Language("rust", "rs", "//", grammar="tree_sitter_rust"),
-    Language("tsx", "tsx", "//", grammar="tree_sitter_typescript:language_tsx"),
+    Language("kotlin", "kt kts", "//", grammar="tree_sitter_kotlin", read_by_line=True),
     Language(
-        "typescript", "ts mts cts", "//", grammar="tree_sitter_typescript:language_typescript"
+        "php",
+        "php",
+        "//",
+        grammar="tree_sitter_php:language_php",
+        interpreters="php",
+        concatenation=".",
+        error_calls="die exit abort emergency error_log",
+    ),
+    Language(
+        "python",
+        "py pyi",
+        "#",
+        grammar="tree_sitter_python",
+        interpreters="python",
+        doubles_braces=True,
+        error_calls=r"sys\.exit",
+    ),
+    Language("ruby", "rb", "#", grammar="tree_sitter_ruby", interpreters="ruby", read_by_line=True),
+    Language(
+        "rust",
+        "rs",
+        "//",
+        grammar="tree_sitter_rust",
+        doubles_braces=True,
+        error_calls=r"panic bail anyhow eyre ensure unreachable unimplemented todo expect context"
+        r" assert(?:_eq|_ne)? with_context wrap_err_with ok_or(?:_else)? \w*Error::\w+",
+    ),
+    Language(
+        "tsx", "tsx", "//", grammar="tree_sitter_typescript:language_tsx", error_calls="reject"
+    ),
+    Language(
+        "typescript",
+        "ts mts cts",
+        "//",
+        grammar="tree_sitter_typescript:language_typescript",
+        error_calls="reject",
     ),
     # Data and markup.
     Language("json", "json", "", grammar="tree_sitter_json", is_code=False),
     Language("toml", "toml", "#", grammar="tree_sitter_toml", is_code=False),
     Language("yaml", "yaml yml", "#", is_code=False),
     Language("ini", "ini cfg coveragerc properties", "#", is_code=False),
+    Language("go module", "mod work", "//", is_code=False),
     Language("xml", "xml html csproj fsproj vbproj props targets", "<!--", "-->", is_code=False),
     Language("css", "css", "/*", "*/", is_code=False),
     Language("markdown", "md markdown mdc", "<!--", "-->", is_code=False),
@@ -70,7 +133,7 @@ _TABLE = (
     Language("batch", "bat cmd", "rem"),
 )
 LANGUAGES = {language.name: language for language in _TABLE}
-_BY_ENDING = {ending: language for language in _TABLE for ending in language.endings.split()}
+_BY_ENDING = {ending: entry for entry in reversed(_TABLE) for ending in entry.endings.split()}
 
 
 def language_of(path: str, data: bytes = b"") -> Language | None:
