@@ -52,6 +52,8 @@ TEXTS = [
     "Check if necessary permissions are granted. Verify if needed tools work.",
     "Fail if needed input files are missing. Pad it as needed by the exporter.",
     "Mark the field as needed. It can be undone if needed. Allow a retry if necessary.",
+    "The pool grows as needed. Open a.log (create if needed). Commit any fixes if needed.",
+    "Tune it later if needed. Create an index ▶if needed.",
     "▶If needed add an index that is unique. Check ▶if needed. Retry ▶if needed and it is late.",
     "It can fail. Retry ▶if needed; add keys ▶as needed for the export.",
 ]
@@ -130,7 +132,7 @@ def test_indented_plain_text_is_not_code(repo):
             "ignore-phrases = ['tbd', \"Figure out how it's done here\"]",
             "TBD figure out how it is done here",
         ),
-        ("ignore-phrases = ['grows as needed']", "It grows as needed. Test ▶as needed."),
+        ("ignore-phrases = ['heats as needed']", "It heats as needed. Test ▶as needed."),
         ("skip-sections = ['Notes']", "# QA Results\n▶TBD\n# Notes\nTBD"),
     ],
 )

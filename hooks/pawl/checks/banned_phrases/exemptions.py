@@ -35,13 +35,21 @@ _CONDITIONS = ("if needed", "as needed", "if necessary")
 _LINKING_WORDS = {
     *("to", "for", "in", "on", "at", "with", "from", "of", "as", "per", "via", "during"),
     *("and", "or", "but", "then", "so", "if", "when", "while", "before", "after", "until"),
-    *("because", "since", "based", "using", "later", "it", "this", "there", "we", "you", "they"),
+    *("because", "since", "based", "using", "it", "this", "there", "we", "you", "they"),
 }
 _ARTICLES = {"a", "an", "the", "that", "which", "what"}
 _STATE_VERB = r"(?:is|are|was|were|has|have|do|does|can|cannot|exists?|remains?)(?:n['’]t)?"
 _ASKS_WHETHER = r"\b(?:check|verif|validat|confirm|determin|detect|test|see|ask)\w*\s+\Z"
 _CLASSIFIES = r"\b(?:mark|flag|treat|identif|classif|regard)\w*(?:\s+\S+){0,3}\s+\Z"
-_POSSIBILITY = r"\b(?:can|could|may|might|able|ability|capability|allows?|option\s+to)\b"
+# What a clause says before "if needed" when it leaves the reader nothing to decide.
+_NO_DECISION = (
+    # A possibility: "it can be undone", "extend it later".
+    r"\b(?:can|could|may|might|able|ability|capability|allows?|option to|later|future)\b",
+    # How the product behaves: "the pool grows".
+    r"\b(?:automatically|dynamically|gracefully|lazily|grows|shrinks|scrolls|wraps|scales)\b",
+    # A step whose condition goes without saying: "create it" if missing, "commit" if changed.
+    r"\b(?:(?:create|install)s?(?: it| one| them)?|commit(?: any [\w ]+)?)[ (]+\Z",
+)
 
 
 def quoted_spans(prose: str) -> list[tuple[int, int]]:
@@ -57,12 +65,12 @@ def is_exempt(phrase: Phrase, prose: str, start: int, end: int) -> bool:
         return _is_ruled_out(before)
     if phrase.name not in _CONDITIONS:
         return False
-    clause = re.split(r"[.!?;]\s", before.lower())[-1]
+    clause = re.split(r"[.!?;] ", re.sub(r"\s+", " ", before.lower()))[-1]
     following = re.match(r"(?:\s+[\w'’\ufffc-]+)*", prose[end : end + _CONTEXT].lower())
     words_after = following[0].split() if following else []
-    if words_after[:1] == ["by"]:  # "As needed by the exporter" names whose need it is.
+    if words_after[:1] in (["by"], ["later"]):  # "As needed by the exporter" names the need.
         return True
-    if re.search(_POSSIBILITY, clause):  # "It can be undone if needed" asks for nothing.
+    if any(re.search(pattern, clause) for pattern in _NO_DECISION):
         return True
     if phrase.name == "as needed":  # "Mark the field as needed".
         return bool(re.search(_CLASSIFIES, clause))
