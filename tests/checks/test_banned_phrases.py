@@ -54,6 +54,7 @@ TEXTS = [
     "Mark the field as needed. It can be undone if needed. Allow a retry if necessary.",
     "The pool grows as needed. Open a.log (create if needed). Commit any fixes if needed.",
     "Tune it later if needed. Create an index ▶if needed.",
+    "---\nassignee: TBD\n---\n**Reviewer:** TBD\nLimit: ▶TBD\n\nI want to move the pin if needed.",
     "▶If needed add an index that is unique. Check ▶if needed. Retry ▶if needed and it is late.",
     "It can fail. Retry ▶if needed; add keys ▶as needed for the export.",
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from pawl.checks.banned_phrases.phrases import Phrase
-from pawl.checks.banned_phrases.prose import HIDDEN
+from pawl.checks.banned_phrases.prose import HIDDEN, Passage
 
 # How many characters on either side of a phrase can change its meaning.
 _CONTEXT = 120
@@ -29,6 +29,8 @@ _NEGATION = (
     rf"(?i)(?:\b(?:no|not|nothing|zero|without|never|neither|free\s+of)|n['’]t)\s+"
     rf"(?>(?:(?:{_QUALIFIER}|{_OTHER_PLACEHOLDER}|or|and|nor)(?!\w)[\s/,(]*+)*)\[?\Z"
 )
+# Fields that are filled in as the work goes, and that nobody needs in order to do it.
+_BOOKKEEPING = r"(?i)\b(?:assignee|assigned to|reviewer|pr|pull request|commit|completed)s?\W+\Z"
 
 _CONDITIONS = ("if needed", "as needed", "if necessary")
 # Words that start a further part of the sentence, and so are not what "necessary" describes.
@@ -43,8 +45,9 @@ _ASKS_WHETHER = r"\b(?:check|verif|validat|confirm|determin|detect|test|see|ask)
 _CLASSIFIES = r"\b(?:mark|flag|treat|identif|classif|regard)\w*(?:\s+\S+){0,3}\s+\Z"
 # What a clause says before "if needed" when it leaves the reader nothing to decide.
 _NO_DECISION = (
-    # A possibility: "it can be undone", "extend it later".
-    r"\b(?:can|could|may|might|able|ability|capability|allows?|option to|later|future)\b",
+    # A possibility: "it can be undone", "extend it later", a story's "I want to".
+    r"\b(?:can|could|may|might|able|ability|capability|available|allows?|option to)\b",
+    r"\b(?:later|future|i want)\b",
     # How the product behaves: "the pool grows".
     r"\b(?:automatically|dynamically|gracefully|lazily|grows|shrinks|scrolls|wraps|scales)\b",
     # A step whose condition goes without saying: "create it" if missing, "commit" if changed.
@@ -58,11 +61,12 @@ def quoted_spans(prose: str) -> list[tuple[int, int]]:
     return [match.span() for match in re.finditer(_QUOTED, prose)]
 
 
-def is_exempt(phrase: Phrase, prose: str, start: int, end: int) -> bool:
-    """Whether the words around the phrase, at `start` to `end` of the prose, make it harmless."""
+def is_exempt(phrase: Phrase, passage: Passage, start: int, end: int) -> bool:
+    """Whether the words around the phrase, which runs from `start` to `end`, make it harmless."""
+    prose = passage.prose
     before = prose[max(0, start - _CONTEXT) : start]
     if phrase.is_placeholder:
-        return _is_ruled_out(before)
+        return _is_ruled_out(before) or bool(re.search(_BOOKKEEPING, before or f"{passage.label}:"))
     if phrase.name not in _CONDITIONS:
         return False
     clause = re.split(r"[.!?;] ", re.sub(r"\s+", " ", before.lower()))[-1]

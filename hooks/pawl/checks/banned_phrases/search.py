@@ -77,7 +77,7 @@ class TaskFile:
             return _words(passage.text[edges[number - 1] : edges[number]])
 
         for start, (phrase, end) in sorted(matches.items()):
-            if not (all(is_accepted[start:end]) or is_exempt(phrase, prose, start, end)):
+            if not (all(is_accepted[start:end]) or is_exempt(phrase, passage, start, end)):
                 yield phrase, start, end, sentence(bisect_right(edges, start))
 
     def _accepted_characters(self, prose: str) -> bytearray:
