@@ -1,50 +1,86 @@
-"""Applies the checks' fixes to the working tree."""
+"""Applies the checks' fixes to the working tree, and loses nothing that git could not restore."""
 
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from hashlib import sha256
+from typing import Any
 
+from pawl.core.check import Fix
 from pawl.core.engine import Outcome
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
+from pawl.git.repository import Repository
+from pawl.git.trees import Commit
 from pawl.system import files
-from pawl.text.lines import decode
-
-if TYPE_CHECKING:
-    from pawl.core.check import Fix
 
 
 def apply_fixes(outcome: Outcome) -> list[str]:
-    """The paths that were rewritten. A file that cannot be is added to the outcome's errors."""
+    """Names each file that was rewritten. One that cannot be is added to the outcome's errors."""
     rewritten = []
     for run in outcome.runs:
-        findings = run.refused
-        if not (findings and run.check.fix):
+        if not (run.refused and run.check.fix):
             continue
-        for path, fix in run.check.fix(run, findings).items():
+        for path, fix in run.check.fix(run, run.refused).items():
             try:
-                if _rewrite(run, path, fix):
-                    rewritten.append(path)
+                if description := _rewrite(run, path, fix):
+                    rewritten.append(description)
             except CannotCheck as error:
-                outcome.errors.append(str(error))
+                outcome.errors.append(f"{path} was not fixed: {error}")
     return rewritten
 
 
-def _rewrite(run: Run[Any], path: str, fix: Fix) -> bool:
-    def fixed(data: bytes) -> bytes:
-        return fix if isinstance(fix, bytes) else files.edited(data, fix)
+def _rewrite(run: Run[Any], path: str, fix: Fix) -> str | None:
+    """The path, and where its old text is kept if that matters. None if it was right already."""
+    repository = run.target.repository
+    on_disk = files.inside(repository.root, path)
+    judged = run.target.read(path)
+    if not os.path.exists(on_disk):
+        if path in run.target or _is_tracked(repository, path):
+            raise CannotCheck("it is deleted on disk; restore it or stage the deletion")
+        files.replace(on_disk, _fixed(b"", fix))
+        return path
 
-    on_disk = files.inside(run.target.repository.root, path)
-    current, judged = files.read_if_present(on_disk), run.target.read(path)
-    if current and decode(current) != decode(judged):
-        if decode(current) == decode(fixed(judged)):
-            return False  # An earlier run fixed it, and it has not been staged since.
-        raise CannotCheck(
-            f"{path} was not fixed, as it has edits that were not checked; stage them and run again"
-        )
-    new = fixed(current or judged)
-    if new == current and os.path.exists(on_disk):
-        return False
-    files.replace(on_disk, new)
-    return True
+    current = files.read_if_present(on_disk)
+    if _same_text(current, _fixed(judged, fix)):
+        return None  # An earlier run fixed it, and it has not been staged since.
+    if not _same_text(current, judged):
+        raise CannotCheck("it has edits that were not checked; stage them and run again")
+    description = path
+    # An edit keeps the rest of the file, but new content takes the place of all of it.
+    if isinstance(fix, bytes) and not _is_committed(repository, path, current):
+        description += f" (its uncommitted text is kept in {_back_up(repository, path, current)})"
+    files.replace(on_disk, _fixed(current, fix))
+    return description
+
+
+def _fixed(data: bytes, fix: Fix) -> bytes:
+    """A text file keeps its encoding and line ends, even when all of its content is new."""
+    if not isinstance(fix, bytes):
+        return files.edited(data, fix)
+    text = files.exact_text(fix)
+    if text is None or not files.exact_text(data):
+        return fix
+    return files.edited(data, lambda _: text)
+
+
+def _same_text(one: bytes, other: bytes) -> bool:
+    """Git may change the line ends and the encoding when it checks a file out."""
+    text = files.exact_text(one)
+    return one == other or (text is not None and text == files.exact_text(other))
+
+
+def _is_tracked(repository: Repository, path: str) -> bool:
+    return bool(repository.start("--literal-pathspecs", "ls-files", "--", path).output())
+
+
+def _is_committed(repository: Repository, path: str, data: bytes) -> bool:
+    return not data or _same_text(data, Commit(repository, repository.head).read(path))
+
+
+def _back_up(repository: Repository, path: str, data: bytes) -> str:
+    """Where the copy is. Its folder is named after the content, so no copy replaces another."""
+    folder = os.path.join(repository.state_dir, "before-fix", sha256(data).hexdigest()[:10])
+    backup = os.path.join(folder, os.path.basename(path))
+    files.replace(backup, data)
+    return backup

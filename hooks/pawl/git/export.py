@@ -40,11 +40,11 @@ def export(snapshot: Snapshot, folder: Path) -> None:
         "GIT_OBJECT_DIRECTORY": str(git_dir / "objects"),
     }
     tree = snapshot.id if isinstance(snapshot, Commit) else _write_tree(snapshot, env)
-    env["GIT_WORK_TREE"] = str(folder)
     (git_dir / "index").unlink(missing_ok=True)
+    env["GIT_WORK_TREE"] = str(folder)
     settings = _settings(*_NO_SIDE_EFFECTS, *_PLAIN_GIT, _EVERY_CORE)
-    for args in (("read-tree", tree), ("checkout-index", "--all", "--force", "--index")):
-        Command(str(folder), *settings, *args, env=env).output()
+    Command(str(folder), *settings, "read-tree", tree, env=env).output()
+    Command(str(folder), *settings, "checkout-index", "-af", "--index", env=env).output()
 
 
 def left_out(repository: Repository) -> list[str]:
@@ -52,8 +52,9 @@ def left_out(repository: Repository) -> list[str]:
     ignored = ("--others", "--ignored", "--exclude-standard", "--directory")
     paths = repository.start("ls-files", "-z", *ignored).records()
     if os.path.exists(os.path.join(repository.root, ".gitmodules")):
-        records = repository.start("ls-files", "-z", "--stage").records()
-        paths += [r.partition("\t")[2] + "/" for r in records if r.startswith(_SUBMODULE_MODE)]
+        for record in repository.start("ls-files", "-z", "--stage").records():
+            if record.startswith(_SUBMODULE_MODE):
+                paths.append(record.partition("\t")[2] + "/")
     return sorted(paths)
 
 
@@ -86,9 +87,11 @@ def _create_repository(repository: Repository, git_dir: Path, head: str | None) 
 
 def _write_tree(snapshot: Snapshot, env: dict[str, str]) -> str:
     assert isinstance(snapshot, Index | WorkingTree)
-    repository, quietly = snapshot.repository, _settings(*_NO_SIDE_EFFECTS)
+    repository = snapshot.repository
+    settings = _settings(*_NO_SIDE_EFFECTS)
     with suppress(FileNotFoundError):  # Nothing has ever been staged.
         shutil.copy2(_git_path(repository, "index"), env["GIT_INDEX_FILE"])
     if isinstance(snapshot, WorkingTree):
-        repository.start(*quietly, "add", "--all", "--ignore-errors", env=env).output(accept=(0, 1))
-    return repository.start(*quietly, "write-tree", env=env).output().strip()
+        add = repository.start(*settings, "add", "--all", "--ignore-errors", env=env)
+        add.output(accept=(0, 1))
+    return repository.start(*settings, "write-tree", env=env).output().strip()

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from difflib import unified_diff
 from hashlib import sha256
 from itertools import zip_longest
 from typing import NamedTuple
 
+from pawl.system.files import exact_text
 from pawl.text.escape import shortened
-from pawl.text.lines import decode
 
 _HEADER_LINES = 3
 _SHOWN_LINES = 12
@@ -24,39 +25,59 @@ class Difference(NamedTuple):
     fingerprint: str
 
 
-def as_text(data: bytes) -> str | None:
-    """None when decoding would lose something."""
-    text = decode(data)
-    return None if "\0" in text or "\N{REPLACEMENT CHARACTER}" in text else text
-
-
 def difference(kept: bytes | None, generated: bytes) -> Difference | None:
-    """Line ends and byte-order marks are no difference, since git and editors change them."""
-    old, new = _lines(kept or b""), _lines(generated)
-    if old == new and kept is not None:
+    """Line ends and byte-order marks are no difference, since git and editors change them.
+
+    `kept` is None when the file is missing.
+    """
+    if kept == generated:
         return None
-    start = next((n for n, (a, b) in enumerate(zip_longest(old, new)) if a != b), 0)
-    removed, added = Counter(old) - Counter(new), Counter(new) - Counter(old)
-    # When only the order is wrong, there are no lines to tell one fault from another.
-    fault = (sorted(removed.items()), sorted(added.items())) if removed or added else (old, new)
-    fingerprint = sha256(ascii(fault).encode()).hexdigest()
-    if "\0" in decode(kept or b"") + decode(generated):
+    old_text, new_text = exact_text(kept or b""), exact_text(generated)
+    if old_text is None or new_text is None:
         sizes = f"{len(kept or b''):,} bytes here, {len(generated):,} generated"
-        return Difference(1, f"binary content differs: {sizes}", fingerprint)
-    return Difference(max(1, min(start + 1, len(old))), _excerpt(old, new, start), fingerprint)
+        return Difference(1, f"binary content differs: {sizes}", _digest((kept, generated)))
+    if kept is not None and old_text == new_text:
+        return None
+
+    old, new = _lines(old_text), _lines(new_text)
+    start = _first_difference(old, new)
+    removed, added = Counter(old) - Counter(new), Counter(new) - Counter(old)
+    if removed or added:
+        fingerprint = _digest((sorted(removed.items()), sorted(added.items())))
+    else:  # Only the order is wrong, so no lines tell one fault from another.
+        fingerprint = _digest((old, new))
+    line = max(1, min(start + 1, len(old)))
+    return Difference(line, _excerpt(old, new, start), fingerprint)
 
 
-def _lines(data: bytes) -> list[bytes]:
-    if (text := as_text(data)) is not None:
-        return text.encode().splitlines(keepends=True)
-    return [data] if b"\0" in data else data.replace(b"\r\n", b"\n").splitlines(keepends=True)
+def is_unicode(data: bytes) -> bool:
+    """Whether it is text in UTF-8, or in UTF-16 with a byte-order mark."""
+    text = exact_text(data)
+    return text is not None and not re.search("[\udc80-\udcff]", text)
 
 
-def _excerpt(old: list[bytes], new: list[bytes], start: int) -> str:
+def _digest(value: object) -> str:
+    return sha256(ascii(value).encode()).hexdigest()
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r".*\n|.+", text)  # `splitlines` would also split at a form feed.
+
+
+def _first_difference(old: list[str], new: list[str]) -> int:
+    for index, (old_line, new_line) in enumerate(zip_longest(old, new)):
+        if old_line != new_line:
+            return index
+    return 0
+
+
+def _excerpt(old: list[str], new: list[str], start: int) -> str:
     window = slice(max(0, start - 1), start + _COMPARED_LINES)
-    before, after = ([line.decode(errors="replace") for line in s[window]] for s in (old, new))
-    shown = [_shown(line) for line in unified_diff(before, after, n=1)][_HEADER_LINES:]
-    return "\n".join(shown[:_SHOWN_LINES] + ["..."] * (len(shown) > _SHOWN_LINES))
+    diff = list(unified_diff(old[window], new[window], n=1))[_HEADER_LINES:]
+    shown = [_shown(line) for line in diff[:_SHOWN_LINES]]
+    if len(diff) > _SHOWN_LINES:
+        shown.append("...")
+    return "\n".join(shown)
 
 
 def _shown(line: str) -> str:

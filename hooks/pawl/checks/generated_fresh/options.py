@@ -18,6 +18,9 @@ class GeneratorRule(Rule):
     output = FilePath("The generated file.")
     command = ListOf(_Word(), "The generator. It prints, or writes to {output}.")
     inputs = GlobList("The files that the output is made from.", default=["**"])
+    needs = ListOf(
+        FilePath(), "The large ignored folders to copy, in place of every package folder."
+    ).optional()
     timeout = PositiveNumber("Seconds that the command may take.", default=120)
 
     def fault(self) -> str | None:

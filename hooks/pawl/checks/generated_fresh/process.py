@@ -8,8 +8,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -25,7 +25,6 @@ _POLL_SECONDS = 0.02
 _SHOWN_CHARACTERS = 600
 _MARK = "PAWL_GENERATOR_RUN"  # Descendants inherit it, even those that leave the process group.
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
-_signals_received: list[int] = []
 
 
 class GeneratorFailed(CannotCheck):
@@ -61,8 +60,8 @@ def run_generator(
     process = _start(command, folder, {**env, _MARK: mark})
     try:
         out, err = _Reader(process.stdout), _Reader(process.stderr)
-        while process.poll() is None and time.monotonic() < deadline:
-            if _signals_received or _flooded(out, err, output):
+        while process.poll() is None:
+            if time.monotonic() > deadline or _flooded(out, err, output):
                 break
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_POLL_SECONDS)
@@ -76,10 +75,8 @@ def run_generator(
     if code is None:
         raise CannotCheck(f"{shown} timed out after {timeout:g} s; mend it, or raise `timeout`")
     if code:
-        ending = f"was killed by signal {-code}" if code < 0 else f"failed with exit code {code}"
-        said = " ".join(decode(bytes(err.data or out.data)).split())
-        said = _abridged(said.replace(f"{folder}{os.sep}", ""))
-        raise GeneratorFailed(f"{shown} {ending}{said and f' ({said})'}; mend the generator")
+        complaint = decode(bytes(err.data or out.data)).replace(f"{folder}{os.sep}", "")
+        raise GeneratorFailed(f"{shown} {_failure(code, complaint)}; mend the generator")
     return bytes(out.data)
 
 
@@ -91,16 +88,14 @@ def read_output(path: Path) -> bytes | None:
     return path.read_bytes()
 
 
-@contextmanager
-def deferring_signals() -> Iterator[None]:
-    """A signal to stop only cuts `run` short, so that it cannot break into the tidying up."""
-    try:
-        with handling_signals(_STOP_SIGNALS, _signals_received.append):
-            yield
-    finally:
-        if _signals_received:
-            _signals_received.clear()
-            raise KeyboardInterrupt
+def interruptible() -> AbstractContextManager[None]:
+    """A signal to stop raises KeyboardInterrupt, so that the generator and its copy are removed."""
+
+    def interrupt(_: int) -> None:
+        raise KeyboardInterrupt
+
+    is_main = threading.current_thread() is threading.main_thread()  # No other may set a handler.
+    return handling_signals(_STOP_SIGNALS if is_main else (), interrupt)
 
 
 def _start(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
@@ -130,16 +125,21 @@ def _start(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> subp
 
 
 def _flooded(out: _Reader, err: _Reader, output: Path) -> str | None:
+    """The name of what has grown past the limit, if anything has."""
     sizes = {"standard output": len(out.data), "standard error": len(err.data)}
     with suppress(OSError):
         sizes["{output}"] = output.stat().st_size
-    return next((name for name, size in sizes.items() if size > MAX_FILE_BYTES), None)
+    largest = max(sizes, key=sizes.__getitem__)
+    return largest if sizes[largest] > MAX_FILE_BYTES else None
 
 
-def _abridged(text: str) -> str:
-    """Compilers put the cause first, and tracebacks put it last."""
-    half = _SHOWN_CHARACTERS // 2
-    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:half]} ... {text[-half:]}"
+def _failure(code: int, complaint: str) -> str:
+    ending = f"was killed by signal {-code}" if code < 0 else f"failed with exit code {code}"
+    complaint = " ".join(complaint.split())
+    if len(complaint) > _SHOWN_CHARACTERS:  # Compilers put the cause first, and tracebacks last.
+        half = _SHOWN_CHARACTERS // 2
+        complaint = f"{complaint[:half]} ... {complaint[-half:]}"
+    return f"{ending} ({complaint})" if complaint else ending
 
 
 def _end(process: subprocess.Popen[bytes], mark: str) -> None:
