@@ -1,9 +1,13 @@
+import errno
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -45,6 +49,8 @@ def scratch(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(folder))
     monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setenv("PATH", os.defpath + os.pathsep + os.path.dirname(shutil.which("git")))
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     yield
     assert list(folder.iterdir()) == []
 
@@ -143,6 +149,85 @@ def test_ignored_tools_are_at_hand_and_an_editable_install_reads_the_target(repo
     repo.write({"src/project.py": "print(2)"})
     assert not is_refused(repo)
     assert (site / "dependency7.py").exists()
+
+
+def state_of(folder):
+    return {path: path.lstat().st_mtime_ns for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("place", ["ignored", "ignored link", "tracked link", "at a commit"])
+def test_reinstalling_packages_leaves_the_real_ones(repo, tmp_path, place):
+    packages = tmp_path / "store/node_modules" if "link" in place else repo.root / "node_modules"
+    repo.write({packages / f"lib/{number}.js": "real\n" for number in range(210)})
+    (packages / "absolute").symlink_to(packages / "lib")
+    if "link" in place:
+        (repo.root / "node_modules").symlink_to(packages)
+    reinstall = "cd node_modules; cat lib/7.js; echo x >absolute/1.js; echo x >lib/2.js; rm -r *"
+    ignored = "" if place == "tracked link" else "node_modules"
+    repo.commit(rule(reinstall) | {"out": "real\n", ".gitignore": ignored})
+    before = state_of(packages)
+    if place == "at a commit":
+        assert repo.pawl("replay", CHECK).out.startswith("pawl would have refused 0 of 1")
+    else:
+        assert repo.pawl(CHECK, "--all").code == 0
+    assert state_of(packages) == before
+
+
+@pytest.mark.parametrize("place", ["repo/.venv", "elsewhere"])
+@pytest.mark.parametrize("through_link", [False, True])
+def test_installing_the_project_leaves_the_real_environment(repo, tmp_path, place, through_link):
+    (tmp_path / "link").symlink_to(tmp_path)
+    top = tmp_path / "link" if through_link else tmp_path
+    prefix = top / place
+    repo.run(sys.executable, "-m", "venv", "--without-pip", prefix)
+    (site,) = prefix.glob("lib/*/site-packages")
+    install = (
+        f"#!{prefix}/bin/python\nimport dependency, project, os, site\n"
+        "print(os.getcwd(), file=open(site.getsitepackages()[0] + '/project.pth', 'w'))\n"
+        "open(os.environ['VIRTUAL_ENV'] + '/installed', 'w')\n"
+    )
+    repo.write({prefix / "bin/install": install, site / "dependency/__init__.py": ""})
+    repo.write({site / "project.pth": f"{top}/repo/src\n"})
+    (prefix / "bin/install").chmod(0o755)
+    repo.stage(rule(["install"]) | {".gitignore": ".venv", "src/project.py": "print(1)"})
+    repo.stage({"out": "1\n"})
+    repo.write({"src/project.py": "print(2)"})
+    before = state_of(prefix)
+    active = {"VIRTUAL_ENV": str(prefix), "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+    assert not is_refused(repo, env=active)
+    assert state_of(prefix) == before
+
+
+def test_a_link_into_the_repository_leads_to_the_copy(repo):
+    (repo.root / "absolute").symlink_to(repo.root / "in")
+    repo.stage(rule("sort absolute/a; rm absolute/a") | FRESH)
+    assert not is_refused(repo)
+    assert repo.read("in/a") == FRESH["in/a"]
+
+
+def test_needs_chooses_the_large_folders(repo):
+    repo.write({f"{name}/{n}": "" for name in ("node_modules", "build") for n in range(210)})
+    settings = rule("ls */7", needs=["build", "absent"])
+    repo.stage(settings | {".gitignore": "build\nnode_modules", "out": "build/7\n"})
+    assert not is_refused(repo)
+
+
+def test_a_full_disk_is_named(repo, monkeypatch):
+    def copy(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    repo.commit(rule() | FRESH | {".gitignore": "build", "build/a": ""})
+    repo.commit({"in/a": "a\nb\n"})
+    monkeypatch.setattr(shutil, "copy2", copy)
+    assert "make room in TMPDIR" in repo.pawl("replay", CHECK).out
+
+
+def test_the_copy_of_a_killed_pawl_is_removed_by_the_next(repo, tmp_path):
+    repo.stage(rule(f"test -e {tmp_path}/spare || kill -9 $PPID; sort in/a") | FRESH)
+    assert repo.pawl_process(CHECK, "--staged").code == -9
+    assert len(os.listdir(tmp_path / "scratch")) == 1
+    (tmp_path / "spare").touch()
+    assert not is_refused(repo)
 
 
 @pytest.mark.parametrize("command", ["sort in/*", "test -f in/local && sort in/a"])
@@ -289,6 +374,68 @@ def test_fix(repo, kept, fixed):
     assert repo.read("out") == fixed
     repo.stage({})
     assert not is_refused(repo)
+
+
+@pytest.mark.parametrize("scope", ["--all", "--staged"])
+def test_fix_keeps_a_copy_of_uncommitted_text(repo, scope):
+    repo.commit(rule() | FRESH)
+    repo.stage({"out": "an hour of notes\n"})
+    said = repo.pawl(CHECK, scope, "--fix").out
+    backup = re.search(r"its uncommitted text is kept in (.*)\)", said)[1]
+    assert (repo.read("out"), Path(backup).read_text()) == (FRESH["out"], "an hour of notes\n")
+
+
+@pytest.mark.parametrize(
+    ("scope", "on_disk", "says"),
+    [
+        ("--staged", "notes\n", "has edits that were not checked"),
+        ("--staged", "", "has edits that were not checked"),
+        ("--staged", None, "is deleted on disk"),
+        ("--all", None, "is deleted on disk"),
+    ],
+)
+def test_fix_leaves_what_was_not_staged(repo, scope, on_disk, says):
+    repo.commit(rule() | FRESH)
+    repo.stage(STALE)
+    repo.write({"out": on_disk})
+    before = files_of(repo)
+    result = repo.pawl(CHECK, scope, "--fix")
+    assert (result.code, says in result.err) == (2, True)
+    assert files_of(repo) == before
+
+
+@pytest.mark.parametrize(
+    ("kept", "command", "says"),
+    [
+        ("a\n", "no-such-generator | sort", "a step of the command may have failed"),
+        ("café\n", r"printf 'caf\351s\n'", "would change the file's encoding"),
+        (b"caf\xe9\n", "echo cafés", "would change the file's encoding"),
+    ],
+)
+def test_fix_neither_empties_a_file_nor_changes_its_encoding(repo, kept, command, says):
+    repo.commit(rule(command) | {"out": kept})
+    before = files_of(repo)
+    result = repo.pawl(CHECK, "--all", "--fix")
+    assert (result.code, says in result.out) == (1, True)
+    assert files_of(repo) == before
+
+
+def test_a_pipeline_that_fails_on_both_sides_is_not_inherited(repo):
+    repo.commit(rule("no-such-generator | sort") | FRESH)
+    repo.stage(STALE)
+    assert is_refused(repo)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_python_prints_as_the_file_needs_whatever_the_code_page(repo, encoding):
+    windows = {"PYTHONIOENCODING": "cp1252"}
+    script = "print('caf\\xe9', open('in/a').read())"
+    settings = rule([sys.executable, "-c", script])
+    repo.commit(settings | {"in/a": "1", "out": "café 1\r\n".encode(encoding)})
+    assert not is_refused(repo, "--all", env=windows)
+    repo.write({"in/a": "2"})
+    assert repo.pawl(CHECK, "--all", "--fix", env=windows).code == 0
+    assert (repo.root / "out").read_bytes() == "café 2\r\n".encode(encoding)
 
 
 def test_fix_creates_the_file_from_a_subfolder(repo):

@@ -1,16 +1,12 @@
-"""The cache, the workers and file edits."""
+"""The cache and the workers."""
 
-import os
 import random
 import shutil
-import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pawl.errors import CannotCheck
-from pawl.system import files
 from pawl.system.cache import Cache
 from pawl.system.parallel import parallel_map
 from pawl.text.lines import Lines
@@ -62,39 +58,6 @@ def test_workers_keep_the_order_and_raise_errors():
     assert parallel_map(lambda number: number * 2, range(101), "") == list(range(0, 202, 2))
     with pytest.raises(ZeroDivisionError):
         parallel_map(lambda number: 1 / (number - 77), range(101), "")
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        lambda text: text.encode(),
-        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-        lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
-        lambda text: text.encode("cp1252"),
-        lambda text: text.replace("\n", "\r\n", 1).encode(),
-    ],
-)
-@pytest.mark.parametrize("new", ["90\n", "", "90\n91\n"])
-def test_an_edit_changes_nothing_else(saved, new):
-    text = "café\nb\nc\n80\nend"
-    after = files.edited(saved(text), lambda old: old.replace("80\n", new))
-    assert after == saved(text.replace("80\n", new))
-
-
-def test_replacing_keeps_the_mode(tmp_path):
-    path = tmp_path / "run.sh"
-    path.write_text("old")
-    path.chmod(0o750)
-    files.replace(str(path), b"new")
-    assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", 0o750)
-    assert os.listdir(tmp_path) == ["run.sh"]
-
-
-def test_a_link_cannot_lead_a_write_outside(repo, tmp_path):
-    (repo.root / "docs").symlink_to(tmp_path)
-    with pytest.raises(CannotCheck, match="outside"):
-        files.inside(str(repo.root), "docs/index.json")
 
 
 @pytest.mark.parametrize("as_bytes", [False, True])
