@@ -33,6 +33,9 @@ _FOLDERS = {
 _ROLE_OF_FOLDER = {name: role for role, names in _FOLDERS.items() for name in names.split()}
 # Without their underscores, these are ordinary names for a project's own packages.
 _JEST_FOLDERS = {"__snapshots__": FIXTURE, "__mocks__": FIXTURE}
+# Under a source folder these name packages, as in Java's `src/main/java/com/example/demo`.
+_SOURCE_FOLDERS = ("src", "lib", "internal", "pkg", "cmd", "app")
+_PACKAGE_NAMES = ("example", "sample", "demo", "doc", "archive")
 _FIXTURE_SUFFIXES = ("-fixture", "-fixtures", "_fixture", "_fixtures")
 _DATA_FOLDERS_IN_TESTS = ("data", "resources", "snapshots")
 
@@ -62,7 +65,11 @@ TASK_GLOBS = Globs(
 def folder_roles(folder: str) -> frozenset[str]:
     """The roles that a folder, or any above it, gives to its files."""
     roles = set()
+    is_in_source = False
     for name in folder.lower().split("/"):
+        if is_in_source and name in _PACKAGE_NAMES:
+            continue
+        is_in_source = is_in_source or name in _SOURCE_FOLDERS
         bare_name = name.lstrip(".").replace("-", "").replace("_", "")
         role = _JEST_FOLDERS.get(name) or _ROLE_OF_FOLDER.get(bare_name)
         if name.endswith(_FIXTURE_SUFFIXES) or (TEST in roles and name in _DATA_FOLDERS_IN_TESTS):
