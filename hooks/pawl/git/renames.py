@@ -3,28 +3,37 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text.paths import name_of
+from pawl.text.similarity import pair_similar
 
-_SIMILAR = 0.5  # The share of lines that a renamed file keeps. Git uses the same.
-_COMMON = 20  # A line that more files than this hold points at none of them.
+_MIN_SHARE = 0.5  # Of its lines, how many a renamed file keeps. Git uses the same.
+
+#: For each path, the hashes of its lines.
+_Files = dict[str, frozenset[int]]
 
 
 def renames(
     base: Snapshot, gone: Sequence[str], target: Snapshot, added: Sequence[str]
 ) -> dict[str, str]:
     """The new path of each file in `gone` that is in `added` under another name."""
-    if not added:
+    if not (gone and added):
         return {}
-    old = {path: _lines(base, path) for path in gone}
-    new = {path: _lines(target, path) for path in added}
-    return _similar(old, new, _identical(old, new))
+    old = {path: _line_hashes(base, path) for path in gone}
+    new = {path: _line_hashes(target, path) for path in added}
+    new_paths: dict[str, str] = {}
+    for pair_up in (_same_name_and_lines, _same_lines, _most_lines, _same_name_and_most_lines):
+        for old_path, new_path in pair_up(old, new).items():
+            new_paths[old_path] = new_path
+            del old[old_path], new[new_path]
+    return new_paths
 
 
-def _lines(snapshot: Snapshot, path: str) -> frozenset[int]:
+def _line_hashes(snapshot: Snapshot, path: str) -> frozenset[int]:
+    """Indentation and blank lines do not count."""
     try:
         lines = snapshot.text(path).split("\n")
     except CannotCheck:  # Too large to read.
@@ -32,36 +41,36 @@ def _lines(snapshot: Snapshot, path: str) -> frozenset[int]:
     return frozenset(hash(line.strip()) for line in lines if line.strip())
 
 
-def _identical(old: dict[str, frozenset[int]], new: dict[str, frozenset[int]]) -> dict[str, str]:
-    """Among equal files, those that kept their own name pair first."""
+def _same_name_and_lines(old: _Files, new: _Files) -> dict[str, str]:
+    return _pair_equal(old, new, lambda path, lines: (name_of(path), lines))
+
+
+def _same_lines(old: _Files, new: _Files) -> dict[str, str]:
+    return _pair_equal(old, new, lambda path, lines: lines)
+
+
+def _same_name_and_most_lines(old: _Files, new: _Files) -> dict[str, str]:
+    """When a folder of near-identical files moves, only their names tell them apart."""
     pairs: dict[str, str] = {}
-    for label in (name_of, lambda path: ""):
-        spare, taken = defaultdict(list), set(pairs.values())
-        for path in reversed(new):
-            if path not in taken:
-                spare[label(path), new[path]].append(path)
-        for path, lines in old.items():
-            if path not in pairs and (equals := spare.get((label(path), lines))):
-                pairs[path] = equals.pop()
+    for old_path, new_path in _pair_equal(old, new, lambda path, lines: name_of(path)).items():
+        pairs |= _most_lines({old_path: old[old_path]}, {new_path: new[new_path]})
     return pairs
 
 
-def _similar(
-    old: dict[str, frozenset[int]], new: dict[str, frozenset[int]], pairs: dict[str, str]
+def _most_lines(old: _Files, new: _Files) -> dict[str, str]:
+    return pair_similar(old, new, _MIN_SHARE)
+
+
+def _pair_equal(
+    old: _Files, new: _Files, key: Callable[[str, frozenset[int]], Hashable]
 ) -> dict[str, str]:
-    taken = set(pairs.values())
-    holders = defaultdict[object, list[str]](list)
-    for path in new.keys() - taken:
-        for clue in (name_of(path), *new[path]):
-            holders[clue].append(path)
-    scored = []
-    for path in old.keys() - pairs.keys():
-        groups = (holders[clue] for clue in (name_of(path), *old[path]))
-        for other in {other for group in groups if len(group) <= _COMMON for other in group}:
-            share = len(old[path] & new[other]) / max(len(old[path]), len(new[other]), 1)
-            scored.append((share, path, other))
-    for share, path, other in sorted(scored, reverse=True):
-        if share >= _SIMILAR and path not in pairs and other not in taken:
-            pairs[path] = other
-            taken.add(other)
+    """Files with equal keys pair off in the order of their paths."""
+    spare = defaultdict[Hashable, list[str]](list)
+    for path in sorted(new, reverse=True):
+        spare[key(path, new[path])].append(path)
+    pairs = {}
+    for path in sorted(old):
+        equals = spare[key(path, old[path])]
+        if equals:
+            pairs[path] = equals.pop()
     return pairs
