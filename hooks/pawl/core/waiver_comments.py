@@ -1,26 +1,36 @@
-"""Finds `pawl: allow HOOK-ID (reason)` in the comments of a file."""
+"""Finds `pawl: allow HOOK-ID (reason)` in the comments of a file. Offsets count UTF-8 bytes."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect
-from collections.abc import Callable
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.text import markdown, syntax
 from pawl.text.languages import language_of
 from pawl.text.lines import MARKDOWN_ENDINGS, Lines
 
-_SPACE = rb"(?:[ \t]|\xc2\xa0)"
-# The hook id, then perhaps a slash and a rule's name, which may hold spaces.
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_SPACE = r"(?:[ \t]|\xc2\xa0)"  # Editors and chat tools put in no-break spaces.
+_RULE = r"/(?P<rule>(?:[^(\n]|\(\)){1,200})(?=\()"  # It runs up to the reason, and may hold "()".
 _WAIVER = re.compile(
-    rb"pawl%b*:%b*allow%b+([\w-]+)(?:/([^(\n]{1,200})(?=\())?%b*" % ((_SPACE,) * 4), re.IGNORECASE
+    rf"(?i)pawl{_SPACE}*:{_SPACE}*allow{_SPACE}+(?P<check>[\w-]+)(?:{_RULE})?{_SPACE}*".encode()
 )
 _REASON = re.compile(rb"\(((?:[^()\n]|\([^()\n]*\))*)\)")
 # In a comment that has an end mark, a long reason may wrap.
 _WRAPPED_REASON = re.compile(rb"\(((?:[^()]|\([^()\n]*\)){0,500}?)\)\s*(?=-->|\*/)")
-_OPENER = re.compile(rb"(?:<!--|\{?/\*|(?:^|(?<=\s))(?:#|//|;|--\s|REM\s))", re.IGNORECASE)
-_MARKDOWN_OPENER = re.compile(rb"<!--|\{/\*|^\[(?://|comment)\]: ")
+_COMMON_OPENERS = rb"<!--|\{?/\*|(?:^|(?<=\s))(?:#|//|;|--\s|REM\s)"
+_MARKDOWN_OPENERS = rb"<!--|\{/\*|^\[(?://|comment)\]: "
+_TEXT_AFTER_COMMENT = re.compile(rb"(?:-->|\*/\}?+)\s*[^\s<]")
+_LIST_AND_QUOTE_MARKS = b" \t>{-*+"
+# By language, a block of code that can hold no comment. Markdown's are found by its parser.
+_LITERAL_BLOCKS = {
+    "restructuredtext": rb"(?m)^( *)(?:\.\. [\w-]+::.*|\S.*::)(?:\n+\1 +\S.*)+",
+    "asciidoc": rb"(?m)^(?:\[.*\]\n)?(-{4,}|\.{4,})\n(?s:.*?)(?:^\1$|\Z)",
+}
 
 
 class WaiverComment(NamedTuple):
@@ -30,86 +40,134 @@ class WaiverComment(NamedTuple):
     #: Empty when it gives none, and then it waives nothing.
     reason: str
     line: int
-    #: Its own line or, when it stands alone, the next. Above a Markdown fence, which can hold
-    #: no comment, that is the whole fence.
+    #: Its own line or, when it stands alone, the next. Above a document's code block, which
+    #: can hold no comment, that is the whole block.
     covers: range
 
 
 def waiver_comments(path: str, text: str) -> list[WaiverComment]:
     source = text.encode()
-    matches = list(_WAIVER.finditer(source))
-    if not matches:
-        return []
-    lines, rows = Lines(source), source.split(b"\n")
-    is_markdown = path.lower().endswith(MARKDOWN_ENDINGS)
-    blocks = list(markdown.blocks(source)) if is_markdown else None
-    comment_start = _comment_finder(path, source, blocks)
-    found, alone = [], set[int]()
-    for match in matches:
-        start = comment_start(match.start())
+    file = _File(path, source)
+    comments = []
+    lines_alone = set[int]()
+    for match in _WAIVER.finditer(source):
+        start = file.comment_start(match.start())
         if start is None:
             continue
-        reason = _REASON.match(source, match.end()) or _WRAPPED_REASON.match(source, match.end())
-        end = (reason or match).end()
-        first, last = lines.line(start), lines.line(end)
-        before = source[lines.offset(first) : start]
-        after = re.search(rb"(?:-->|\*/\}?)(.*)", source[end : lines.offset(last + 1)])
-        if not before.strip(b" \t>{-*+") and not (after and re.match(rb"\s*[^\s<]", after[1])):
-            alone.update(range(first, last + 1))
-        words = " ".join(reason[1].decode().split()) if reason else ""
-        rule = (match[2] or b"").decode().strip()
-        found.append((match[1].decode().lower(), rule, words, lines.line(match.start())))
+        reason, end = _reason_at(source, match.end())
+        if file.stands_alone(start, end):
+            lines_alone.update(range(file.lines.line(start), file.lines.line(end) + 1))
+        check = match["check"].decode().lower()
+        rule = (match["rule"] or b"").decode().strip()
+        line = file.lines.line(match.start())
+        comments.append(WaiverComment(check, rule, reason, line, range(line, line + 1)))
 
-    fences = [block for block in blocks or () if block.kind == "code"]
-    last_of = {lines.line(fence.start): lines.line(fence.end - 1) for fence in fences}
-    # Markdown formatters put a blank line after a comment.
-    between = (b"--", b"*/", b"") if is_markdown else (b"--", b"*/")
+    # From the bottom up, so that a stack of waivers all cover the line under the last of them.
     covered: dict[int, range] = {}
-    for line in sorted(alone, reverse=True):
-        following = line + 1
-        while following <= len(rows) and rows[following - 1].strip(b" \t>") in between:
-            following += 1
-        below = range(following, last_of.get(following, following) + 1)
-        covered[line] = covered.get(following, below)
-    return [
-        WaiverComment(check, rule, reason, line, covered.get(line, range(line, line + 1)))
-        for check, rule, reason, line in found
-    ]
+    for line in sorted(lines_alone, reverse=True):
+        below = file.lines_below(line)
+        covered[line] = covered.get(below.start, below)
+    return [one._replace(covers=covered.get(one.line, one.covers)) for one in comments]
 
 
-def _comment_finder(
-    path: str, source: bytes, blocks: list[markdown.Block] | None
-) -> Callable[[int], int | None]:
-    """A function from an offset to the start of the comment that holds it, if one does."""
+def _reason_at(source: bytes, offset: int) -> tuple[str, int]:
+    """The words of the reason that starts there, if one does, and where it ends."""
+    reason = _REASON.match(source, offset) or _WRAPPED_REASON.match(source, offset)
+    if not reason:
+        return "", offset
+    return " ".join(reason[1].decode().split()), reason.end()
 
-    def after(opener: re.Pattern[bytes], offset: int) -> int | None:
-        line_start = source.rfind(b"\n", 0, offset) + 1
-        if found := opener.search(source[line_start:offset]):
-            return line_start + found.start()
-        block = source.rfind(b"<!--", 0, offset)
-        return block if block > source.rfind(b"-->", 0, offset) else None
 
-    if language := syntax.grammar_for(path):
-        root = syntax.parse(language, source)
-        return lambda offset: (node := syntax.comment_at(root, offset)) and node.start_byte
-    if blocks is None:
-        known = language_of(path)
-        own_opener = re.escape(known.comment.encode()) if known and known.comment else b"#"
-        opener = re.compile(rb"%b|(?:^|(?<=\s))%b" % (_OPENER.pattern, own_opener), re.IGNORECASE)
-        return lambda offset: after(opener, offset)
+class _File:
+    """Where a file's comments are. It is parsed only once there is a waiver to place."""
 
-    head = markdown.front_matter(source)
-    code_edges = [
-        edge
-        for block in blocks
-        for piece in block.pieces
-        if block.kind == "code" or piece.kind == "code"
-        for edge in (piece.start, piece.end)
-    ]
+    def __init__(self, path: str, source: bytes) -> None:
+        self._path = path
+        self._source = source
+        self._is_markdown = path.lower().endswith(MARKDOWN_ENDINGS)
+        self._language = language_of(path)
+        self._literal_block = _LITERAL_BLOCKS.get(self._language.name) if self._language else None
+        self.lines = Lines(source)
 
-    def in_markdown(offset: int) -> int | None:
-        if bisect(code_edges, offset) % 2:  # An example of a waiver is not one.
+    def comment_start(self, offset: int) -> int | None:
+        """Where the comment that holds the offset starts. None when it is in no comment."""
+        if self._root:
+            comment = syntax.comment_at(self._root, offset)
+            return comment.start_byte if comment else None
+        if not self._is_markdown:
+            return self._opener_before(offset, self._openers)
+        if bisect(self._code_edges, offset) % 2:  # An example of a waiver is not one.
             return None
-        return after(_OPENER if head and offset < head.end() else _MARKDOWN_OPENER, offset)
+        if offset < self._front_matter_end:
+            return self._opener_before(offset, _COMMON_OPENERS)
+        return self._opener_before(offset, _MARKDOWN_OPENERS)
 
-    return in_markdown
+    def stands_alone(self, start: int, end: int) -> bool:
+        """Whether the comment has its lines to itself, apart from other comments."""
+        before = self._source[self.lines.offset(self.lines.line(start)) : start]
+        after = self._source[end : self.lines.offset(self.lines.line(end) + 1)]
+        return not (before.strip(_LIST_AND_QUOTE_MARKS) or _TEXT_AFTER_COMMENT.search(after))
+
+    def lines_below(self, line: int) -> range:
+        """The next line after a comment's end mark, or the code block that starts there."""
+        skipped = [b"--", b"*/"]
+        if self._is_markdown or self._literal_block:  # In documents a blank line follows a comment.
+            skipped.append(b"")
+        first = line + 1
+        while first <= len(self._rows) and self._rows[first - 1].strip(b" \t>") in skipped:
+            first += 1
+        return range(first, self._block_ends.get(first, first) + 1)
+
+    def _opener_before(self, offset: int, openers: bytes) -> int | None:
+        line_start = self._source.rfind(b"\n", 0, offset) + 1
+        opener = re.search(openers, self._source[line_start:offset], re.IGNORECASE)
+        if opener:
+            return line_start + opener.start()
+        opened = self._source.rfind(b"<!--", 0, offset)
+        closed = self._source.rfind(b"-->", 0, offset)
+        return opened if opened > closed else None
+
+    @cached_property
+    def _openers(self) -> bytes:
+        """With no grammar, any usual way to open a comment will do, or the language's own."""
+        language = self._language
+        if not (language and language.comment):
+            return _COMMON_OPENERS
+        return rb"%b|(?:^|(?<=\s))%b" % (_COMMON_OPENERS, re.escape(language.comment.encode()))
+
+    @cached_property
+    def _root(self) -> Node | None:
+        language = syntax.grammar_for(self._path)
+        return syntax.parse(language, self._source) if language else None
+
+    @cached_property
+    def _rows(self) -> list[bytes]:
+        return self._source.split(b"\n")
+
+    @cached_property
+    def _blocks(self) -> list[markdown.Block]:
+        return list(markdown.blocks(self._source)) if self._is_markdown else []
+
+    @cached_property
+    def _front_matter_end(self) -> int:
+        front_matter = markdown.front_matter(self._source)
+        return front_matter.end() if front_matter else 0
+
+    @cached_property
+    def _code_edges(self) -> list[int]:
+        """The start and the end of each piece of code in Markdown, in turn."""
+        edges = []
+        for block in self._blocks:
+            for piece in block.pieces:
+                if "code" in (block.kind, piece.kind):
+                    edges += [piece.start, piece.end]
+        return edges
+
+    @cached_property
+    def _block_ends(self) -> dict[int, int]:
+        """The last line of each of a document's code blocks, by its first."""
+        if self._literal_block:
+            spans = [block.span() for block in re.finditer(self._literal_block, self._source)]
+        else:
+            spans = [(block.start, block.end) for block in self._blocks if block.kind == "code"]
+        return {self.lines.line(start): self.lines.line(end - 1) for start, end in spans}

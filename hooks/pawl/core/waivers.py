@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -43,16 +44,26 @@ def waiver_hint(run: Run[Any], finding: Finding) -> str:
     language = language_of(finding.path)
     holds_comments = bool(language.comment) if language else not finding.whole_file
     if not holds_comments or finding.path not in run.target:
-        keys = {"check": run.check_id, "rule": rule, "path": finding.path, "reason": "..."}
-        pairs = [f"{key} = {json.dumps(value)}" for key, value in keys.items() if value]
-        settings = run.settings.path or "pawl.toml"
-        table = "tool.pawl.allow" if settings == "pyproject.toml" else "allow"
-        return f"To keep one, add an [[{table}]] table to {settings}: {', '.join(pairs)}"
-    name = f"{run.check_id}/{rule}" if rule and "(" not in rule else run.check_id
+        return _allow_hint(run, rule, finding.path)
+    name = run.check_id
+    if re.fullmatch(r"\w[\w ./-]*", rule):  # Other marks could end the name, or the comment.
+        name += f"/{rule}"
     start, end = (language.comment, language.comment_end) if language else ("#", "")
     comment = f"{start} pawl: allow {name} (reason) {end}".strip()
     place = "in its file" if finding.whole_file else "on its line"
     return f"To keep one, put this {place}, with the reason filled in: {comment}"
+
+
+def _allow_hint(run: Run[Any], rule: str, path: str) -> str:
+    glob = re.sub(r"[][{}?]", r"\\\g<0>", path)
+    keys = {"check": run.check_id, "rule": rule, "path": glob, "reason": "..."}
+    pairs = []
+    for key, value in keys.items():
+        if value:
+            pairs.append(f"{key} = {json.dumps(value, ensure_ascii=False)}")
+    settings = run.settings.path or "pawl.toml"
+    table = "tool.pawl.allow" if settings == "pyproject.toml" else "allow"
+    return f"To keep one, add an [[{table}]] table to {settings}: {', '.join(pairs)}"
 
 
 def settings_waivers(settings: Settings) -> list[Waiver]:
@@ -73,7 +84,8 @@ def comment_waivers(snapshot: Snapshot, paths: Iterable[str]) -> list[Waiver]:
 
 
 def _comments(path: str, text: str) -> list[WaiverComment]:
-    if not (("awl" in text or "AWL" in text) and any(mark in text for mark in MARKS)):
+    has_name = "awl" in text or "AWL" in text  # Two searches rule out most files, in place of six.
+    if not (has_name and any(mark in text for mark in MARKS)):
         return []
     from pawl.core.waiver_comments import waiver_comments
 
@@ -96,24 +108,35 @@ class Waivers:
         self._run = run
         self._sources = sources
         self._by_line: dict[str, dict[int, list[Waiver]]] = {}
-        entries = zip(settings_waivers(run.settings), run.settings.allow, strict=True)
-        self._entries = [(one, entry.path) for one, entry in entries if one.check == run.check_id]
+        self._entries = []
+        for waiver, entry in zip(settings_waivers(run.settings), run.settings.allow, strict=True):
+            if waiver.check == run.check_id:
+                self._entries.append((waiver, entry.path))
 
     def may_cover(self, path: str) -> bool:
         return bool(self._entries or self._comments_by_line(path))
 
     def covering(self, finding: Finding) -> Waiver | None:
         for waiver in self._candidates(finding):
-            if waiver.reason and (not self._run.check.ratchet or _wording(waiver) in self._added):
+            if not (waiver.reason and _applies_to(waiver, finding.rule)):
+                continue
+            if not self._run.check.ratchet or _wording(waiver) in self._added:
                 return waiver
         return None
 
     def objection(self, finding: Finding) -> str:
         """Why a waiver that stands at an unwaived finding does not cover it."""
-        candidates = list(self._candidates(finding))
-        if any(waiver.reason for waiver in candidates):
+        candidates = self._candidates(finding)
+        own = [waiver for waiver in candidates if _applies_to(waiver, finding.rule)]
+        if any(waiver.reason for waiver in own):
             return "its waiver is from an earlier change and covers only that one"
-        return "its waiver gives no real reason, so it waives nothing" if candidates else ""
+        if own:
+            return "its waiver gives no real reason, so it waives nothing"
+        rules = self._run.options if isinstance(self._run.options, list) else []
+        for waiver in candidates:
+            if not any(_applies_to(waiver, rule.name) for rule in rules):
+                return f'its waiver is for a rule named "{waiver.rule}"'
+        return ""
 
     def _comments_by_line(self, path: str) -> dict[int, list[Waiver]]:
         if path not in self._by_line:
@@ -125,16 +148,13 @@ class Waivers:
                     by_line.setdefault(line, []).append(_comment_waiver(comment, path))
         return self._by_line[path]
 
-    def _candidates(self, finding: Finding) -> Iterator[Waiver]:
-        """The waivers that stand at the finding and name its rule, or no rule."""
+    def _candidates(self, finding: Finding) -> list[Waiver]:
+        """The waivers that stand at the finding, whichever rule they name."""
         by_line = self._comments_by_line(finding.path)
         last = max(finding.line, finding.end_line)
         lines = by_line if finding.whole_file else range(finding.line, last + 1)
         waivers = [waiver for line in lines for waiver in by_line.get(line, ())]
-        waivers += [waiver for waiver, matches in self._entries if matches(finding.path)]
-        for waiver in waivers:
-            if waiver.rule.casefold().split() in ([], finding.rule.casefold().split()):
-                yield waiver
+        return waivers + [waiver for waiver, matches in self._entries if matches(finding.path)]
 
     @cached_property
     def _added(self) -> Counter[tuple[str, str, str]]:
@@ -152,6 +172,11 @@ class Waivers:
         for base in bases:
             inherited |= wordings(base)
         return wordings(run.target) - inherited
+
+
+def _applies_to(waiver: Waiver, rule: str) -> bool:
+    """Whether it names the rule, in any letter case and spacing, or names none."""
+    return not waiver.rule or waiver.rule.casefold().split() == rule.casefold().split()
 
 
 def _wording(waiver: Waiver) -> tuple[str, str, str]:
