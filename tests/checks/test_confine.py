@@ -1,15 +1,20 @@
+import json
 import random
+from contextlib import suppress
 
 import pytest
 
 from pawl.checks import CHECKS
-from pawl.checks.confine.source import Source
+from pawl.checks.confine import prefilter
+from pawl.checks.confine.source import source_file
 from pawl.core.engine import run_checks
 from pawl.core.scope import Scope
 from pawl.core.settings import load_settings
+from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
 from pawl.git.snapshot import Overlay
 from pawl.git.trees import WorkingTree
+from pawl.text.patterns import UserPattern
 
 RULE = "[[confine]]\nname = 'clock'\npatterns = ['utcnow\\(']\n"
 BANNED = RULE + "only-in = []\n"
@@ -20,6 +25,7 @@ WRAPPED = CALL.replace("(first, utcnow(), last)", "(\n\tfirst,\n\tutcnow(),\n\tl
 REWORKED = "def f(y):\n    if y:\n        return utcnow()\n"
 ASKED = "def f():\n    get(utcnow(), user, tz=UTC)\n"
 HANDED_ON = "def f():\n    g(1)\ndef g(ctx):\n    get(ctx, utcnow(), user, tz=UTC)\n"
+STAMP = "def stamp(order, user):\n    at = utcnow()\n    order.save(user, force=True)\n"
 
 ONLY_IN = {
     "inside": ({}, {"clock/deep/a.py": ONE}, []),
@@ -44,7 +50,28 @@ ONLY_IN = {
     "uncommented": ({"a.py": "# " + ONE}, {"a.py": ONE}, ["a.py:1"]),
     "waived": ({}, {"a.py": WAIVED}, []),
     "binary": ({}, {"a.bin": b"\0utcnow()"}, []),
-    "no grammar": ({}, {"a.cfg": "# " + ONE}, ["a.cfg:1"]),
+    "unknown language": ({}, {"a.txt": "# " + ONE}, ["a.txt:1"]),
+    "foreign": ({}, {"third_party/a.py": ONE, "tests/fixtures/a.py": ONE}, []),
+    "edited in a renamed file": (
+        {"a.py": CALL},
+        {"a.py": None, "b.py": CALL.replace("log(first, utcnow(), last)", "y = utcnow()")},
+        [],
+    ),
+    "edited and moved alone": (
+        {"a.py": ASKED},
+        {"a.py": "", "b.py": "x = 1\nget(utcnow(), user, ctx, tz=UTC)\n"},
+        [],
+    ),
+    "edited and moved with its neighbours": (
+        {"a.py": "import os, re\n" + STAMP},
+        {"a.py": "import os, re\n", "b.py": "b = 1\n" + STAMP.replace("at =", "order.made =")},
+        [],
+    ),
+    "edited and moved twice": (
+        {"a.py": ASKED},
+        {"a.py": "", "b.py": "get(utcnow(), user, a, tz=UTC)\nget(utcnow(), b, user, tz=UTC)\n"},
+        ["b.py:1"],
+    ),
     "a string": ({}, {"a.py": "x = '# utcnow()'\n"}, ["a.py:1"]),
     "utf-16, crlf": ({}, {"a.py": f"# utcnow()\r\n{ONE}".encode("utf-16")}, ["a.py:2"]),
 }
@@ -70,14 +97,19 @@ HOMES = {
     ),
     "comments do not vote": ({"a/x.py": f"# {ONE}" * 3, "b/x.py": ONE}, {"b/y.py": ONE}, []),
     "waived copies do not vote": ({"a/x.py": WAIVED * 3, "b/x.py": ONE}, {"b/y.py": ONE}, []),
-    "excluded files do not vote": ({"vendor/x.py": ONE * 3, "b/x.py": ONE}, {"b/y.py": ONE}, []),
+    "copies waived by name do not vote": (
+        {"a/x.py": WAIVED.replace("confine", "confine/clock") * 3, "b/x.py": ONE},
+        {"b/y.py": ONE},
+        [],
+    ),
+    "excluded files do not vote": ({"old/x.py": ONE * 3, "b/x.py": ONE}, {"b/y.py": ONE}, []),
 }
 
 
 @pytest.mark.parametrize("name", [*ONLY_IN, *HOMES])
 def test_changes(repo, name):
     base, change, expected = (ONLY_IN | HOMES)[name]
-    settings = "exclude = ['vendor']\n" + RULE + "only-in = ['clock/**']\n" * (name in ONLY_IN)
+    settings = "exclude = ['old']\n" + RULE + "only-in = ['clock/**']\n" * (name in ONLY_IN)
     repo.commit({"pawl.toml": settings, **base})
     repo.stage(change)
     assert repo.refused("confine") == expected
@@ -95,6 +127,11 @@ COMMENTS = {
     "a.php": "<?php\n# X\n// X\necho X;\n",
     "a.toml": "# X\n[a] # X\n\nX = 1 # X\n",
     "bin/run": "#!/usr/bin/env bash\n# X\n\necho ${#a} X\n",
+    "a.c": '// X\n/* X\nX */\nf("//", X); // X\n',
+    "a.sql": "-- X\n/* X */\n\nselect '--', X; -- X\n",
+    "a.yaml": "# X\nit: don't # X\n\nurl: http://a#X\n",
+    "a.md": "<!-- X\nX -->\n\n# X<!-- X -->\n",
+    "a.bat": "rem X\nREM X\n\nremove X\n",
 }
 
 
@@ -111,7 +148,7 @@ def test_taking_out_comments_moves_nothing():
     parts = ["#", "//", "/*", "*/", "\n", '"', "é", " ", "x", "=begin", "=end", "<?php ", "`"]
     for _ in range(300):
         text = "".join(chance.choices(parts, k=30))
-        code = Source(chance.choice(list(COMMENTS)), text).without_comments()
+        code = source_file(chance.choice(list(COMMENTS)), text).without_comments
         for line, kept in zip(text.split("\n"), code.split("\n"), strict=True):
             assert all(new in (old, " ") for old, new in zip(line, kept, strict=False))
 
@@ -136,7 +173,7 @@ def test_patterns(repo, patterns, lines):
 @pytest.mark.parametrize("pattern", [r"except:\s+pass", r"^except:$"])
 def test_a_comment_does_not_hide_a_match(repo, pattern):
     settings = f"[[confine]]\npatterns = ['{pattern}']\nonly-in = []"
-    repo.stage({"pawl.toml": settings, "a.py": "try: x\nexcept:  # why\n    pass\n"})
+    repo.stage({"pawl.toml": settings, "a.py": f"try: x\nexcept:  # {'why ' * 999}\n    pass\n"})
     assert repo.refused("confine") == ["a.py:2"]
 
 
@@ -158,9 +195,9 @@ def test_one_pattern_does_not_pay_for_another(repo):
     ],
 )
 def test_the_function_around_a_copy(path, text):
-    source = Source(path, text)
-    assert source.function_at(3, text.split("\n")[2].index("X") + 1) == "f"
-    assert source.function_at(1, 1) is None
+    source = source_file(path, text)
+    assert source.function_at(text.index("X")) == "f"
+    assert source.function_at(0) is None
 
 
 def test_a_new_rule_inherits_old_copies(repo):
@@ -198,7 +235,7 @@ def test_a_merge_inherits_from_both_parents(repo):
     assert repo.refused("confine") == []
 
 
-def test_the_kept_census_agrees_with_a_fresh_one(repo):
+def test_the_stored_counts_agree_with_fresh_ones(repo):
     chance = random.Random(2)
     repo.commit({"pawl.toml": RULE})
     for step in range(8):
@@ -234,6 +271,8 @@ def test_status(repo):
     ("keys", "says"),
     [
         ("patterns = ['(']", "not a valid pattern"),
+        ("patterns = ['x']\nin = []", "`in` is empty"),
+        ("patterns = ['x']\nin = ['comment']", "did you mean 'comments'"),
         ("patterns = []", "`patterns` is empty"),
         ("patterns = ['x']\nonly_in = []", "did you mean 'only-in'"),
         ("patterns = ['(a|aa)+$']", "did not finish"),
@@ -245,3 +284,125 @@ def test_bad_rules(repo, monkeypatch, keys, says):
     result = repo.pawl("confine", "--staged")
     assert result.code == 2
     assert says in result.err and '"mine"' in result.err
+
+
+def banned(pattern, **keys):
+    keys = {"patterns": [pattern], "only-in": [], **keys}
+    lines = [f"{key.rstrip('_')} = {json.dumps(value)}" for key, value in keys.items()]
+    return {"pawl.toml": "\n".join(["[[confine]]", "name = 'mine'", *lines, ""])}
+
+
+# C is code, S a string and M a comment.
+PLACES = {
+    "a.py": "é = C  # M\nx = 'é S', f'{C} S', r'''\nS'''\n",
+    "a.go": "package a // M\nvar x = f(C, \"S\", `\nS`, 'S')\n",
+    "a.ts": "let x: string = `S ${C}` + 'S' /* M */ + /S/.test(C)\n",
+    "a.jsx": "f(<b c='S'>S {C}</b>) // M\n",
+    "a.rs": 'fn f() { C(r#"S"#, "S"); } /// M\n',
+    "a.java": 'class A { int a = C("S", """\nS"""); } // M\n',
+    "a.kt": 'val a = C("S ${C}") // M\n',
+    "a.rb": 'C("S #{C}", <<~END) # M\n  S\nEND\n',
+    "a.php": "<?php C(\"S\", 'S'); # M\n",
+    "a.sh": 'C "S $(C)" # M\ncat <<END\nS\nEND\n',
+    "a.cs": 'class A { int a = C("S", @"S"); } // M\n',
+    "a.toml": 'C = "S" # M\n',
+    "a.swift": 'C("S \\" S") // M "M"\n',
+    "a.css": "C { a: 'S' } /* M */\n",
+}
+
+
+@pytest.mark.parametrize("places", ["code", "strings", "comments", "code comments strings"])
+def test_in_picks_where_a_match_counts(repo, places):
+    repo.stage(banned(r"\b[CSM]\b", in_=places.split()) | PLACES)
+    found = dict.fromkeys(PLACES, "")
+    for one in repo.pawl("confine", "--staged", "--format", "json").json["findings"]:
+        found[one["path"]] += PLACES[one["path"]].split("\n")[one["line"] - 1][one["column"] - 1]
+    letters = [{"code": "C", "strings": "S", "comments": "M"}[place] for place in places.split()]
+    assert found == {path: "".join(c for c in PLACES[path] if c in letters) for path in PLACES}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "text", "lines"),
+    [
+        ("# noqa", "a.py", "x = '# noqa'\ny = 1  # noqa\n", [2]),
+        (r"#\s*type:\s*ignore", "a.py", "y = 1  #type: ignore\n", [1]),
+        (r"import .*# noqa", "a.py", "import os  # noqa\n", [1]),
+        (r"# noqa|\beval\(", "a.py", "eval(x)\n", [1]),
+        (r"(?:#|//) TODO", "a.js", "// TODO\n'// TODO'\n", [1]),
+        (r"\/\/nolint", "a.go", "package a //nolint\n", [1]),
+        (r"^\s*/\* eslint-disable", "a.ts", "/* eslint-disable */\n", [1]),
+        ("-- nolint", "a.sql", "select 1; -- nolint\n", [1]),
+        ("noqa", "a.py", "y = 1  # noqa\n", []),
+        ("https?://old", "a.js", "// http://old\nget('http://old')\n", [2]),
+        ("#[0-9a-f]{6}", "a.py", "# see #123456\nred = '#ff0000'\n", [2]),
+        (r"#\[allow", "a.rs", "// #[allow(x)]\n#[allow(x)]\nfn f() {}\n", [2]),
+        (r"eval[^#]", "a.py", "# eval(\nx = 'eval('\n", [2]),
+        (r"(?x) eval \( # a call", "a.py", "# eval(\neval(x)\n", [2]),
+    ],
+)
+def test_a_pattern_that_spells_a_marker_is_about_comments(repo, pattern, path, text, lines):
+    repo.stage(banned(pattern) | {path: text})
+    assert repo.refused("confine") == [f"{path}:{line}" for line in lines]
+
+
+def test_a_waiver_may_name_what_it_is_about(repo):
+    text = "# pawl: allow confine/mine (this noqa is needed)\nimport os  # noqa\n"
+    repo.stage(banned("noqa", in_=["comments"]) | {"a.py": text})
+    assert repo.refused("confine") == []
+
+
+def test_except_and_foreign_folders(repo):
+    settings = banned("X", paths=["**/*.py", "{vendor,x}/own/**"], except_=["gen/**"])
+    paths = ["a.py", "gen/a.py", "vendor/a.py", "vendor/own/a.py", "tests/testdata/a.py"]
+    repo.stage(settings | dict.fromkeys(paths, "X\n"))
+    assert repo.refused("confine") == ["a.py:1", "vendor/own/a.py:1"]
+
+
+def test_status_marks_a_rule_that_matches_only_where_it_does_not_look(repo):
+    repo.commit(banned("noqa") | {"a.py": "import os  # noqa\n"})
+    assert '! "mine" matches only in comments, where it does not look' in repo.pawl("status").out
+    repo.commit(banned("noqa", in_=["comments"]))
+    assert "does not look" not in repo.pawl("status").out
+
+
+def test_a_large_file_blocks_only_if_it_may_hold_a_copy(repo, monkeypatch):
+    monkeypatch.setattr("pawl.git.snapshot.MAX_FILE_BYTES", 1000)
+    repo.stage(banned(r"\b(eval|exec)\(") | {"a.csv": "1,2\n" * 999, "a.bin": "\0eval(" * 999})
+    assert repo.refused("confine") == []
+    repo.stage({"a.js": "1;\n" * 999 + "eval(x)"})
+    assert "a.js is larger than the limit" in repo.pawl("confine", "--staged").err
+
+
+def test_a_flood_of_matches_is_an_error(repo, monkeypatch):
+    monkeypatch.setattr("pawl.text.patterns.MAX_MATCHES", 5)
+    repo.stage(banned("X") | {"a.txt": "X" * 6})
+    assert "matches more than 5 times in a.txt" in repo.pawl("confine", "--staged").err
+
+
+def test_the_prefilter_agrees_with_parsing_every_file():
+    chance = random.Random(5)
+    syntax = r"a b ab B \( \) ( ) (?: (?! (?<= | ? * + {2} {0,2} { \s \s* \b . $ ^ [^a] \x61 (?i)"
+    atoms = [*syntax.split(), " ", "  ", "\n"]
+    pieces = ["a", "b", "A", "(", ")", "{", " ", "\n", "/* b */", "/*\n*/", "// a\n"]
+    texts = ["".join(chance.choices(pieces, k=6)) for _ in range(40)]
+    pairs = [(text, source_file("a.js", text).without_comments) for text in texts]
+    spared = hidden = 0
+    for _ in range(1500):
+        pattern = UserPattern("".join(chance.choices(atoms, k=4)), "pattern")
+        with suppress(CannotCheck):
+            for text, code in pairs:
+                may_match = prefilter.may_match(pattern, text, "a.js")
+                assert may_match or not pattern.is_in(code, "a.js"), (pattern, text)
+                spared += not may_match
+                hidden += pattern.is_in(code, "a.js") and not pattern.is_in(text, "a.js")
+    assert spared > 5000 and hidden > 100
+
+
+def test_a_replay_does_not_depend_on_the_stored_counts(repo):
+    repo.commit({"pawl.toml": RULE, "a/x.py": ONE * 2})
+    repo.commit({"b/x.py": OTHER}, "outside")
+    repo.commit({"a/x.py": None, "c/x.py": ONE * 2}, "moves")
+    repo.commit({"a/y.py": THIRD}, "left behind")
+    for _ in ("cold", "warm"):
+        report = repo.pawl("replay", "confine", "--format", "json").json
+        assert [commit["subject"] for commit in report["refused"]] == ["left behind", "outside"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from pawl.errors import CannotCheck
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     import regex
 
 TIMEOUT_SECONDS = 2
+MAX_MATCHES = 100_000  # In one file. Each can become a finding, which takes time and memory.
 
 
 class PatternTimeout(CannotCheck):
@@ -39,8 +41,20 @@ class UserPattern:
 
     def matches(self, text: str, path: str) -> list[regex.Match[str]]:
         """Every match in `text`, which comes from the file `path`."""
+        matches = self._first_matches(text, path, MAX_MATCHES + 1)
+        if len(matches) > MAX_MATCHES:
+            raise CannotCheck(
+                f"{self.where}: the pattern '{self.text}' matches more than {MAX_MATCHES:,} times"
+                f" in {path}; narrow it, or add the file to `exclude` in pawl's settings"
+            )
+        return matches
+
+    def is_in(self, text: str, path: str) -> bool:
+        return bool(self._first_matches(text, path, 1))
+
+    def _first_matches(self, text: str, path: str, count: int) -> list[regex.Match[str]]:
         try:
-            return list(self.compiled.finditer(text, timeout=TIMEOUT_SECONDS))
+            return list(islice(self.compiled.finditer(text, timeout=TIMEOUT_SECONDS), count))
         except (TimeoutError, MemoryError) as error:
             raise PatternTimeout(
                 f"{self.where}: the pattern '{self.text}' did not finish in {TIMEOUT_SECONDS} s"

@@ -1,60 +1,150 @@
-"""What a grammar tells about a file: where its comments are, and which function holds a place."""
+"""Where a file's comments, strings and functions are. Offsets count characters."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from pawl.checks.confine.options import CODE, COMMENTS, STRINGS
 from pawl.text import syntax
-from pawl.text.languages import interpreter_tags
+from pawl.text.languages import Language, language_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+Span = tuple[int, int]
+
 # Asking the tree about each of these is quicker than compiling a query.
-_COMMENT_OPENER = re.compile(rb"#|//|/\*|=begin")
+_COMMENT_OPENER = re.compile(r"#|//|/\*|=begin")
+# The grammars' names for the nodes of literal text. What is interpolated has nodes of its own.
+_STRING_KIND = re.compile(
+    r"(?<!here)string(?!_interp)|heredoc_(body|content)|nowdoc|escape_seq|regex|jsx_text|quoted_key"
+    r"|(char|character|rune)_literal"
+)
 _FUNCTION_KIND = re.compile(r"(function|method|constructor)(_(declaration|definition|item))?$")
-_SCRIPT_ENDINGS = {"sh": "sh", "bash": "sh", "python": "py", "ruby": "rb", "javascript": "js"}
+# With no grammar, a string is quoted text on one line. The "'" in "don't" starts none.
+_QUOTED = r""""(?:\\.|[^"\\\n]){0,2000}"|(?<!\w)'(?:\\.|[^'\\\n]){0,2000}'"""
+# Keeps out the "//" of a URL, the "#" of "$#" and the "/*" of a glob.
+_NOT_INSIDE_A_WORD = r"(?<![\w:/*.$\\&-])"
 
 
-class Source:
-    def __init__(self, path: str, text: str) -> None:
-        self._path = path
-        self._data = text.encode()
+def comment_markers(language: Language | None) -> list[str]:
+    """What opens a comment in the language."""
+    if not (language and language.comment):
+        return []
+    if language.comment in ("//", "--"):
+        return [language.comment, "/*"]
+    return [language.comment]
+
+
+def source_file(path: str, text: str) -> SourceFile:
+    language = language_of(path, text[:256].encode())
+    if language and language.grammar:
+        return _ParsedFile(language, text)
+    return SourceFile(language, text)
+
+
+class SourceFile:
+    """A file in a language with no grammar, read by its comment markers and its quotes."""
+
+    def __init__(self, language: Language | None, text: str) -> None:
+        self.language = language
+        self.text = text
+
+    def place_at(self, offset: int) -> str:
+        if _is_within(self._comments, offset):
+            return COMMENTS
+        return STRINGS if self._is_in_string(offset) else CODE
+
+    def function_at(self, offset: int) -> str | None:
+        """The name of the outermost function around the offset."""
+        return None
 
     @cached_property
-    def _root(self) -> Node | None:
-        language = syntax.grammar_for(self._path) or _script_language(self._data)
-        return syntax.parse(language, self._data) if language else None
-
     def without_comments(self) -> str:
         """The text, with everything but its comments at the same line and column."""
-        data, kept, done = self._data, [], 0
-        while self._root and (opener := _COMMENT_OPENER.search(data, done)):
-            comment = syntax.comment_at(self._root, opener.start())
-            start, end = comment.byte_range if comment else (opener.start() + 1,) * 2
-            code = data[done:start]
-            *upper_lines, last_line = data[start:end].decode(errors="replace").split("\n")
-            ends_line = data[end : end + 1] in (b"", b"\n")
-            kept.append(code.rstrip(b" \t") if upper_lines or ends_line else code)
-            kept.append(b"\n" * len(upper_lines) + b" " * (0 if ends_line else len(last_line)))
+        pieces = []
+        done = 0
+        for start, end in self._comments:
+            code = self.text[done:start]
+            *upper_lines, last_line = self.text[start:end].split("\n")
+            ends_its_line = self.text[end : end + 1] in ("", "\n")
+            if upper_lines or ends_its_line:  # So that `$` matches right after the code.
+                code = code.rstrip(" \t")
+            pieces += [code, "\n" * len(upper_lines)]
+            if not ends_its_line:
+                pieces.append(" " * len(last_line))
             done = end
-        return b"".join((*kept, data[done:])).decode(errors="replace")
+        return "".join(pieces) + self.text[done:]
 
-    def function_at(self, line: int, column: int) -> str | None:
-        """The name of the outermost function around a place."""
-        point = (line - 1, column - 1)
-        node = self._root
-        leaf = node and node.descendant_for_point_range(point, point)
+    @cached_property
+    def _comments(self) -> list[Span]:
+        return self._tokens[COMMENTS]
+
+    def _is_in_string(self, offset: int) -> bool:
+        return _is_within(self._tokens[STRINGS], offset)
+
+    @cached_property
+    def _tokens(self) -> dict[str, list[Span]]:
+        spans: dict[str, list[Span]] = {COMMENTS: [], STRINGS: []}
+        if self.language:
+            pattern = f"(?P<{COMMENTS}>{_comment_pattern(self.language)})|{_QUOTED}"
+            for token in re.finditer(pattern, self.text):
+                spans[token.lastgroup or STRINGS].append(token.span())
+        return spans
+
+
+class _ParsedFile(SourceFile):
+    def __init__(self, language: Language, text: str) -> None:
+        super().__init__(language, text)
+        self._grammar = language.name
+
+    @cached_property
+    def _root(self) -> Node:
+        # The tree counts bytes. With a letter for each wider character, they are characters too.
+        return syntax.parse(self._grammar, re.sub(r"[^\0-\x7f]", "x", self.text).encode())
+
+    def function_at(self, offset: int) -> str | None:
+        leaf = self._root.descendant_for_byte_range(offset, offset)
+        node: Node | None = self._root
         while node and leaf and node != leaf:
-            if _FUNCTION_KIND.search(node.type) and (name := node.child_by_field_name("name")):
-                return syntax.text_of(name)
+            name = node.child_by_field_name("name")
+            if name and _FUNCTION_KIND.search(node.type):
+                return self.text[name.start_byte : name.end_byte]
             node = node.child_with_descendant(leaf)
         return None
 
+    @cached_property
+    def _comments(self) -> list[Span]:
+        comments = []
+        offset = 0
+        while opener := _COMMENT_OPENER.search(self.text, offset):
+            comment = syntax.comment_at(self._root, opener.start())
+            offset = opener.start() + 1
+            if comment:
+                comments.append(comment.byte_range)
+                offset = comment.end_byte
+        return comments
 
-def _script_language(data: bytes) -> str | None:
-    tags = interpreter_tags(data)
-    endings = (ending for tag, ending in _SCRIPT_ENDINGS.items() if tag in tags)
-    return syntax.grammar_for(f".{next(endings, '')}")
+    def _is_in_string(self, offset: int) -> bool:
+        node = self._root.named_descendant_for_byte_range(offset, offset + 1)
+        return bool(node and _STRING_KIND.search(node.type))
+
+
+def _comment_pattern(language: Language) -> str:
+    marker = re.escape(language.comment)
+    if language.comment_end:
+        return rf"{marker}(?s:.*?)(?:{re.escape(language.comment_end)}|\Z)"
+    if language.comment.isalpha():  # The "rem" of a batch file.
+        marker = rf"(?i:{marker})\b"
+    comment = f"{marker}.*"
+    if "/*" in comment_markers(language):
+        comment += r"|/\*(?s:.*?)(?:\*/|\Z)"
+    return f"{_NOT_INSIDE_A_WORD}(?:{comment})"
+
+
+def _is_within(spans: list[Span], offset: int) -> bool:
+    following = bisect(spans, offset, key=lambda span: span[0])
+    return following > 0 and offset < spans[following - 1][1]
