@@ -3,14 +3,17 @@ import random
 
 import pytest
 
-from pawl.checks.layout.path_index import PathIndex
+from pawl.checks.layout.companions import PathIndex
 from pawl.checks.layout.templates import TemplateOption
 from pawl.errors import CannotCheck
 from pawl.text.globs import Globs
 
 
 def rule(**keys):
-    written = "".join(f"{key.rstrip('_')} = {json.dumps(value)}\n" for key, value in keys.items())
+    written = "".join(
+        f"{key.rstrip('_').replace('_', '-')} = {json.dumps(value)}\n"
+        for key, value in keys.items()
+    )
     return {"pawl.toml": f"[[layout]]\nname = 'shape'\n{written}"}
 
 
@@ -19,6 +22,17 @@ FORBIDDEN = rule(forbid=["**/*.orig", "tmp"])
 BY_FOLDER = rule(each="svc/{name}/", requires=["svc/{name}/README.md"])
 A, A_TEST, B, B_TEST = (f"in/{d}/handler{end}.go" for d in "ab" for end in ("", "_test"))
 BODY = "package a\n\nfunc One() {}\nfunc Two() {}\n"
+HEADED = rule(each="**/*.go", contains=[r"Copyright \d{4}", "^package "])
+HEADER = "// Copyright 2020\n"
+SHORT = rule(each="**/*.py", max_lines=3)
+NUMBERED = rule(each="db/{n}_*.sql", unique="n")
+BOATS, BERTHS, BUOYS = (f"db/07_add_{name}.sql" for name in ("boats", "berths", "buoys"))
+CLASH = NUMBERED | {BOATS: "boats", BUOYS: "buoys"}
+
+
+def lines(count, start=0):
+    return "".join(f"x = {number}\n" for number in range(start, start + count))
+
 
 CHANGES = {
     "both added": (TESTED, {A: BODY, A_TEST: ""}, []),
@@ -41,6 +55,57 @@ CHANGES = {
     "new folder": (BY_FOLDER, {"svc/a/x": "", "svc/a/y/z": "", "svc/notes": ""}, ["svc/a/x"]),
     "old folder grows": (BY_FOLDER | {"svc/a/x": ""}, {"svc/a/b": ""}, []),
     "old folder renamed": (BY_FOLDER | {"svc/a/x": "1"}, {"svc/a/x": None, "svc/b/x": "1"}, []),
+    "old folder loses a file": (
+        BY_FOLDER | {"svc/a/x": "1", "svc/a/y": "2"},
+        {"svc/a/x": None, "svc/b/x": "1"},
+        ["svc/b/x"],
+    ),
+    "header": (HEADED, {"a.go": BODY, "b.go": HEADER + BODY, "c.go": b"\0"}, ["a.go"]),
+    "header in utf-16": (HEADED, {"a.go": (HEADER + BODY).encode("utf-16")}, []),
+    "header removed": (HEADED | {"a.go": HEADER + BODY}, {"a.go": BODY}, ["a.go"]),
+    "no header, edited": (HEADED | {"a.go": BODY}, {"a.go": BODY + "\n"}, []),
+    "no header, renamed": (HEADED | {"a.go": BODY}, {"a.go": None, "b.go": BODY}, []),
+    "no header, and loses more": (HEADED | {"a.go": BODY}, {"a.go": ""}, ["a.go"]),
+    "foreign": (HEADED, {"vendor/a.go": BODY, "a/testdata/a.go": BODY}, []),
+    "foreign by name": (rule(each="vendor/**", contains=["x"]), {"vendor/a": ""}, ["vendor/a"]),
+    "forbidden and foreign": (
+        rule(forbid=["**/*.snap", "**/*.js"]),
+        {"a.snap": "", "vendor/a.js": ""},
+        ["a.snap"],
+    ),
+    "at the limit": (SHORT, {"a.py": lines(3), "b.py": lines(3).replace("\n", "\r\n")}, []),
+    "over with no last newline": (SHORT, {"a.py": lines(3) + "x"}, ["a.py"]),
+    "crosses the limit": (SHORT | {"a.py": lines(3)}, {"a.py": lines(4)}, ["a.py"]),
+    "long, grows": (SHORT | {"a.py": lines(5)}, {"a.py": lines(6)}, ["a.py"]),
+    "long, rewritten": (SHORT | {"a.py": lines(5)}, {"a.py": lines(5, 9)}, []),
+    "long, shrinks": (SHORT | {"a.py": lines(5)}, {"a.py": lines(4)}, []),
+    "long, renamed": (SHORT | {"a.py": lines(5)}, {"a.py": None, "b.py": lines(5)}, []),
+    "renamed, grows": (SHORT | {"a.py": lines(5)}, {"a.py": None, "b.py": lines(6)}, ["b.py"]),
+    "long, copied": (SHORT | {"a.py": lines(5)}, {"b.py": lines(5)}, ["b.py"]),
+    "long and binary": (SHORT, {"a.py": b"\0\n" * 9}, []),
+    "next number": (NUMBERED | {BOATS: "1"}, {"db/08_add_boats.sql": "2"}, []),
+    "same number": (NUMBERED | {BOATS: "1"}, {BERTHS: "2"}, [BERTHS]),
+    "two new": (NUMBERED, {BOATS: "1", BERTHS: "2"}, [BOATS]),
+    "number reused": (NUMBERED | {BOATS: "1"}, {BOATS: None, BERTHS: "2"}, []),
+    "renumbered into a clash": (
+        NUMBERED | {BOATS: "1", "db/08_a.sql": "2"},
+        {"db/08_a.sql": None, BERTHS: "2"},
+        [BERTHS],
+    ),
+    "renamed beside a new one": (
+        NUMBERED | {BOATS: "1"},
+        {BOATS: None, BUOYS: "1", BERTHS: "2"},
+        [BERTHS],
+    ),
+    "old clash edited": (CLASH, {BOATS: "more"}, []),
+    "old clash renamed": (CLASH, {BUOYS: None, BERTHS: "buoys"}, []),
+    "old clash grows": (CLASH, {BERTHS: "berths"}, [BERTHS]),
+    "folders clash": (
+        rule(each="db/{n}_*/", unique="n") | {"db/1_z/up": "", "db/1_z/down": ""},
+        {"db/1_a_b/up": "", "db/1_a_b/down": "", "db/2_c/up": "", "db/2_c/down": ""},
+        ["db/1_a_b/down"],
+    ),
+    "stems": (rule(each="{n}.*", unique="n"), {"a.js": "", "a.test.js": "", "a.ts": ""}, ["a.ts"]),
 }
 
 
@@ -102,7 +167,7 @@ def test_the_search_agrees_with_trying_every_path():
     search, hits = PathIndex(paths), 0
     for _ in range(1000):
         glob = "".join(chance.choices([n for n in names if n != "["] + marks, k=3))
-        hits += (found := search.finds(glob))
+        hits += (found := search.has(glob))
         assert found == any(map(Globs([glob]), paths)), glob
     assert hits > 100
 
@@ -148,6 +213,10 @@ def test_status(repo):
         ({"each": "{a", "requires": ["b"]}, "braces do not pair"),
         ({"each": "a/b", "requires": ["../c"]}, "repository's root"),
         ({"each": r"in\{a}", "requires": ["b"]}, "/ between folders"),
+        ({"max_lines": 3}, "both `each`"),
+        ({"each": "a", "max_lines": 0}, "above 0"),
+        ({"each": "a", "contains": ["("]}, "not a valid pattern"),
+        ({"each": "{a}", "unique": "n"}, "`unique` is 'n'"),
         ({"forbid": ["{name}/x"]}, "plain globs"),
     ],
 )
@@ -156,3 +225,48 @@ def test_bad_rules(repo, keys, says):
     result = repo.pawl("layout", "--staged")
     assert result.code == 2
     assert says in result.err and '"shape"' in result.err
+
+
+def merge(repo, base, side, main, into="main"):
+    repo.commit(base)
+    repo.git("switch", "-qc", "side")
+    repo.commit(side)
+    repo.git("switch", "-q", "main")
+    repo.commit(main)
+    repo.git("switch", "-q", into)
+    repo.git("merge", "--no-commit", "side" if into == "main" else "main")
+
+
+@pytest.mark.parametrize("into", ["main", "side"])
+def test_a_clash_that_a_merge_brings_is_laid_on_the_branch(repo, into):
+    merge(repo, NUMBERED, {BERTHS: "1"}, {BOATS: "2"}, into)
+    assert repo.refused("layout") == [f"{BERTHS}:1"]
+
+
+def test_a_merge_inherits_the_clash_of_a_parent(repo):
+    merge(repo, NUMBERED, {"a": ""}, {BOATS: "1", BERTHS: "2"}, "side")
+    assert repo.refused("layout") == []
+
+
+def test_a_merge_may_keep_what_both_sides_added_to_a_long_file(repo):
+    merge(repo, SHORT | {"a.py": lines(8, 1)}, {"a.py": lines(9)}, {"a.py": lines(9, 1)})
+    assert repo.refused("layout") == []
+    repo.stage({"a.py": lines(11)})
+    assert "allows 3 lines, and the file has 11, up from 10" in repo.pawl("layout", "--staged").out
+
+
+def test_the_waiver_of_a_clash_also_holds_in_an_audit(repo):
+    repo.commit(NUMBERED | {BOATS: "1"})
+    repo.stage({BERTHS: "-- pawl: allow layout/shape (they run on different databases)\n"})
+    assert repo.refused("layout") == repo.refused("layout", "--all") == []
+
+
+def test_a_large_file_blocks_only_if_it_may_break_the_rule(repo, monkeypatch):
+    monkeypatch.setattr("pawl.git.snapshot.MAX_FILE_BYTES", 1000)
+    repo.stage(HEADED | {"a.go": HEADER + BODY * 99, "b.go": b"\0" * 2000})
+    assert repo.refused("layout") == []
+    repo.stage(rule(each="b.go", max_lines=3))
+    assert repo.refused("layout") == []
+    for settings in (rule(each="a.go", max_lines=3), rule(each="a.go", contains=["absent"])):
+        repo.stage(settings)
+        assert "a.go is larger than the limit" in repo.pawl("layout", "--staged").err

@@ -1,7 +1,7 @@
-"""Refuses a file that lacks its companion, and a path that is forbidden.
+"""Refuses a forbidden path, and a file that lacks what its rule asks of it.
 
-`templates` match paths and fill in their `companions`. `faults` reports what is missing or
-forbidden, and follows a file through `renames`.
+`templates` match paths, `companions` finds what is missing beside them, and `findings` reports that
+and everything else.
 """
 
 from __future__ import annotations
@@ -15,20 +15,15 @@ from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 
 
-def _concerns(rule: LayoutRule, path: str) -> bool:
-    templates = [rule.each, *rule.requires] if rule.each else []
-    return rule.forbid(path) or any(template.match(path) for template in templates)
-
-
-def find(run: Run[Options], snapshot: Snapshot) -> Iterable[Finding]:
+def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:
     rules = run.options
     if run.changed is not None:
-        rules = [rule for rule in rules if any(_concerns(rule, path) for path in run.changed)]
+        rules = [rule for rule in rules if any(map(rule.is_affected_by, run.changed))]
     if not rules:
         return []
-    from pawl.checks.layout.faults import faults
+    from pawl.checks.layout.findings import findings_in
 
-    return faults(run, snapshot, rules)
+    return findings_in(run, tree, rules)
 
 
 def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
@@ -36,12 +31,12 @@ def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
     files = run.files(run.target)
     for rule in run.options:
         # A `forbid` that matches no file has reached its goal.
-        if rule.each and not any(rule.each.match(p) and not rule.except_(p) for p in files):
+        if rule.each and not any(map(rule.match, files)):
             yield matches_no_file(rule, "each")
 
 
 CHECK = Check(
-    options=rule_list(LayoutRule, "Required companions and forbidden paths."),
-    check_tree=find,
+    options=rule_list(LayoutRule, "What files must have, and paths that must not exist."),
+    check_tree=check_tree,
     status=status,
 )

@@ -5,15 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from pawl.core.options import Glob, Option
 from pawl.errors import CannotCheck
 from pawl.text.globs import translate
 
-_PLACEHOLDER = r"\{ *([^\W\d][\w-]*)(?:(\.\.\.) *\}(/?)| *\})"
-_HOLE = "\0"  # It stands for a placeholder in a glob, since no path holds it.
+_CAPTURE = r"\{ *(?P<name>[^\W\d][\w-]*)(?:(?P<dots>\.\.\.) *\}(?P<slash>/?)| *\})"
+_ANY_ENDING = r"\.(?:\*|\{[^/,]*\})"  # The ".*" or ".{ext}" that ends a template.
+_HOLE = "\0"  # It stands for a capture in a glob, since no path holds it.
 _ANYTHING_INSIDE = "(?:/.*)?"  # How `translate` lets a glob name a folder.
 _GLOB_MARKS = r"[][*?{}\\]"
+
+
+class Match(NamedTuple):
+    #: What the template names: the file, or a folder above it.
+    subject: str
+    values: dict[str, str]
 
 
 class Template:
@@ -21,52 +29,66 @@ class Template:
 
     def __init__(self, text: str) -> None:
         self.text = text.removeprefix("./").lstrip("/")
-        self._placeholders = list(re.finditer(_PLACEHOLDER, self.text))
-        self.names = {placeholder[1] for placeholder in self._placeholders}
+        self._captures = list(re.finditer(_CAPTURE, self.text))
+        self.names = {capture["name"] for capture in self._captures}
+        # A capture's name may hold a hyphen, and a group's may not.
+        self._groups = {name: f"g{number}" for number, name in enumerate(sorted(self.names))}
+        self._patterns: dict[str | None, re.Pattern[str]] = {}
 
-    @cached_property
-    def _groups(self) -> dict[str, str]:
-        return {name: f"g{number}" for number, name in enumerate(sorted(self.names))}
-
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        pattern = translate(re.sub(_PLACEHOLDER, rf"{_HOLE}\3", self.text))
-        for name, is_deep, slash in (found.groups() for found in self._placeholders):
-            group = self._groups[name]
-            part = f"(?P<{group}>{'.' if is_deep else '[^/]'}+)"
-            part = f"(?P={group})" if f"(?P<{group}>" in pattern else part
-            before, _, after = pattern.partition(_HOLE)
-            if slash and after.startswith("/"):  # There may be no folder at all.
-                part, after = f"(?:{part}/)?", after[1:]
-            pattern = before + part + after
-        if self.text.endswith("/"):
-            inside = "(?P<inside>/.*)"
-        else:
-            inside = "(?P<inside>/.*)??" if pattern.endswith(_ANYTHING_INSIDE) else "(?P<inside>)"
-        return re.compile(pattern.removesuffix(_ANYTHING_INSIDE) + inside, re.DOTALL)
-
-    def match(self, path: str) -> tuple[str, dict[str, str]] | None:
-        """What it names, which is the file or a folder above it, and each placeholder's value."""
-        found = self._pattern.fullmatch(path)
+    def match(self, path: str, *, shortest: str | None = None) -> Match | None:
+        """A capture takes as much as it can, except the one named by `shortest`."""
+        if shortest not in self._patterns:
+            self._patterns[shortest] = self._compile(shortest)
+        found = self._patterns[shortest].fullmatch(path)
         if not found:
             return None
         values = {name: found[group] or "" for name, group in self._groups.items()}
-        return path.removesuffix(found["inside"] or ""), values
+        return Match(path.removesuffix(found["inside"] or ""), values)
 
-    def fill(self, values: Mapping[str, str], *, as_glob: bool = False) -> str:
-        """`as_glob` keeps a value such as `[id]` from being read as a pattern."""
+    def fill(self, values: Mapping[str, str]) -> str:
+        def value_of(capture: re.Match[str]) -> str:
+            value = values[capture["name"]]
+            return value + (capture["slash"] or "") if value else ""
 
-        def value(placeholder: re.Match[str]) -> str:
-            text = values[placeholder[1]]
-            text = re.sub(rf"{_GLOB_MARKS}|,", r"\\\g<0>", text) if as_glob else text
-            return text and text + (placeholder[3] or "")
+        return re.sub(_CAPTURE, value_of, self.text).replace("//", "/").lstrip("/")
 
-        return re.sub(_PLACEHOLDER, value, self.text).replace("//", "/").lstrip("/")
+    def fill_glob(self, values: Mapping[str, str]) -> str:
+        """Keeps a value such as `[id]` from being read as a pattern."""
+        marks = re.compile(f"{_GLOB_MARKS}|,")
+        return self.fill({name: marks.sub(r"\\\g<0>", value) for name, value in values.items()})
 
     @cached_property
     def is_literal(self) -> bool:
         """Whether filling it in gives one path."""
-        return not re.search(_GLOB_MARKS, re.sub(_PLACEHOLDER, "", self.text))
+        return not re.search(_GLOB_MARKS, re.sub(_CAPTURE, "", self.text))
+
+    def _compile(self, shortest: str | None) -> re.Pattern[str]:
+        pattern = translate(re.sub(_CAPTURE, rf"{_HOLE}\g<slash>", self.text))
+        for capture in self._captures:
+            before, _, after = pattern.partition(_HOLE)
+            group = self._groups[capture["name"]]
+            if f"(?P<{group}>" in before:
+                part = f"(?P={group})"
+            else:
+                part = f"(?P<{group}>{self._value_pattern(capture, shortest)})"
+            if capture["slash"] and after.startswith("/"):  # There may be no folder at all.
+                part, after = f"(?:{part}/)?", after[1:]
+            pattern = before + part + after
+
+        if self.text.endswith("/"):
+            inside = "(?P<inside>/.*)"
+        elif pattern.endswith(_ANYTHING_INSIDE):
+            inside = "(?P<inside>/.*)??"
+        else:
+            inside = "(?P<inside>)"
+        return re.compile(pattern.removesuffix(_ANYTHING_INSIDE) + inside, re.DOTALL)
+
+    def _value_pattern(self, capture: re.Match[str], shortest: str | None) -> str:
+        if capture["dots"]:
+            return ".+"
+        # In `{n}_*.sql`, the n of 07_add_boats.sql is 07. In `{n}.*`, that of a.test.js is a.test.
+        is_stem = re.fullmatch(_ANY_ENDING, self.text[capture.end() :])
+        return "[^/]+?" if capture["name"] == shortest and not is_stem else "[^/]+"
 
 
 class TemplateOption(Option[Template]):
