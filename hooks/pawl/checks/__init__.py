@@ -8,7 +8,8 @@ _CHECKS = {
     "error-anchors": (ALWAYS, "Refuse troubleshooting rows that the source lacks"),
     "coverage-ratchet": (ALWAYS, "Refuse a lowered coverage floor"),
     "confine": (WHEN_CONFIGURED, "Refuse a shape outside its one package"),
-    "layout": (WHEN_CONFIGURED, "Refuse missing companions and forbidden paths"),
+    "layout": (WHEN_CONFIGURED, "Refuse forbidden paths, and files that break their rule"),
+    "change": (WHEN_CONFIGURED, "Refuse forbidden edits, and changes that come alone"),
     "generated-fresh": (ONLY_BY_NAME, "Refuse stale generated files"),
     "doc-symbols": (WHEN_CONFIGURED, "Refuse docs that name symbols that do not exist"),
 }
