@@ -51,8 +51,18 @@
 
 - id: layout
   name: layout
-  description: Refuse missing companions and forbidden paths.
+  description: Refuse forbidden paths, and files that break their rule.
   entry: pawl layout
+  language: python
+  always_run: true
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
+
+- id: change
+  name: change
+  description: Refuse forbidden edits, and changes that come alone.
+  entry: pawl change
   language: python
   always_run: true
   require_serial: true
