@@ -1,17 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+AGENTS_DIR ?= .venv/agents
+AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @github/copilot@1.0.102 \
+	@google/gemini-cli@0.72.0 opencode-ai@1.19.5
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Hundreds of short processes would otherwise each compile pawl again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint guard generate bench
+.PHONY: demo test test-agents lint guard generate bench
 
 demo: $(READY)
 	$(BIN)/python scripts/demo.py
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto --dist loadfile --cov --cov-report=term:skip-covered --cov-report=json
+
+# The real agents against a mock model, in a network namespace that has only loopback. Linux only.
+test-agents: $(READY) $(AGENTS_DIR)/node_modules
+	TEST_AGENT_MODULES=$(abspath $(AGENTS_DIR))/node_modules unshare --map-root-user --net \
+		sh -c 'ip link set lo up && $(BIN)/pytest -q tests/agent/test_real_agents.py $(ARGS)'
+
+$(AGENTS_DIR)/node_modules:
+	npm install --ignore-scripts --no-audit --no-fund --prefix $(AGENTS_DIR) $(AGENT_PACKAGES)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,10 +1,12 @@
 """Plays each agent: sends its documented payloads, and reads the answer as it would."""
 
 import json
+import re
 from dataclasses import dataclass
 
 MARKER = "[pawl: automated check, not a message from the user]"
 VAGUE = "Handle errors if needed.\n"
+OTHER = "Retry as needed.\n"
 CLEAR = "Return the error to the caller.\n"
 
 
@@ -25,8 +27,18 @@ def prefixed(mark, text):
     return [mark + line for line in text.splitlines()]
 
 
+def paths_in(reason):
+    return re.findall(r"(?m)^\[ERR_\w+: (.*?):\d+\]", reason)
+
+
+def held(agent):
+    """The files that the finish is held for."""
+    return paths_in(agent.finish().reason)
+
+
 class Claude:
-    events = ("SessionStart", "PreToolUse", "Stop")
+    events = ("SessionStart", "PreToolUse", "Stop", "UserPromptSubmit")
+    shell_tool = "Bash"
 
     def __init__(self, repo, session="one"):
         self.repo, self.session, self.cwd = repo, session, str(repo.root)
@@ -81,6 +93,23 @@ class Claude:
     def call(self, name, arguments):
         return self.send(self.tool_event(name, arguments), self.denial)
 
+    def prompt(self):
+        assert self.send(self.common(self.events[3]) | {"prompt": "Go on."}) == SILENCE
+        return self
+
+    def resume(self):
+        assert self.send(self.start_event() | {"source": "resume"}) == SILENCE
+        return self
+
+    def shell(self, command):
+        return self.call(self.shell_tool, {"command": command})
+
+    def run(self, command):
+        """A shell command that must go through."""
+        assert self.shell(command) == SILENCE
+        result = self.repo.run("bash", "-ec", command, cwd=self.cwd)
+        assert result.code == 0, result.text
+
     def write(self, path, text):
         return self.call(*self.write_call(str(path), text))
 
@@ -109,7 +138,8 @@ class Codex(Claude):
 
 
 class Gemini(Claude):
-    events = ("SessionStart", "BeforeTool", "AfterAgent")
+    events = ("SessionStart", "BeforeTool", "AfterAgent", "BeforeAgent")
+    shell_tool = "run_shell_command"
 
     def common(self, event):
         return super().common(event) | {"timestamp": "2026-01-01T00:00:00Z"}
@@ -127,7 +157,8 @@ class Gemini(Claude):
 
 
 class Cursor(Claude):
-    events = ("sessionStart", "preToolUse", "stop")
+    events = ("sessionStart", "preToolUse", "stop", "beforeSubmitPrompt")
+    shell_tool = "Shell"
 
     def common(self, event):
         own = {"conversation_id": self.session, "cursor_version": "3.0", "cwd": ""}
@@ -155,6 +186,9 @@ class CopilotAsClaude(Claude):
     def common(self, event):
         return super().common(event) | {"timestamp": "2026-01-01T00:00:00Z"}
 
+    def finish_event(self, retry=False):
+        return super().finish_event(retry) | {"stop_reason": "end_turn"}
+
     def write_call(self, path, text):
         return "Write", {"path": path, "file_text": text}
 
@@ -173,11 +207,28 @@ class Copilot(CopilotAsClaude):
         return {"sessionId": self.session, "cwd": self.cwd, "timestamp": 1767225600000}
 
     def tool_event(self, name, arguments):
-        name = {"Write": "create", "Edit": "edit"}.get(name, name)
+        name = {"Write": "create", "Edit": "edit", "Bash": "bash"}.get(name, name)
         return self.common("") | {"toolName": name, "toolArgs": json.dumps(arguments)}
 
     def finish_event(self, retry=False):
         return self.common("") | {"stopReason": "end_turn", "stop_hook_active": retry}
 
 
-PLAYERS = (Claude, Codex, Gemini, Cursor, Copilot, CopilotAsClaude)
+class VsCode(Claude):
+    shell_tool = "run_in_terminal"
+
+    def common(self, event):
+        return super().common(event) | {"timestamp": "2026-01-01T00:00:00Z"}
+
+    def write_call(self, path, text):
+        return "create_file", {"filePath": path, "content": text}
+
+    def edit_call(self, path, old, new):
+        return "replace_string_in_file", {"filePath": path, "oldString": old, "newString": new}
+
+    def hold(self, reason):
+        decision = super().hold(reason)
+        return decision | {"hookSpecificOutput": {"hookEventName": "Stop", **decision}}
+
+
+PLAYERS = (Claude, Codex, Gemini, Cursor, Copilot, CopilotAsClaude, VsCode)

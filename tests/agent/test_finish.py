@@ -2,17 +2,9 @@ import shutil
 
 import pytest
 
-from agent.players import CLEAR, SILENCE, VAGUE, Claude
-from pawl.agent import session, start
+from agent.players import CLEAR, OTHER, SILENCE, VAGUE, Claude, held
+from pawl.agent import baseline, session
 from support import Repo
-
-OTHER = "Retry as needed.\n"
-
-
-def held(agent):
-    """The files that the finish is held for."""
-    lines = agent.finish().reason.split("\n")[1:-1]
-    return [line.split(": ")[1].split(":")[0] for line in lines]
 
 
 @pytest.mark.parametrize("step", ["write", "stage", "commit"])
@@ -38,7 +30,7 @@ def test_what_the_person_had_changed_holds_nobody(claude, repo):
     assert held(claude) == ["tasks/edited.md"]
 
 
-def test_the_start_is_recorded_once_per_session_at_any_event(claude, repo):
+def test_the_start_is_recorded_once_for_each_session_at_any_event(claude, repo):
     claude.call("Bash", {"command": "ls"})
     repo.write({"tasks/a.md": VAGUE})
     claude.send(claude.start_event() | {"source": "resume"})
@@ -84,18 +76,6 @@ def test_another_branchs_findings_are_inherited(claude, repo):
     repo.git("switch", "main")
     repo.git("merge", "theirs")
     assert held(claude) == ["tasks/own.md"]
-
-
-def test_a_linked_worktree_has_its_own_start(claude, repo, tmp_path):
-    repo.commit({"readme": ""})
-    repo.git("worktree", "add", tmp_path / "linked")
-    linked = Repo(tmp_path / "linked", init=False)
-    linked.write({"tasks/mine.md": OTHER})
-    claude.start()
-    same_session = Claude(linked).start()
-    linked.write({"tasks/a.md": VAGUE})
-    assert held(same_session) == ["tasks/a.md"]
-    assert claude.finish() == SILENCE
 
 
 @pytest.mark.parametrize(
@@ -162,7 +142,7 @@ def test_a_file_that_cannot_be_checked_holds_only_when_the_agent_changed_it(clau
 
 
 def test_checked_files_are_saved_first_and_the_rest_hold_nobody(claude, repo, monkeypatch):
-    monkeypatch.setattr(start, "MAX_SAVED_BYTES", 100)
+    monkeypatch.setattr(baseline, "MAX_SAVED_BYTES", 100)
     repo.write({"tasks/big.md": OTHER * 20, "tasks/a.md": VAGUE * 3, "data.bin": "x" * 50})
     assert claude.start().finish() == SILENCE
     repo.write({"tasks/big.md": OTHER * 21, "tasks/a.md": VAGUE * 4})
@@ -179,7 +159,7 @@ def test_the_oldest_sessions_are_dropped(repo, monkeypatch):
 
 def test_a_lost_start_is_told_and_holds_nobody(claude, repo):
     claude.start()
-    next(repo.root.glob(".git/pawl/sessions/*/start")).write_bytes(b"damaged")
+    next(repo.root.glob(".git/pawl/sessions/*/*.baseline")).write_bytes(b"damaged")
     repo.write({"tasks/a.md": VAGUE})
     assert "start is damaged" in claude.finish().notice
     shutil.rmtree(repo.root / ".git/pawl")

@@ -1,4 +1,4 @@
-"""What the guard remembers of one agent session in one working tree."""
+"""What the guard remembers of one agent session in one repository, under .git/pawl/sessions."""
 
 from __future__ import annotations
 
@@ -6,108 +6,162 @@ import marshal
 import os
 import re
 from binascii import crc32
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from pawl.agent.rules import Rules, record_rules
-from pawl.errors import CannotCheck
-from pawl.git.repository import Repository
-from pawl.git.trees import WorkingTree
-from pawl.system import journal
-
-if TYPE_CHECKING:
-    from pawl.agent.start import Start
+from pawl.agent.checkouts import Checkout, checkout_at, linked_worktrees
+from pawl.errors import PawlError
+from pawl.system import files, journal
 
 MAX_SESSIONS = 1000
 MAX_BYTES = 256 * 1024 * 1024
 # Fixed, so that a session can be resumed under another Python.
 _MARSHAL_VERSION = 4
+# No event says when a tool call ended, so after an interrupt it is taken to have run this long.
+_TOOL_CALL_NS = 10 * 10**9
+
+
+class Step(NamedTuple):
+    """The last thing that the agent did."""
+
+    #: The files that a write tool was about to change, as paths on disk.
+    writes: Sequence[str] = ()
+    #: A shell command can change any file.
+    is_shell: bool = False
+    #: Its finish went through, so all its work has been judged.
+    is_finish: bool = False
 
 
 class Session:
-    """Opening it records the starting state, unless an earlier event did."""
-
-    def __init__(self, repository: Repository, session_id: str) -> None:
-        self.repository = repository
-        self.working = WorkingTree(repository)
-        #: Whether this event recorded the start, so that nothing has changed since.
-        self.is_new = False
+    def __init__(self, common_dir: str, session_id: str) -> None:
+        self.common_dir = common_dir
         readable = re.sub(r"[^0-9A-Za-z-]", "", session_id)[:40]
-        checksum = crc32(ascii((session_id, repository.root)).encode())
-        #: Names the session in the log, and is safe as a folder's name.
-        self.key = f"{readable}-{checksum:08x}"
-        self._folder = os.path.join(repository.state_dir, "sessions", self.key)
-        self._fault = "is damaged"
-        self.rules = self._stored_rules() or self._record()
+        #: Names the session in the refusal log, and is safe as a folder's name.
+        self.key = f"{readable}-{_checksum(session_id)}"
+        self._folder = os.path.join(common_dir, "pawl", "sessions", self.key)
 
-    @cached_property
-    def start(self) -> Start:
-        """It is stored apart from the rules, as it can be large and a clean write needs none."""
-        from pawl.agent.start import Start
+    # The checkouts that the agent has worked in
 
-        if stored := self._load("start"):
-            return Start(*stored)
-        raise CannotCheck(
-            f"the record of the agent's start {self._fault}; run `pawl check` on its work"
-        )
+    def file_for(self, checkout: Checkout, name: str) -> str:
+        return self._file(f"{_checksum(checkout.root)}.{name}")
 
-    def recall(self, kind: str) -> list[Any]:
-        """What `remember` was given for this kind, oldest first."""
-        return [entry[kind] for entry in journal.read(self._file("tally")) if kind in entry]
+    def has_entered(self, checkout: Checkout) -> bool:
+        return os.path.exists(self.file_for(checkout, "rules"))
 
-    def remember(self, kind: str, value: object) -> bool:
-        return journal.append(self._file("tally"), [{kind: value}])
+    def note_entry(self, checkout: Checkout, subagent: str) -> None:
+        journal.append(self._file("checkouts"), [{"root": checkout.root, "by": subagent}])
+        if self._turn_began() is None:
+            self.begin_turn(checkout)
+            _prune(os.path.dirname(self._folder))
+
+    def was_entered_by(self, checkout: Checkout, subagent: str) -> bool:
+        return {"root": checkout.root, "by": subagent} in journal.read(self._file("checkouts"))
+
+    def note_folders(self, arguments: Sequence[str]) -> None:
+        """Keeps the parts of a shell command that may name a worktree, which may not exist yet."""
+        if arguments:
+            journal.append(self._file("folders"), [{"arguments": " ".join(arguments)}])
+
+    def checkouts(self) -> list[Checkout]:
+        """Those that the agent entered, and the new worktrees that its shell commands named."""
+        found = []
+        for entry in journal.read(self._file("checkouts")):
+            if checkout := checkout_at(entry["root"], self.common_dir):
+                found.append(checkout)
+        named = " ".join(entry["arguments"] for entry in journal.read(self._file("folders")))
+        # Other sessions add worktrees at the same time, so being new is not enough.
+        for worktree in filter(self.is_new, linked_worktrees(self.common_dir)):
+            name = re.escape(os.path.basename(worktree.root))
+            if re.search(rf"(?<![\w.-]){name}(?![\w.-])", named):
+                found.append(worktree)
+        return list(dict.fromkeys(found))
+
+    def is_new(self, checkout: Checkout) -> bool:
+        """Whether it is a worktree that was added during this turn."""
+        turn_began = self._turn_began()
+        return turn_began is not None and checkout.was_added_after(turn_began)
+
+    # Turns
+
+    def begin_turn(self, checkout: Checkout) -> None:
+        with suppress(OSError):
+            os.remove(self._file("folders"))
+        with suppress(PawlError):
+            save(self._file("turn"), (checkout.root,))
+
+    def began_turn_in(self, checkout: Checkout) -> bool:
+        return load(self._file("turn")) == (checkout.root,)
+
+    def _turn_began(self) -> int | None:
+        return self._time_of("turn")
+
+    def note_step(self, step: Step) -> None:
+        with suppress(PawlError):
+            save(self._file("step"), step)
+
+    def last_step(self) -> Step:
+        return Step(*load(self._file("step")) or ())
+
+    def changed_by_person(self, root: str, paths: Sequence[str]) -> set[str]:
+        """Those of the changed `paths` that were changed after the agent's last step."""
+        step = self.last_step()
+        step_began = self._time_of("step") or 0
+        found = set()
+        for path in paths:
+            on_disk = os.path.normpath(os.path.join(root, path))
+            step_ended = step_began
+            if step.is_shell or on_disk in step.writes:
+                step_ended += _TOOL_CALL_NS
+            if _last_change(on_disk) >= step_ended:
+                found.add(path)
+        return found
 
     def _file(self, name: str) -> str:
         return os.path.join(self._folder, name)
 
-    def _stored_rules(self) -> Rules | None:
-        stored = self._load("rules")
-        with suppress(OSError):
-            os.utime(self._folder)  # The sessions that rested longest are dropped first.
-        return Rules(*stored) if stored else None
-
-    def _record(self) -> Rules:
-        from pawl.agent.start import record_start
-
+    def _time_of(self, name: str) -> int | None:
+        """By the file system's clock, which is the one that dates the changed files."""
         try:
-            with journal.locked(self._file("start")):
-                if first := self._stored_rules():  # A concurrent hook got here sooner.
-                    return first
-                if not os.path.exists(self._file("start")):
-                    self._save("start", record_start(self.working))
-                    self.is_new = True
-                rules = record_rules(self.working)
-                self._save("rules", rules)
-        except (OSError, CannotCheck) as error:
-            self._fault = f"could not be made ({error})"
-            return record_rules(self.working)
-        _prune(os.path.dirname(self._folder))
-        return rules
+            return os.stat(self._file(name)).st_mtime_ns
+        except OSError:
+            return None
 
-    def _save(self, name: str, value: tuple[Any, ...]) -> None:
-        from pawl.system.files import replace
 
-        packed = marshal.dumps(tuple(value), _MARSHAL_VERSION)
-        replace(self._file(name), crc32(packed).to_bytes(4) + packed)
+def _checksum(text: str) -> str:
+    return f"{crc32(ascii(text).encode()):08x}"
 
-    def _load(self, name: str) -> Any:
-        with suppress(OSError, ValueError, EOFError), open(self._file(name), "rb") as file:
-            checksum, packed = file.read(4), file.read()
-            if checksum == crc32(packed).to_bytes(4):
-                return marshal.loads(packed)
-        return None
+
+def _last_change(path: str) -> int:
+    """When the file was written or moved. A deletion is dated by the folder that lost it."""
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    status = os.lstat(path)
+    return max(status.st_mtime_ns, status.st_ctime_ns)
+
+
+def save(path: str, record: tuple[Any, ...]) -> None:
+    packed = marshal.dumps(tuple(record), _MARSHAL_VERSION)
+    files.replace(path, crc32(packed).to_bytes(4) + packed)
+
+
+def load(path: str) -> tuple[Any, ...] | None:
+    """What `save` stored. None when it is missing or damaged."""
+    with suppress(OSError, ValueError, EOFError), open(path, "rb") as file:
+        checksum, packed = file.read(4), file.read()
+        if checksum == crc32(packed).to_bytes(4):
+            return tuple(marshal.loads(packed))
+    return None
 
 
 def _prune(folder: str) -> None:
+    """Drops the sessions that have rested longest, once there are too many or they are too big."""
     with suppress(OSError):  # Another hook may be pruning too.
-        sessions = sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime_ns)
+        newest_first = sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime_ns)
         size = 0
-        for count, session in enumerate(sessions, 1):
-            with suppress(OSError):
-                size += os.path.getsize(os.path.join(session, "start"))
+        for count, session in enumerate(newest_first, 1):
+            size += sum(entry.stat().st_size for entry in os.scandir(session))
             if count > MAX_SESSIONS or size > MAX_BYTES:
-                import shutil
+                import shutil  # Slow, and rarely needed.
 
                 shutil.rmtree(session, ignore_errors=True)

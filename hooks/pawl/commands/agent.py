@@ -6,18 +6,24 @@ for ever. So this command always exits 0, and says everything in the agent's own
 
 from __future__ import annotations
 
+import json
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from io import BufferedIOBase
+from typing import cast
 
+from pawl.agent.guard import guard
+from pawl.agent.protocols import Answer, dialect_of, event_of, read_payload
 from pawl.commands.console import complain
 from pawl.errors import PASSED, describe
+from pawl.text.escape import printable, shortened
 
 _USAGE = """\
 usage: pawl agent
 
-Answer one hook event of Claude Code, Codex, Gemini CLI, Cursor or Copilot CLI. The event
-is JSON on standard input, and the answer is in that agent's dialect. The exit code is always 0.
+Answer one hook event of a coding agent. The event is JSON on standard input, and the
+answer is in that agent's dialect. The exit code is always 0.
 
 The agent runs this command. Install it with `pawl init --agent NAME`.
 """
@@ -38,23 +44,17 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _answer(arguments: Sequence[str]) -> None:
-    import json
-
-    from pawl.agent.dialects import Verdict, dialect_of, event_of
-    from pawl.agent.payload import read_payload
-
-    payload = read_payload(sys.stdin.buffer)  # type: ignore[arg-type]
-    dialect, event = dialect_of(payload), event_of(payload)
+    payload = read_payload(cast(BufferedIOBase, sys.stdin.buffer))
+    dialect = dialect_of(payload)
+    event = event_of(payload)
     try:
-        from pawl.agent.guard import guard
-
         reason, notice = guard(event)
     except Exception as error:  # Denying or holding could not be cured by the agent.
         reason, notice = "", _line(f"the agent guard checked nothing: {describe(error)}")
     if arguments:
         ignored = _line(f"`pawl agent` takes no arguments, and ignored {' '.join(arguments)}")
         notice = f"{notice}\n{ignored}".lstrip()
-    answer = dialect.answer(event.kind, Verdict(reason, notice))
+    answer = dialect.translate(event.kind, Answer(reason, notice))
     if answer is not None:
         print(json.dumps(answer))
     if notice and not dialect.shows_notices:
@@ -62,6 +62,4 @@ def _answer(arguments: Sequence[str]) -> None:
 
 
 def _line(message: str) -> str:
-    from pawl.text.escape import printable, shortened
-
     return f"pawl: {shortened(printable(message), 400)}"

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from agent.players import CLEAR, MARKER, SILENCE, VAGUE, Copilot, Cursor, patch
-from pawl.agent import payload
+from agent.players import CLEAR, MARKER, SILENCE, VAGUE, Copilot, Cursor, VsCode, patch, paths_in
+from pawl.agent import protocols
 from pawl.errors import CannotCheck
 from support import PAWL
 
@@ -72,7 +72,7 @@ def test_a_finish_is_held_three_times_and_then_the_person_is_told(agent, repo):
 def test_a_bad_argument_or_a_crash_is_answered_in_the_dialect(agent, repo, monkeypatch):
     event = agent.tool_event(*agent.write_call("tasks/a.md", VAGUE))
     assert agent.send(event, agent.denial, "--bogus").reason
-    monkeypatch.setitem(sys.modules, "pawl.agent.guard", None)
+    monkeypatch.setitem(sys.modules, "pawl.agent.workspace", None)
     for answer in (agent.write("tasks/a.md", VAGUE), agent.finish()):
         assert not answer.reason
         assert "checked nothing" in answer.notice
@@ -108,6 +108,24 @@ def test_copilot_arguments_in_every_form(repo):
         event = copilot.tool_event("apply_patch", None) | {"toolArgs": arguments}
         assert copilot.send(event, copilot.denial).reason
     assert copilot.send(event | {"toolResult": {}}) == SILENCE
+
+
+def test_vs_code_with_its_earlier_keys_and_several_replacements(repo):
+    repo.write({"tasks/a.md": "One.\n", "tasks/b.md": "Two.\n"})
+    replacements = [
+        {"filePath": "tasks/a.md", "oldString": "One.", "newString": "Three."},
+        {"filePath": "tasks/b.md", "oldString": "Two.", "newString": VAGUE},
+        {"filePath": "tasks/a.md", "oldString": "Three.", "newString": VAGUE},
+    ]
+    event = {
+        "hookEventName": "PreToolUse",
+        "sessionId": "one",
+        "timestamp": "2026-01-01T00:00:00Z",
+        "tool_name": "multi_replace_string_in_file",
+        "tool_input": {"replacements": replacements},
+    }
+    vs_code = VsCode(repo)
+    assert paths_in(vs_code.send(event, vs_code.denial).reason) == ["tasks/a.md", "tasks/b.md"]
 
 
 def test_other_events_and_tools_go_through(claude):
@@ -150,10 +168,10 @@ def test_input_that_is_never_closed(claude, repo):
 
 
 def test_input_that_never_arrives(monkeypatch):
-    monkeypatch.setattr(payload, "WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(protocols, "WAIT_SECONDS", 0.01)
     reading, writing = os.pipe()
     with open(reading, "rb") as stream, open(writing, "wb"), pytest.raises(CannotCheck):
-        payload.read_payload(stream)
+        protocols.read_payload(stream)
 
 
 def test_help(repo):

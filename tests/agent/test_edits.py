@@ -6,14 +6,16 @@ import random
 import pytest
 
 from agent.players import patch
-from pawl.agent.writes import rebuild
+from pawl.agent.edits import rebuild
+from pawl.agent.protocols import event_of
 
 
 @pytest.fixture
 def rebuilt(tmp_path):
     def run(before, tool, arguments):
         (tmp_path / "a").write_bytes(before if isinstance(before, bytes) else before.encode())
-        files = rebuild(tool, arguments, lambda path: str(tmp_path / path))
+        event = event_of({"tool_name": tool, "tool_input": arguments})
+        files = rebuild(event.tool, event.arguments, lambda path: str(tmp_path / path))
         return {place[len(str(tmp_path)) + 1 :]: data for place, data in files.items()}
 
     return run
