@@ -93,8 +93,10 @@ def test_the_person_is_told_of_a_finding_left_on_another_branch(claude, repo):
         "git switch -c side; echo 'Log if needed.' > tasks/a.md; git add .; git commit -nm x;"
         " git switch main"
     )
-    notice = "pawl: The agent left ERR_BANNED_PHRASE on the branch side, at tasks/a.md:1"
+    notice = "pawl: ERR_BANNED_PHRASE was committed on the branch side, at tasks/a.md:1"
     assert claude.finish().notice == notice
+    claude.run("git merge side; git switch -c mended; git rm tasks/a.md; git commit -nm x")
+    assert claude.finish() == SILENCE
 
 
 def test_any_other_command_starts_no_git_and_loads_no_engine(claude, repo):

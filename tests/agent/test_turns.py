@@ -39,6 +39,14 @@ def test_anything_that_the_person_does_between_turns(claude, repo, command):
     assert claude.prompt().finish() == SILENCE
 
 
+def test_a_shell_command_begins_a_turn_that_no_event_announced(claude, repo):
+    assert claude.start().finish() == SILENCE
+    repo.write({"tasks/mine.md": OTHER})
+    claude.run("echo 'Log if needed.' > tasks/a.md")
+    claude.run("true")
+    assert held(claude) == ["tasks/a.md"]
+
+
 def test_an_edit_before_the_first_prompt(claude, repo):
     claude.start()
     repo.write({"tasks/mine.md": OTHER})

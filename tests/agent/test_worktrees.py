@@ -126,3 +126,12 @@ def test_a_subagent_answers_for_its_own_worktree_only(claude, repo):
     answer = claude.finish()
     assert not answer.reason
     assert f"pawl in {linked.root}: released" in answer.notice
+
+
+def test_a_subagent_at_work_elsewhere_does_not_make_the_persons_edit_the_agents(claude, repo):
+    claude.start()
+    subagent = Subagent(add_worktree(repo, "../topic"))
+    assert claude.finish() == SILENCE
+    repo.write({"tasks/mine.md": VAGUE})
+    subagent.run("echo 'Log if needed.' > tasks/a.md")
+    assert held(claude.prompt()) == ["tasks/a.md"]

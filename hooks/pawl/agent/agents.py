@@ -170,9 +170,9 @@ def agent_named(name: str) -> Agent:
 class InstalledHook(NamedTuple):
     """One of pawl's hooks in an agent's settings."""
 
-    #: The index of its entry in the event's list, and its own index in that entry.
+    #: The index of its entry in the event's list, and its own in that entry.
     entry: int
-    index: int
+    position: int
     fields: Json
     command: str
     matcher: str

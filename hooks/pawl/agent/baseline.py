@@ -58,23 +58,24 @@ class Baseline(NamedTuple):
             changed.update(repository.start("diff-index", *options, commit.id, "--").records())
         return Scope(write.target, self._bases(commits), write.selection, changed=changed)
 
-    def own_scope(self, repository: Repository, selection: Selection) -> Scope:
-        """The baseline itself, as a change to its commit."""
-        commit = self._commits(repository)[0]
-        return Scope(self._bases([commit])[0], [commit], selection)
-
     def scopes_of_other_branches(
         self, repository: Repository, selection: Selection
     ) -> dict[str, Scope]:
         """What was committed here since the baseline, on each branch that HEAD has left."""
-        made_here = _commits_made(repository, "HEAD")
-        options = ("--format=%(objectname) %(refname:short)", "--no-merged=HEAD")
+        listing = repository.start(
+            "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads"
+        )
+        tips = dict(line.split(" ") for line in listing.output().splitlines())
+        left = set(tips.values()) - {*self.tips, repository.head}
+        if left:
+            left &= _commits_made(repository, "HEAD")
+            left &= _parents_of(repository, sorted(left), "--not", "HEAD").keys()
         scopes = {}
-        for line in repository.start("for-each-ref", *options, "refs/heads").output().splitlines():
-            tip, name = line.split()
-            if tip in made_here and tip not in self.tips:
+        for ref, tip in tips.items():
+            if tip in left:
                 others = sorted(self._others_under(repository, {tip}))
-                bases = [Commit(repository, commit) for commit in others or [None]]
+                bases = [Commit(repository, one) for one in others] or [Commit(repository, None)]
+                name = ref.removeprefix("refs/heads/")
                 scopes[name] = Scope(Commit(repository, tip), bases, selection)
         return scopes
 

@@ -97,7 +97,6 @@ def judge_commit(workspace: Workspace, commit: GitCommit, folders: Folders) -> A
     checker = Checker(workspace, scope.target)
     findings = checker.findings(checker.settings.suite(), scope)
     if not findings:
-        workspace.remember("skipped hooks", True)
         return Answer()
     checker.log("commit", scope, findings, "refused")
     return Answer(messages.commit_denial(findings))

@@ -38,7 +38,7 @@ def judge_finish(workspace: Workspace, *, is_retry: bool, is_here: bool) -> Answ
     """`is_here` says whether the agent is in this checkout. If not, the answer names it."""
     scope = workspace.baseline.scope(workspace.working, workspace.selection)
     checker = Checker(workspace, scope.target)
-    findings = _introduced(workspace, checker, scope)
+    findings = checker.findings(checker.settings.suite(), scope) if scope.changed else []
     news = _untold_news(workspace, checker, scope)
     elsewhere = "" if is_here else workspace.checkout.root
 
@@ -65,19 +65,6 @@ def judge_finish(workspace: Workspace, *, is_retry: bool, is_here: bool) -> Answ
     return Answer(notice=messages.notice(findings, news, elsewhere))
 
 
-def _introduced(workspace: Workspace, checker: Checker, scope: Scope) -> list[Finding]:
-    if not scope.changed:
-        return []
-    findings = checker.findings(checker.settings.suite(), scope)
-    # These checks compare with the trunk, so they also see what the person did on the branch.
-    branch_checks = {one.check for one in findings if CHECKS.load(one.check).whole_branch}
-    if not branch_checks:
-        return findings
-    at_start = workspace.baseline.own_scope(workspace.repository, workspace.selection)
-    inherited = {_key(finding) for finding in checker.findings(branch_checks, at_start)}
-    return [finding for finding in findings if _key(finding) not in inherited]
-
-
 def _key(finding: Finding) -> int:
     """A checksum, so that the session's notes hold no text from the repository."""
     return crc32(ascii((finding.code, finding.path, finding.identity[0])).encode())
@@ -95,8 +82,7 @@ def _untold_news(workspace: Workspace, checker: Checker, scope: Scope) -> list[s
     if not changed.isdisjoint(SETTINGS_FILES):
         news += _changes_to_settings(scope, workspace.rules)
     news += _changes_to_hooks(scope, changed)
-    if workspace.recall("skipped hooks"):
-        news += _findings_on_other_branches(workspace, checker)
+    news += _findings_on_other_branches(workspace, checker)
     news += [f"Not checked: {error}" for error in checker.errors]
     for path in workspace.baseline.unsaved_and_edited(workspace.repository.root):
         if workspace.is_checked(path):
@@ -176,7 +162,7 @@ def _findings_on_other_branches(workspace: Workspace, checker: Checker) -> Itera
     for branch, scope in scopes.items():
         for finding in checker.findings(checker.settings.suite(), scope):
             place = f"{finding.path}:{finding.line}"
-            yield f"The agent left {finding.code} on the branch {branch}, at {place}"
+            yield f"{finding.code} was committed on the branch {branch}, at {place}"
 
 
 def _quoted(value: object) -> str:

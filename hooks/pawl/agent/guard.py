@@ -74,6 +74,9 @@ class _Guard:
         self._session.begin_turn(self._here)
 
     def _before_command(self, command: str) -> Iterator[Answer]:
+        # Not every agent announces every turn, but with its shell hooked, none acts unseen.
+        if self._session.is_between_turns(self._here):
+            self._begin_turn()
         for commit in shell.commits_in(command, shell.folder_in(self._event)):
             folder = self._folders.on_disk(commit.folder)
             if folder and os.path.isdir(folder) and (checkout := self._checkout_of(folder)):
@@ -81,7 +84,7 @@ class _Guard:
 
                 yield judge_commit(self._workspace(checkout), commit, self._folders)
         self._session.note_folders(shell.folder_arguments(self._event, command))
-        self._session.note_step(Step(is_shell=True))
+        self._session.note_step(self._here, Step(is_shell=True))
 
     def _before_write(self) -> Iterator[Answer]:
         written = edits.rebuild(self._event.tool, self._event.arguments, self._folders.on_disk)
@@ -94,22 +97,15 @@ class _Guard:
             from pawl.agent.denials import judge_write
 
             yield judge_write(self._workspace(checkout), files)
-        if by_checkout:
-            self._session.note_step(Step(writes=list(written)))
+            self._session.note_step(checkout, Step(writes=list(files)))
 
     def _at_finish(self) -> Iterator[Answer]:
-        for checkout in dict.fromkeys([self._here, *self._session.checkouts()]):
+        yield self._judge_finish(self._here)
+        for checkout in self._session.checkouts():
             # While the agent spends a whole turn in a worktree, the main tree is the person's.
-            if (
-                checkout.is_linked
-                or checkout == self._here
-                or self._session.began_turn_in(checkout)
-            ):
-                answer = self._judge_finish(checkout)
-                if answer.reason:
-                    self._session.note_step(Step())
-                yield answer
-        self._session.note_step(Step(is_finish=True))
+            is_agents = checkout.is_linked or self._session.began_turn_in(checkout)
+            if is_agents and checkout != self._here:
+                yield self._judge_finish(checkout)
 
     def _at_subagent_finish(self) -> Iterator[Answer]:
         # In a checkout that it shares, its changes cannot be told from the main agent's.
@@ -120,6 +116,8 @@ class _Guard:
         from pawl.agent.finish import judge_finish
 
         workspace = self._workspace(checkout)
-        return judge_finish(
+        answer = judge_finish(
             workspace, is_retry=self._event.is_retry, is_here=checkout == self._here
         )
+        self._session.note_step(checkout, Step(is_finish=not answer.reason))
+        return answer

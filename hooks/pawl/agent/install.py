@@ -82,7 +82,7 @@ def _with_launcher(agent: Agent, text: str, event: str, hook: InstalledHook) -> 
         return text
     keys: config.Keys = ("hooks", event, f"#{hook.entry}")
     if not agent.is_flat:
-        keys += ("hooks", f"#{hook.index}")
+        keys += ("hooks", f"#{hook.position}")
     for key, value in agent.hook(agent.command, 0).items():
         if key.startswith("command"):
             text = _with_key(text, keys, key, value)

@@ -6,7 +6,7 @@ import marshal
 import os
 import re
 from binascii import crc32
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -23,9 +23,9 @@ _TOOL_CALL_NS = 10 * 10**9
 
 
 class Step(NamedTuple):
-    """The last thing that the agent did."""
+    """The last thing that the agent did in a checkout."""
 
-    #: The files that a write tool was about to change, as paths on disk.
+    #: The files that a write tool was about to change.
     writes: Sequence[str] = ()
     #: A shell command can change any file.
     is_shell: bool = False
@@ -51,7 +51,7 @@ class Session:
 
     def note_entry(self, checkout: Checkout, subagent: str) -> None:
         journal.append(self._file("checkouts"), [{"root": checkout.root, "by": subagent}])
-        if self._turn_began() is None:
+        if not self._turn_began():
             self.begin_turn(checkout)
             _prune(os.path.dirname(self._folder))
 
@@ -80,7 +80,7 @@ class Session:
     def is_new(self, checkout: Checkout) -> bool:
         """Whether it is a worktree that was added during this turn."""
         turn_began = self._turn_began()
-        return turn_began is not None and checkout.was_added_after(turn_began)
+        return turn_began > 0 and checkout.was_added_after(turn_began)
 
     # Turns
 
@@ -93,39 +93,47 @@ class Session:
     def began_turn_in(self, checkout: Checkout) -> bool:
         return load(self._file("turn")) == (checkout.root,)
 
-    def _turn_began(self) -> int | None:
-        return self._time_of("turn")
+    def is_between_turns(self, checkout: Checkout) -> bool:
+        """Whether the agent has finished, and no event has announced another turn."""
+        step_began = _time_of(self.file_for(checkout, "step"))
+        return step_began > self._turn_began() and self.last_step(checkout).is_finish
 
-    def note_step(self, step: Step) -> None:
+    def _turn_began(self) -> int:
+        return _time_of(self._file("turn"))
+
+    # Whose change is it?
+
+    def note_step(self, checkout: Checkout, step: Step) -> None:
         with suppress(PawlError):
-            save(self._file("step"), step)
+            save(self.file_for(checkout, "step"), step)
 
-    def last_step(self) -> Step:
-        return Step(*load(self._file("step")) or ())
+    def last_step(self, checkout: Checkout) -> Step:
+        stored = load(self.file_for(checkout, "step"))
+        return Step(*stored) if stored else Step()
 
-    def changed_by_person(self, root: str, paths: Sequence[str]) -> set[str]:
-        """Those of the changed `paths` that were changed after the agent's last step."""
-        step = self.last_step()
-        step_began = self._time_of("step") or 0
+    def changed_by_person(self, checkout: Checkout, changed: Iterable[str]) -> set[str]:
+        """Those of the changed paths that were changed after the agent's last step."""
+        step = self.last_step(checkout)
+        step_began = _time_of(self.file_for(checkout, "step"))
         found = set()
-        for path in paths:
-            on_disk = os.path.normpath(os.path.join(root, path))
+        for path in changed:
             step_ended = step_began
-            if step.is_shell or on_disk in step.writes:
+            if step.is_shell or path in step.writes:
                 step_ended += _TOOL_CALL_NS
-            if _last_change(on_disk) >= step_ended:
+            if _last_change(os.path.join(checkout.root, path)) >= step_ended:
                 found.add(path)
         return found
 
     def _file(self, name: str) -> str:
         return os.path.join(self._folder, name)
 
-    def _time_of(self, name: str) -> int | None:
-        """By the file system's clock, which is the one that dates the changed files."""
-        try:
-            return os.stat(self._file(name)).st_mtime_ns
-        except OSError:
-            return None
+
+def _time_of(path: str) -> int:
+    """By the file system's clock, which also dates the changed files. 0 when there is no file."""
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0
 
 
 def _checksum(text: str) -> str:

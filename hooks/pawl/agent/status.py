@@ -76,7 +76,11 @@ def _is_incomplete(repository: Repository, agent: Agent) -> bool:
 
 def _missing_command(repository: Repository, agent: Agent, command: str) -> Iterator[str]:
     if command == agent.command:
-        if not (os.path.isfile(recorded_copy(repository.state_dir)) or shutil.which("pawl")):
+        if shutil.which("pawl"):
+            return
+        if os.name == "nt" and agent is not AGENTS["claude"]:  # Only it uses Git Bash there.
+            yield "on Windows its hooks need pawl on the PATH; install pawl with pipx"
+        elif not os.path.isfile(recorded_copy(repository.state_dir)):
             yield "pawl is not on the PATH and has run no check here; run `pawl check` once"
     elif command == PLAIN_COMMAND:
         if not shutil.which("pawl"):
@@ -140,7 +144,7 @@ def _codex_obstacles(repository: Repository, agent: Agent) -> Iterator[str]:
     roots = {repository.root, os.path.dirname(os.path.dirname(repository.state_dir))}
     states = _table(_table(own, "hooks"), "state")
     for event, hook in _all_hooks(agent, _json(agent, repository.root, agent.settings)):
-        place = f"{re.sub(r'(?<=.)(?=[A-Z])', '_', event).lower()}:{hook.entry}:{hook.index}"
+        place = f"{re.sub(r'(?<=.)(?=[A-Z])', '_', event).lower()}:{hook.entry}:{hook.position}"
         state: Json = {}
         for root in roots:
             state |= _table(

@@ -90,14 +90,14 @@ class Workspace:
             return
         with suppress(PawlError):  # If it persists, the finish reports it.
             scope = self.baseline.scope(self.working, self.selection)
-            changed = sorted(scope.changed or ())
-            persons = self.session.changed_by_person(self.checkout.root, changed)
+            changed = scope.changed or frozenset()
+            persons = self.session.changed_by_person(self.checkout, changed)
             if not persons:
                 return
             baseline = baseline_now(self.working, self.is_checked)
             # A turn that was cut short leaves work that the agent still has to answer for.
-            if not self.session.last_step().is_finish and len(scope.bases) == 1:
-                baseline.saved.update(contents(scope.bases[0], set(changed) - persons))
+            if not self.session.last_step(self.checkout).is_finish and len(scope.bases) == 1:
+                baseline.saved.update(contents(scope.bases[0], changed - persons))
             save(self._file("baseline"), baseline)
             if not persons.isdisjoint((*SETTINGS_FILES, *CONFIG_FILES)):
                 save(self._file("rules"), self._rules_in(self.working))
