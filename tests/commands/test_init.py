@@ -1,3 +1,6 @@
+import json
+import tomllib
+
 import pytest
 import yaml
 
@@ -52,10 +55,46 @@ def test_a_configuration_that_cannot_be_edited_is_left_alone(repo, text):
     assert "internal error" not in result.err
 
 
-def test_without_a_known_origin_it_asks_for_one(repo, monkeypatch):
+@pytest.mark.parametrize("half", [SOURCE[:2], SOURCE[2:]])
+def test_half_of_a_source_is_not_enough_for_a_wheel(repo, monkeypatch, half):
     monkeypatch.setattr("pawl.commands.init.installed_from", Origin)
-    result = repo.pawl("init")
+    result = repo.pawl("init", *half)
     assert (result.code, "--repo URL --rev" in result.err) == (2, True)
+    assert not (repo.root / CONFIG).exists()
+
+
+@pytest.mark.parametrize("kind", ["vcs_info", "dir_info", "archive_info"])
+def test_the_source_is_where_pip_installed_from(repo, monkeypatch, kind):
+    repo.commit({})
+    head = repo.git("rev-parse", "HEAD")
+    record = json.dumps({"url": repo.root.as_uri(), kind: {"commit_id": head}})
+    monkeypatch.setattr("importlib.metadata.PathDistribution.read_text", lambda *_: record)
+    said = repo.pawl("init").out
+    [entry] = yaml.safe_load(repo.read(CONFIG))["repos"]
+    if kind == "archive_info":
+        assert (entry["repo"], entry["hooks"][0]["entry"]) == ("local", "pawl check")
+    else:
+        assert (entry["rev"], "your team needs a URL" in said) == (head, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "repos = []  # none",
+        'fail_fast = true\nrepos = [\n  # ours\n  {repo = "builtin", hooks = []},\n]\n',
+        '# café\r\n[[repos]]\r\nrepo = "builtin"\r\n[[repos.hooks]]\r\nid = "check-toml"\r\n',
+    ],
+)
+def test_preks_own_configuration_is_edited(repo, text):
+    repo.write({"prek.toml": text})
+    assert "prek install" in repo.pawl("init", *SOURCE).out
+    after = repo.read("prek.toml")
+    repos = tomllib.loads(after)["repos"]
+    repos.remove(ENTRY)
+    assert repos == tomllib.loads(text).get("repos", [])
+    assert after.count("#") == text.count("#")
+    assert "already" in repo.pawl("init").out
     assert not (repo.root / CONFIG).exists()
 
 

@@ -1,6 +1,6 @@
 def test_status_shows_what_is_enforced_and_what_is_not(repo):
     tasks = (
-        "Owner: TBD\n\nGrows as needed. <!-- pawl: allow banned-phrases (behaviour) -->\n\n"
+        "Owner: TBD\n\nSize: TBD <!-- pawl: allow banned-phrases (behaviour) -->\n\n"
         "Fine. <!-- pawl: allow banned-phrases (was vague) -->\n\n"
         "Fine. <!-- pawl: allow baned-phrases (typo) -->\n\n"
         "Fine. <!-- pawl: allow banned-phrases -->\n"

@@ -134,7 +134,8 @@ def _add_to_runner(
     if not source:
         yield (
             "This pawl was not installed from a git repository, so the entry runs the one on each"
-            " person's PATH. To have the runner install it, use --repo URL --rev TAG in its place."
+            " person's PATH. To have the runner install pawl, remove the entry and run"
+            " `pawl init --repo URL --rev TAG`."
         )
         yield from _path_advice()
     elif ":" not in source["repo"][2:] or source["repo"].startswith("file:"):

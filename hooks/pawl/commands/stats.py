@@ -1,9 +1,9 @@
-"""`pawl stats`: what the log of refusals says about which checks fire, and what recurs."""
+"""`pawl stats`: which checks refuse most in this clone, and what recurs."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -16,82 +16,7 @@ from pawl.git.repository import Repository
 from pawl.system import journal
 from pawl.text.escape import as_json, coloured, counted, printable, shortened
 
-RECURS_AT = 3
-
-
-class Firing(NamedTuple):
-    """One refusal, however often it was retried."""
-
-    check: str
-    rule: str
-    path: str
-    week: str
-    tasks: frozenset[str]
-    #: That of its last try.
-    outcome: str
-
-
-_GROUPS: dict[str, Callable[[Firing], Iterable[str]]] = {
-    "by_check": lambda firing: [firing.check],
-    "by_rule": lambda firing: [f"{firing.check}: {firing.rule}"],
-    "by_week": lambda firing: [firing.week],
-    "by_task": lambda firing: firing.tasks,
-    "by_outcome": lambda firing: [firing.outcome],
-}
-
-
-def firings_in(entries: Iterable[Mapping[str, Any]]) -> list[Firing]:
-    firings: dict[tuple[str, ...], Firing] = {}
-    for entry in entries:
-        with suppress(KeyError, TypeError, ValueError):  # A damaged entry counts for nothing.
-            firing = _firing(entry)
-            key = (*firing[:3], str(entry["branch"]), str(entry["attempt"]))
-            first = firings.get(key, firing)
-            firings[key] = firing._replace(week=first.week, tasks=first.tasks | firing.tasks)
-    return list(firings.values())
-
-
-def _firing(entry: Mapping[str, Any]) -> Firing:
-    return Firing(
-        check=str(entry["check"]),
-        rule=str(entry["rule"] or entry["code"]),
-        path=str(entry["path"]),
-        week=datetime.fromisoformat(entry["time"]).strftime("%G-W%V"),
-        tasks=frozenset(map(str, entry["tasks"])),
-        outcome=str(entry["outcome"]),
-    )
-
-
-def summary(firings: list[Firing]) -> dict[str, Any]:
-    groups = {
-        name: _ranked(label for firing in firings for label in labels(firing))
-        for name, labels in _GROUPS.items()
-    }
-    groups["by_week"] = dict(sorted(groups["by_week"].items()))
-    return {"firings": len(firings), **groups, "recurring": _recurring(firings)}
-
-
-def _ranked(labels: Iterable[str]) -> dict[str, int]:
-    return dict(Counter(sorted(labels)).most_common())
-
-
-def _recurring(firings: list[Firing]) -> list[dict[str, Any]]:
-    by_rule: dict[tuple[str, str], list[Firing]] = {}
-    for firing in firings:
-        by_rule.setdefault((firing.check, firing.rule), []).append(firing)
-    return [
-        {
-            "check": check,
-            "rule": rule,
-            "count": len(same),
-            "paths": list(_ranked(firing.path for firing in same if firing.path)),
-            "tasks": list(_ranked(task for firing in same for task in firing.tasks)),
-        }
-        for (check, rule), same in sorted(by_rule.items(), key=lambda item: -len(item[1]))
-        if len(same) >= RECURS_AT
-    ]
-
-
+_RECURS_AT = 3
 _CHARTS = {
     "by_check": "By check",
     "by_rule": "By rule",
@@ -104,58 +29,148 @@ _LABEL_WIDTH = 46
 _BAR_WIDTH = 24
 
 
+class Refusal(NamedTuple):
+    """One rule refusing one file, however often that was retried."""
+
+    check: str
+    rule: str
+    path: str
+    week: str
+    tasks: frozenset[str]
+    #: That of its last try.
+    outcome: str
+
+
 def main(arguments: Sequence[str]) -> int:
-    parser = Parser("pawl stats", "Show which checks fire in this clone, and what recurs.")
+    parser = Parser("pawl stats", "Show which checks refuse most in this clone, and what recurs.")
     parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
     options = parser.parse_args(arguments)
     repository = Repository()
-    stats = summary(firings_in(journal.read(log_path(repository))))
+    stats = _summary(_refusals(journal.read(log_path(repository))))
     stats["dropped_rows"] = recurring_drops(repository)
-    print(as_json(stats, indent=2) if options.format == "json" else "\n".join(_text(stats)))
+    if options.format == "json":
+        print(as_json(stats, indent=2))
+    else:
+        print("\n".join(_lines(stats)))
     return PASSED
 
 
-def _text(stats: Mapping[str, Any]) -> Iterator[str]:
+# Counting
+
+
+def _refusals(entries: Iterable[Mapping[str, Any]]) -> list[Refusal]:
+    """The log's entries, with each retry folded into the first try."""
+    refusals: dict[tuple[str, ...], Refusal] = {}
+    for entry in entries:
+        with suppress(KeyError, TypeError, ValueError):  # A damaged entry counts for nothing.
+            refusal = _refusal(entry)
+            attempt = (str(entry["branch"]), str(entry["attempt"]))
+            key = (refusal.check, refusal.rule, refusal.path, *attempt)
+            first = refusals.get(key, refusal)
+            refusals[key] = refusal._replace(week=first.week, tasks=first.tasks | refusal.tasks)
+    return list(refusals.values())
+
+
+def _refusal(entry: Mapping[str, Any]) -> Refusal:
+    return Refusal(
+        check=str(entry["check"]),
+        rule=str(entry["rule"] or entry["code"]),
+        path=str(entry["path"]),
+        week=datetime.fromisoformat(entry["time"]).strftime("%G-W%V"),
+        tasks=frozenset(map(str, entry["tasks"])),
+        outcome=str(entry["outcome"]),
+    )
+
+
+def _summary(refusals: Sequence[Refusal]) -> dict[str, Any]:
+    return {
+        "firings": len(refusals),  # Scripts read the total under this name.
+        "by_check": _ranked(refusal.check for refusal in refusals),
+        "by_rule": _ranked(f"{refusal.check}: {refusal.rule}" for refusal in refusals),
+        "by_week": Counter(sorted(refusal.week for refusal in refusals)),
+        "by_task": _ranked(_tasks(refusals)),
+        "by_outcome": _ranked(refusal.outcome for refusal in refusals),
+        "recurring": _recurring(refusals),
+    }
+
+
+def _ranked(labels: Iterable[str]) -> dict[str, int]:
+    """Each label's count, commonest first. Ties are in alphabetical order."""
+    return dict(Counter(sorted(labels)).most_common())
+
+
+def _tasks(refusals: Iterable[Refusal]) -> Iterator[str]:
+    for refusal in refusals:
+        yield from refusal.tasks
+
+
+def _recurring(refusals: Iterable[Refusal]) -> list[dict[str, Any]]:
+    by_rule: dict[tuple[str, str], list[Refusal]] = {}
+    for refusal in refusals:
+        by_rule.setdefault((refusal.check, refusal.rule), []).append(refusal)
+    recurring = []
+    for alike in sorted(by_rule.values(), key=len, reverse=True):
+        if len(alike) < _RECURS_AT:
+            break
+        recurring.append(
+            {
+                "check": alike[0].check,
+                "rule": alike[0].rule,
+                "count": len(alike),
+                "paths": list(_ranked(refusal.path for refusal in alike if refusal.path)),
+                "tasks": list(_ranked(_tasks(alike))),
+            }
+        )
+    return recurring
+
+
+# Text
+
+
+def _lines(stats: Mapping[str, Any]) -> Iterator[str]:
     if stats["firings"]:
-        yield f"{counted(stats['firings'], 'firing')}. A retried refusal counts once."
+        yield f"{counted(stats['firings'], 'refusal')}. One that was retried counts once."
     else:
-        yield "No check has fired in this clone yet."
+        yield "No check has refused anything in this clone yet."
     for key, title in _CHARTS.items():
         yield from _section(title, _bars(stats[key], keep_last=key == "by_week"))
     yield from _section(
-        f"Recurred {RECURS_AT} times or more: say it in the task template or agent instructions",
-        [_recurrence(**entry) for entry in stats["recurring"]],
+        f"Recurred {_RECURS_AT} times or more: say it in the task template or agent instructions",
+        [_recurrence_line(**entry) for entry in stats["recurring"]],
     )
     yield from _section(
         "Drafted troubleshooting rows that were dropped, commonest first",
-        [_drop(row) for row in stats["dropped_rows"][:_ROWS]],
+        [_dropped_row_line(row) for row in stats["dropped_rows"][:_ROWS]],
     )
 
 
-def _section(title: str, lines: Sequence[str]) -> list[str]:
-    return ["", coloured(title, "1"), *(f"  {line}" for line in lines)] if lines else []
+def _section(title: str, lines: Sequence[str]) -> Iterator[str]:
+    if lines:
+        yield f"\n{coloured(title, '1')}"
+    for line in lines:
+        yield f"  {line}"
 
 
 def _bars(counts: Mapping[str, int], *, keep_last: bool) -> list[str]:
-    rows = [(shortened(printable(label), _LABEL_WIDTH), n) for label, n in counts.items()]
+    rows = [(shortened(printable(label), _LABEL_WIDTH), count) for label, count in counts.items()]
     shown = rows[-_ROWS:] if keep_last else rows[:_ROWS]
     width = max((len(label) for label, _ in shown), default=0)
     most = max(counts.values(), default=1)
-    bars = [
-        f"{label:<{width}}  {coloured('█' * max(1, count * _BAR_WIDTH // most), '36')} {count}"
-        for label, count in shown
-    ]
+    bars = []
+    for label, count in shown:
+        bar = "█" * max(1, count * _BAR_WIDTH // most)
+        bars.append(f"{label:<{width}}  {coloured(bar, '36')} {count}")
     if len(rows) > _ROWS:
         bars.append(f"... and {len(rows) - _ROWS} more")
     return bars
 
 
-def _recurrence(check: str, rule: str, count: int, paths: list[str], tasks: list[str]) -> str:
+def _recurrence_line(check: str, rule: str, count: int, paths: list[str], tasks: list[str]) -> str:
     origin = f", under {', '.join(tasks[:3])}" if tasks else ""
     return printable(f"{check}: {rule}: {count} times in {counted(len(paths), 'file')}{origin}")
 
 
-def _drop(row: Mapping[str, Any]) -> str:
+def _dropped_row_line(row: Mapping[str, Any]) -> str:
     anchor = shortened(str(row["anchor"]), 80)
     fate = "later shipped" if row["shipped"] else "not shipped"
     return printable(f'"{anchor}": {row["reason"]}, {counted(row["count"], "time")}, {fate}')

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from pawl.agent.agents import AGENTS, COMMAND
+from pawl.agent.status import guard_facts
 from pawl.checks import CHECKS
 from pawl.commands.console import Parser, complain
 from pawl.commands.git_hook import GitHook, commit_hook, runner_config, runner_installation
@@ -20,9 +19,7 @@ from pawl.core.waivers import MARKS, Waiver, comment_waivers, settings_waivers
 from pawl.errors import COULD_NOT_CHECK, PASSED
 from pawl.git.repository import Repository
 from pawl.git.trees import WorkingTree
-from pawl.system.files import read_if_present
 from pawl.text.escape import as_json, coloured, counted, printable
-from pawl.text.lines import decode
 from pawl.text.names import did_you_mean
 
 
@@ -76,13 +73,13 @@ def _status(repository: Repository) -> Status:
     for check_id in check_ids:
         check = _check_status(Run(check_id, scope, settings), audit)
         if hooked and check_id not in hooked:
-            check.facts.append(Fact("no hook runs it; run `pawl init`", idle=True))
+            check.facts.append(Fact("no hook runs it", idle=True))
         checks.append(check)
     setup = [
         Fact(f"settings: {settings.path or 'none, so the defaults apply'}"),
         _hook_fact(hook, config_name, runner.entries),
         *_entry_facts(runner.entries),
-        *agent_facts(repository.root),
+        *guard_facts(repository),
     ]
     not_audited = set(check_ids).difference(audited)
     waivers = _waiver_facts(tree, settings, audit, not_audited)
@@ -116,12 +113,6 @@ def _entry_facts(entries: Sequence[HookEntry]) -> Iterator[Fact]:
         if not entry.gets_paths:
             text = f"with `pass_filenames: false`, the hook {entry.hook_id} cannot see --all-files"
             yield Fact(text, idle=True)
-
-
-def agent_facts(root: str) -> Iterator[Fact]:
-    for agent in AGENTS.values():
-        if COMMAND in decode(read_if_present(os.path.join(root, agent.settings))):
-            yield Fact(f"agent guard: {agent.title}, in {agent.settings}")
 
 
 # The checks and the waivers
@@ -187,9 +178,8 @@ def _lines(status: Status) -> Iterator[str]:
     sections = [("", status.setup)]
     for check in status.checks:
         sections.append((f"{coloured(check.check, '1')}: {_counts(check)}", check.facts))
-    sections.append(
-        (f"{coloured('waivers', '1')}: {len(status.waivers) or 'none'}", status.waivers)
-    )
+    waiver_count = len(status.waivers) or "none"
+    sections.append((f"{coloured('waivers', '1')}: {waiver_count}", status.waivers))
     mark = coloured("!", "1;33")
     any_is_idle = False
     for heading, facts in sections:

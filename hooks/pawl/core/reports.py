@@ -278,6 +278,7 @@ def finding_record(finding: Finding) -> dict[str, object]:
         "column": finding.column,
         "message": "\n".join(filter(None, (finding.message, finding.detail))),
         "help": finding.help,
+        "rule": finding.rule,
         "fixable": finding.fixable,
         "fix_note": finding.fix_note,
         "waiver_hint": finding.waiver_hint,

@@ -45,8 +45,13 @@ def shell_command(words: Sequence[str]) -> str:
 def as_json(value: object, indent: int | None = None) -> str:
     import json
 
-    # DEL is the one control character that json leaves as it is.
-    return json.dumps(value, indent=indent).replace("\x7f", "\\u007f")
+    text = json.dumps(value, indent=indent)
+    # DEL is the one control character that json leaves as it is, and CI runners obey `##[`.
+    return (
+        text.replace("\x7f", "\\u007f")
+        .replace("##[", "#\\u0023[")
+        .replace("##vso[", "#\\u0023vso[")
+    )
 
 
 def backticks_around(text: str, at_least: int = 1) -> str:
