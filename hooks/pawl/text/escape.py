@@ -26,12 +26,15 @@ def printable(text: str) -> str:
     """One line, with every control character spelled out."""
     if not text.isprintable():
         text = text.translate(_ESCAPES)
-    # CI runners obey these marks in a log: the first anywhere, the second at a line's start.
-    if "##" in text:
-        text = text.replace("##[", "#\\x23[").replace("##vso[", "#\\x23vso[")
-    if text.lstrip().startswith("::"):
+    text = _without_log_commands(text, "\\x23")
+    if text.lstrip().startswith("::"):  # GitHub Actions obeys a line that starts like this.
         text = text.replace("::", "\\x3a:", 1)
     return text
+
+
+def _without_log_commands(text: str, escaped_hash: str) -> str:
+    """GitHub Actions and Azure Pipelines obey these marks anywhere in a log."""
+    return text.replace("##[", f"#{escaped_hash}[").replace("##vso[", f"#{escaped_hash}vso[")
 
 
 def shell_command(words: Sequence[str]) -> str:
@@ -45,13 +48,9 @@ def shell_command(words: Sequence[str]) -> str:
 def as_json(value: object, indent: int | None = None) -> str:
     import json
 
-    text = json.dumps(value, indent=indent)
-    # DEL is the one control character that json leaves as it is, and CI runners obey `##[`.
-    return (
-        text.replace("\x7f", "\\u007f")
-        .replace("##[", "#\\u0023[")
-        .replace("##vso[", "#\\u0023vso[")
-    )
+    # DEL is the one control character that json leaves as it is.
+    text = json.dumps(value, indent=indent).replace("\x7f", "\\u007f")
+    return _without_log_commands(text, "\\u0023")
 
 
 def backticks_around(text: str, at_least: int = 1) -> str:
