@@ -267,6 +267,7 @@ def test_a_write_may_edit_what_is_not_yet_committed(repo):
     ("settings", "says"),
     [
         (FROZEN, '  "mine": 1 file guarded'),
+        ({"pawl.toml": "[[change]]\npaths = ['db']\nneeds = ['a']"}, '"db": 1 file guarded'),
         (rule("x", refuse=["edit"]), '! "mine": no file matches its `paths`'),
         (rule(OLD, pattern="z", refuse=["edit"]), '! "mine": its `pattern` matches nothing'),
     ],

@@ -365,6 +365,14 @@ def test_status_marks_a_rule_that_matches_only_where_it_does_not_look(repo):
     assert "does not look" not in repo.pawl("status").out
 
 
+@pytest.mark.parametrize(
+    ("only_in", "says"), [("b.py", "refused everywhere"), ("a.py", "holds every file")]
+)
+def test_status_marks_an_only_in_that_holds_nothing_or_everything(repo, only_in, says):
+    repo.commit(banned("X", **{"only-in": [only_in]}) | {"a.py": "X\n"})
+    assert says in repo.pawl("status").out
+
+
 def test_a_large_file_blocks_only_if_it_may_hold_a_copy(repo, monkeypatch):
     monkeypatch.setattr("pawl.git.snapshot.MAX_FILE_BYTES", 1000)
     repo.stage(banned(r"\b(eval|exec)\(") | {"a.csv": "1,2\n" * 999, "a.bin": "\0eval(" * 999})

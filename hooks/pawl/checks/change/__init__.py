@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from pawl.checks.change.options import ADD, ChangeRule, Options
 from pawl.core.check import Check, Fact, Finding
@@ -41,10 +40,11 @@ def _dropped_rules(run: Run[Options]) -> Options:
     """The base's rules that the target lacks, or has in another form."""
     if set(SETTINGS_FILES).isdisjoint(run.changed or ()):
         return []
-    with suppress(CannotCheck):  # A malformed rule must not block its own repair.
+    try:
         earlier: Options = run.settings_in(run.base).options(run.check_id)
-        return [rule for rule in earlier if rule not in run.options]
-    return []
+    except CannotCheck:  # A malformed rule must not block its own repair.
+        return []
+    return [rule for rule in earlier if rule not in run.options]
 
 
 def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:

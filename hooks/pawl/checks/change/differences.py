@@ -47,7 +47,9 @@ def file_differences(base: Snapshot, target: Snapshot, paths: Sequence[str]) -> 
     found = []
     for path in paths:
         if path in old and path in new:
-            if old[path] != new[path] or (old[path] == path and _differs(base, target, path)):
+            is_relinked = old[path] != new[path]
+            is_file = old[path] == path
+            if is_relinked or (is_file and _differs(base, target, path)):
                 found.append(Difference(EDIT, path))
         elif path in old:
             found.append(Difference(DELETE, path))

@@ -34,16 +34,19 @@ def _by_branch(run: Run[Options], rule: ChangeRule) -> list[Difference]:
 
 
 def _introduced(by_branch: list[Difference], by_change: list[Difference]) -> list[Difference]:
-    """Each further edit is new. An addition or a deletion is new only once."""
-    done = {(one.action, one.path, one.capture) for one in by_change}
-    done |= {(EDIT, one.path, one.capture) for one in by_change}
-    replaced = {(one.path, one.capture) for one in by_change if one.action == ADD}
-    return [
-        difference
-        for difference in by_branch
-        if (difference.action, difference.path, difference.capture) in done
-        or (difference.path, difference.new_name) in replaced
-    ]
+    """Those of the branch's differences that this change has a part in."""
+    done = {(one.path, one.capture, one.action) for one in by_change}
+    touched = {(one.path, one.capture) for one in by_change}
+    introduced = []
+    for difference in by_branch:
+        action, path, capture, _, new_name = difference
+        if action == EDIT:  # Each further edit is new, under the old name or the new one.
+            is_new = (path, capture) in touched or (path, new_name or capture) in touched
+        else:
+            is_new = (path, capture, action) in done
+        if is_new:
+            introduced.append(difference)
+    return introduced
 
 
 # refuse
@@ -60,15 +63,11 @@ def _refused(run: Run[Options], rule: ChangeRule, by_change: list[Difference]) -
 
 
 def _refusal(rule: ChangeRule, difference: Difference) -> Finding:
-    action, path, capture, span, new_name = difference
-    subject = f"'{capture}'" if capture else "this file"
-    deed = f"changing {subject} to '{new_name}'" if capture else f"moving {subject} to {new_name}"
-    if not new_name:
-        deed = f"{_VERBS[action]} {subject}"
+    action, path, capture, span, _ = difference
     return Finding(
         _CODES[action],
         path,
-        f'"{rule.name}" forbids {deed}',
+        f'"{rule.name}" forbids {_in_words(difference)}',
         rule.help or _REMEDIES[action],
         (f"{rule.name}\n{action}\n{path}\n{capture}",),
         *(span or (1, 1, 0, 0)),
@@ -79,36 +78,51 @@ def _refusal(rule: ChangeRule, difference: Difference) -> Finding:
     )
 
 
+def _in_words(difference: Difference) -> str:
+    action, _, capture, _, new_name = difference
+    if capture and new_name:
+        return f"changing '{capture}' to '{new_name}'"
+    if capture:
+        return f"{_VERBS[action]} '{capture}'"
+    if new_name:
+        return f"moving this file to {new_name}"
+    return f"{_VERBS[action]} this file"
+
+
 # needs
 
 
 def _unaccompanied(
     run: Run[Options], rule: ChangeRule, by_change: list[Difference]
 ) -> list[Finding]:
-    """One finding for the rule, however many of its files changed."""
     by_branch = _by_branch(run, rule)
-    if not by_branch or _is_taking_in_the_trunk(run):
+    if not by_branch or _has_partner(run, rule, by_branch) or _is_taking_in_the_trunk(run):
         return []
-    needed = sorted(filter(rule.needs, run.branch_changed))
-    # To delete a changeset is not to bring one. But a deletion may go with a deletion.
-    only_deletes = all(difference.action == DELETE for difference in by_branch)
-    partners = file_differences(run.branch_base, run.target, needed)
-    if any(only_deletes or partner.action != DELETE for partner in partners):
+    introduced = _introduced(by_branch, by_change)
+    needed = sorted(filter(rule.needs, run.changed or ()))
+    takes_partner_away = bool(file_differences(run.base, run.target, needed))
+    if not (introduced or takes_partner_away):
         return []
+    paths = [_path_now(difference) for difference in introduced + by_branch]
+    return [_one_finding(run, rule, list(dict.fromkeys(paths)))]
 
-    own = _introduced(by_branch, by_change)
-    needed_now = sorted(filter(rule.needs, run.changed or ()))
-    takes_partner_away = bool(file_differences(run.base, run.target, needed_now))
-    if not (own or takes_partner_away):
-        return []
-    # A file that exists can hold a waiver, and one waiver on the branch answers for the rule.
-    paths = list(dict.fromkeys(_path_now(difference) for difference in own + by_branch))
+
+def _has_partner(run: Run[Options], rule: ChangeRule, by_branch: list[Difference]) -> bool:
+    """To delete a changeset is not to bring one. But a deletion may go with a deletion."""
+    needed = sorted(filter(rule.needs, run.branch_changed))
+    partners = file_differences(run.branch_base, run.target, needed)
+    only_deletes = all(difference.action == DELETE for difference in by_branch)
+    return any(only_deletes or partner.action != DELETE for partner in partners)
+
+
+def _one_finding(run: Run[Options], rule: ChangeRule, paths: list[str]) -> Finding:
+    """It goes on a file that holds a waiver, or else on one that could."""
     findings = [_missing_partner(rule, path, len(paths) - 1) for path in paths]
 
     waivers = Waivers(run, Sources(run.target))
     waived = [finding for finding in findings if waivers.covering(finding)]
     existing = [finding for finding in findings if finding.path in run.target]
-    return (waived or existing or findings)[:1]
+    return (waived or existing or findings)[0]
 
 
 def _is_taking_in_the_trunk(run: Run[Options]) -> bool:

@@ -89,9 +89,11 @@ def places_matched(run: Run[Options], index: int) -> set[str]:
 
     def read(path: str, data: bytes) -> set[str]:
         text = decode(data)
+        if is_binary(text):
+            return set()
         source = source_file(path, text)
         places = set()
-        for pattern in () if is_binary(text) else run.options[index].patterns:
+        for pattern in run.options[index].patterns:
             places |= {source.place_at(start) for start, _ in _spans(pattern, text, path)}
         return places
 

@@ -24,8 +24,9 @@ _STRING_KIND = re.compile(
     r"|(char|character|rune)_literal"
 )
 _FUNCTION_KIND = re.compile(r"(function|method|constructor)(_(declaration|definition|item))?$")
+_MAX_FUNCTION_DEPTH = 30  # An outermost function is near the root, and some data nests very deep.
 # With no grammar, a string is quoted text on one line. The "'" in "don't" starts none.
-_QUOTED = r""""(?:\\.|[^"\\\n]){0,2000}"|(?<!\w)'(?:\\.|[^'\\\n]){0,2000}'"""
+_QUOTED = r"""(?<!\\)"(?:\\.|[^"\\\n]){0,2000}"|(?<![\w\\])'(?:\\.|[^'\\\n]){0,2000}'"""
 # Keeps out the "//" of a URL, the "#" of "$#" and the "/*" of a glob.
 _NOT_INSIDE_A_WORD = r"(?<![\w:/*.$\\&-])"
 
@@ -109,7 +110,9 @@ class _ParsedFile(SourceFile):
     def function_at(self, offset: int) -> str | None:
         leaf = self._root.descendant_for_byte_range(offset, offset)
         node: Node | None = self._root
-        while node and leaf and node != leaf:
+        for _ in range(_MAX_FUNCTION_DEPTH):
+            if not (node and leaf) or node == leaf:
+                break
             name = node.child_by_field_name("name")
             if name and _FUNCTION_KIND.search(node.type):
                 return self.text[name.start_byte : name.end_byte]
