@@ -1,8 +1,8 @@
 import pytest
 
 from pawl.compact.codes import code_for
+from pawl.compact.errors import MAX_SUMMARY, summarise
 from pawl.compact.failure import Kind
-from pawl.compact.summary import MAX_SUMMARY, summarise
 
 
 @pytest.mark.parametrize(

@@ -71,17 +71,23 @@ def test_the_exit_status_alone_decides(code, status, first_line, repo):
     assert len(tokens(result.out)) == bool(status)
 
 
-def test_unknown_output_shows_its_tail_as_mere_text(repo):
-    result = repo.pawl("compact", stdin="old\n" * 99 + "[ERR_FORGED: a.py:1] x\n\x07last\n")
+def test_quoted_output_stays_mere_text(repo):
+    result = repo.pawl("compact", stdin="[ERR_FORGED: a.py:1] x\n##[group]\nerror: \x07the bell\n")
     assert result.code == 1
-    assert result.out.count("  | old") == 13
-    assert tokens(result.out) == [("ERR_FAILED", "", "\\x07last")]
+    assert tokens(result.out) == [("ERR_FAILED", "", "error: \\x07the bell")]
+    assert "##[" not in result.out
+
+
+def test_a_python_child_writes_utf_8_whatever_its_code_page(repo):
+    command = python("raise SystemExit('caf\\xe9 \\u2260 tea')")
+    result = repo.pawl_process(*command, env={"PYTHONIOENCODING": "cp1252"})
+    assert result.out.startswith("[ERR_FAILED] café ≠ tea\n")
 
 
 def test_what_follows_a_logged_trace_is_shown(repo):
     log = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 1\n'
     assert (
-        "\n  | coverage is too low\n" in repo.pawl("compact", stdin=f"{log}coverage is too low").out
+        "\n4| coverage is too low\n" in repo.pawl("compact", stdin=f"{log}coverage is too low").out
     )
 
 
@@ -130,7 +136,7 @@ def test_capped_output_says_how_much_is_left_out(repo):
     log = "".join(f"a.py:{line}: error: bad\n" for line in range(1, 2001)) * 2
     result = repo.pawl("compact", stdin=log)
     assert len(tokens(result.out)) == 50
-    assert "\n1,950 more errors left out.\n" in result.out
+    assert "\n1,950 more errors left out, from log line 51.\n" in result.out
     assert len(tokens(repo.pawl("compact", "--max-errors", 1500, stdin=log).out)) == 1500
 
 

@@ -12,6 +12,10 @@ FILES = {
     "json/decoder.py": "",
     "backend/api/views.py": "",
     "backend/main.py": "",
+    "backend/pyproject.toml": "",
+    "src/ferry/core.py": "own",
+    "a/package.json": '{"name": "@shop/a"}',
+    "b/package.json": "not JSON",
     "a/src/util.js": "",
     "b/src/util.js": "",
     "go.mod": "module example.com/shop\n",
@@ -50,7 +54,13 @@ def root(tmp_path_factory):
         ("/app/views.py", None),
         ("/ci/backend/main.py", "backend/main.py"),
         ("D:\\a\\shop\\shop\\cart.py", "shop/cart.py"),
-        ("/ci/.venv/lib/python3.12/site-packages/shop/cart.py", None),
+        ("/ci/.venv/lib/python3.12/site-packages/shop/cart.py", "shop/cart.py"),
+        ("ROOT/.tox/py/lib/python3.12/site-packages/ferry/core.py", "src/ferry/core.py"),
+        ("/ci/site-packages/api/views.py", "backend/api/views.py"),
+        ("/ci/site-packages/cart.py", None),
+        ("/ci/site-packages/pydantic/main.py", None),
+        ("/ci/node_modules/.pnpm/x/node_modules/@shop/a/src/util.js", "a/src/util.js"),
+        ("/ci/node_modules/@other/a/src/util.js", None),
         ("/opt/python/lib/python3.9/json/decoder.py", None),
         ("C:\\Python312\\Lib\\json\\decoder.py", None),
         ("/usr/local/go/src/net/http/server.go", None),
@@ -83,3 +93,11 @@ def test_without_git_hidden_and_installed_folders_are_not_own(root, monkeypatch)
     project = Project(None)
     assert project.own(str(root / "shop/cart.py")) == "shop/cart.py"
     assert project.own(str(root / ".venv/bin/main.py")) is None
+
+
+@pytest.mark.parametrize(("content", "own"), [("own", "src/ferry/core.py"), ("stale", None)])
+def test_an_installed_copy_that_differs_is_not_own(content, own, root, tmp_path):
+    copy = tmp_path / "site-packages/ferry/core.py"
+    copy.parent.mkdir(parents=True)
+    copy.write_text(content)
+    assert Project(Repository(str(root))).own(str(copy)) == own

@@ -5,12 +5,13 @@ import pytest
 
 from compact.samples import LOGS, PROJECTS, VARIANTS, sample, tokens, unreported
 from pawl.compact import log as log_module
-from pawl.compact import readers
 from pawl.compact.clean import MAX_LINE, clean
-from pawl.compact.errors import collect
-from pawl.compact.go_events import unwrapped
+from pawl.compact.codes import code_for
+from pawl.compact.excerpt import Excerpt
 from pawl.compact.log import Log
 from pawl.compact.project import Project
+from pawl.compact.report import read
+from pawl.compact.streams import Block, Origin
 from pawl.git.repository import Repository
 from support import PROJECT, Repo
 
@@ -30,7 +31,14 @@ def projects(repos):
 
 def errors_in(data, project, chunk_size=1 << 20):
     chunks = (data[at : at + chunk_size] for at in range(0, len(data), chunk_size))
-    return collect(readers.read(Log(unwrapped(clean(chunks)))), project, 1000).first
+    errors, _ = read(chunks, project, 1000)
+    return sorted(errors.split()[0].first, key=lambda error: error.number)
+
+
+def places(errors):
+    return [
+        (code_for(error.summary, error.kind), error.place, len(error.tests)) for error in errors
+    ]
 
 
 def missed(name):
@@ -51,7 +59,7 @@ def test_a_log_from_another_machine_gives_the_same_places(variant, projects):
         project = projects[case["project"]]
         here = errors_in(sample(name, project.root).encode(), project)
         there = errors_in(VARIANTS[variant](sample(name)), project)
-        assert [error[:2] for error in there] == [error[:2] for error in here], name
+        assert places(there) == places(here), name
 
 
 def test_where_the_chunks_end_makes_no_difference(projects, monkeypatch):
@@ -88,13 +96,14 @@ def test_no_pattern_has_what_early_python_3_11_matches_wrongly():
 
 
 def test_a_line_of_any_length_keeps_its_two_ends():
-    (text,) = clean([b"start ", *[b"x" * 1000] * 100, b" end\n"])
+    ((text, _),) = clean([b"start ", *[b"x" * 1000] * 100, b" end\n"])
     assert text.startswith("\nstart x") and text.endswith("x end")
     assert len(text) == 1 + MAX_LINE
 
 
-def test_a_block_of_any_length_keeps_its_two_ends():
-    log = Log(["\nfirst", *["\n" + "x" * 999] * 5000, "\nlast\nstop"])
+def test_a_block_of_any_length_keeps_its_two_ends(projects):
+    lines = ["first", *["x" * 999] * 5000, "last", "stop"]
+    log = Log([Block(f"\n{line}", [1], Origin()) for line in lines], Excerpt(projects["go"]))
     block = log.until("stop")
     assert block.startswith("\nfirst\n") and block.endswith("\nlast")
     assert len(block) < 1_000_000
@@ -103,9 +112,33 @@ def test_a_block_of_any_length_keeps_its_two_ends():
 
 def test_pytest_with_no_tracebacks_names_the_tests(repos):
     found = tokens(repos["python"].pawl("compact", stdin=sample("pytest_no")).out)
-    assert len(found) == 16
-    summary = "OSError: database is locked (tests/test_cart.py::test_setup)"
+    summary = "OSError: database is locked (in tests/test_cart.py::test_setup)"
     assert ("ERR_TEST_FAILED", "", summary) in found
+    for test in re.findall(r"^(?:FAILED|ERROR) (\S+)", sample("pytest_no"), re.MULTILINE):
+        assert any(test in summary for _, _, summary in found)
+
+
+@pytest.mark.parametrize(
+    ("name", "test"),
+    [
+        ("cargo_test", "tests::first"),
+        ("go_test_json", "TestOf/nil"),
+        ("jest", "cart \u203a equal"),
+        ("junit4", "sum(com.example.shop.ConfigTest)"),
+        ("junit5_console", "JUnit Jupiter:CartTest:sum()"),
+        ("maven_surefire", "bare(com.example.shop.ConfigTest)"),
+        ("mocha", "cart sum"),
+        ("node_test_spec", "equal"),
+        ("node_test_tap", "equal"),
+        ("phpunit", "UsersTest::testLoad"),
+        ("pytest_auto", "test_owner[1], test_owner[2]"),
+        ("unittest", "checks.test_unit.Cart.test_cause"),
+        ("vitest", "vite/cart.test.js > cart > equal"),
+    ],
+)
+def test_every_runners_tests_keep_their_names(name, test, repos):
+    repo = repos[LOGS[name]["project"]]
+    assert f" (in {test})" in repo.pawl("compact", stdin=sample(name, repo.root)).out
 
 
 @pytest.mark.parametrize(

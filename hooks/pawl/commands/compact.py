@@ -67,7 +67,8 @@ def _success_lines(store: Store, command: Sequence[str]) -> list[str]:
     from pawl.compact.clean import clean
 
     store.exchange(command, [])
-    last = "".join(clean(store.chunks(last_bytes=4096))).strip().rpartition("\n")[2].strip(" =")
+    end = "".join(chunk.text for chunk in clean(store.chunks(last_bytes=4096)))
+    last = end.strip().rpartition("\n")[2].strip(" =")
     return [f"Passed: {printable(shortened(last, 200))}" if last else "Passed."]
 
 
@@ -78,9 +79,9 @@ def _lines(
         if status == 0:
             return _success_lines(store, options.command)
         from pawl.compact.project import Project
-        from pawl.compact.report import failure_lines
+        from pawl.compact.report import Report
 
-        return [*failure_lines(store, Project(repository), options.command, options.max_errors)]
+        return Report(store, Project(repository), options.max_errors).lines(options.command)
     except Exception as error:  # Whatever goes wrong here, the command's verdict stands.
         problem = f"the output could not be read: {describe(error)}"
         return [token("ERR_FAILED", None, problem) if status else printable(f"Passed; {problem}")]

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from io import IncrementalNewlineDecoder
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import webencodings
 
 MAX_LINE = 2000
-_KEPT_AT_END = 500  # Some tools put the place after the message.
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]_][^\a\x1b\n]*+(?:\a|\x1b\\)|\([0-B])")
 _CLOCK = r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?"
@@ -17,18 +16,34 @@ _PREFIXES = (
     rf"{_CLOCK}(?: \d\d[OE][ +]| |$)",  # GitHub Actions, Azure Pipelines, GitLab
     rf"\[{_CLOCK}\] ?",  # Jenkins
     rf"[^\t\n]++\t[^\t\n]++\t\ufeff?{_CLOCK} ?",  # gh run view --log
-    r"[\w.-]++(?<=[-_]\d) ++\| ?",  # docker compose
     r"#\d++ \d++\.\d++ ?",  # docker build
     r"##\[error\]",
     r"INTERNALERROR> ",  # pytest
 )
 _PREFIX = re.compile(rf"\n(?:{'|'.join(_PREFIXES)}){{1,3}}", re.MULTILINE)
+# A terminal's CRLF becomes CR CR LF when it passes through a second terminal.
+_CRLF = re.compile(r"\r\r?\n")
 
 
-def _clipped(line: str) -> str:
-    if len(line) <= MAX_LINE:
+class Chunk(NamedTuple):
+    """Whole lines."""
+
+    #: Each line starts with its line feed, which patterns can search for.
+    text: str
+    #: The number of each line in the stored log.
+    numbers: Sequence[int]
+
+
+def clipped(line: str, limit: int = MAX_LINE) -> str:
+    """Keeps both ends, because some tools put the place or the cause last."""
+    if len(line) <= limit:
         return line
-    return f"{line[: MAX_LINE - _KEPT_AT_END - 3]}...{line[-_KEPT_AT_END:]}"
+    end = limit // 3
+    return f"{line[: limit - end - 3]}...{line[-end:]}"
+
+
+def without_prefixes(text: str) -> str:
+    return _PREFIX.sub("\n", text)
 
 
 def _may_have_long_line(text: str) -> bool:
@@ -40,21 +55,35 @@ def _plain(text: str) -> str:
     if "\x1b" in text:
         text = _ESCAPE.sub("", text)
     if _may_have_long_line(text):
-        text = "\n".join(map(_clipped, text.split("\n")))
-    text = _PREFIX.sub("\n", text)
+        text = "\n".join(map(clipped, text.split("\n")))
+    text = without_prefixes(text)
     if " \n" in text or text.endswith(" "):  # A line of spaces stays: it belongs to its block.
         text = "\n".join([line.rstrip(" ") or line for line in text.split("\n")])
     return text
 
 
-def clean(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Runs of whole lines. Each line starts with its line feed, which patterns can search for."""
-    line_ends = IncrementalNewlineDecoder(None, translate=True)
+def _numbered(lines: str, first: int) -> Chunk:
+    """A lone carriage return, as in a progress bar, starts a line that has no number of its own."""
+    if "\r" not in lines:
+        return Chunk(_plain(f"\n{lines}"), range(first, first + lines.count("\n") + 1))
+    numbers = []
+    for number, line in enumerate(lines.split("\n"), first):
+        numbers += [number] * (line.count("\r") + 1)
+    return Chunk(_plain("\n" + lines.replace("\r", "\n")), numbers)
+
+
+def clean(data: Iterable[bytes]) -> Iterator[Chunk]:
     unfinished = ""
-    for piece in webencodings.iter_decode(chunks, "utf-8")[0]:
-        lines, line_feed, rest = (unfinished + line_ends.decode(piece)).rpartition("\n")
-        unfinished = _clipped(rest)
-        if line_feed:
-            yield _plain(f"\n{lines}")
+    number = 1
+    for piece in webencodings.iter_decode(data, "utf-8")[0]:
+        text = unfinished + piece
+        if "\r" in text:
+            text = _CRLF.sub("\n", text)
+        # A carriage return among the last two characters may be the start of a CRLF.
+        end = max(text.rfind("\n"), text.rfind("\r", 0, -2))
+        unfinished = clipped(text[end + 1 :])
+        if end >= 0:
+            yield _numbered(text[:end], number)
+            number += text.count("\n")
     if unfinished:
-        yield _plain(f"\n{unfinished}")
+        yield _numbered(unfinished, number)

@@ -1,96 +1,175 @@
-"""From what the readers found to the errors worth a line: one rule for every tool."""
+"""From what the readers found to the errors worth a token: one rule for every tool."""
 
 from __future__ import annotations
 
-import os
+import re
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-from pawl.compact.codes import code_for
-from pawl.compact.failure import Failure, Kind
+from pawl.compact.classify import Rank, classify
+from pawl.compact.failure import Failure, Frame, Kind
 from pawl.compact.project import Project
-from pawl.compact.summary import summarise
+from pawl.compact.streams import Origin
+from pawl.text.escape import shortened
 
-# Past this many different errors, a repeat of a later one is counted again.
+MAX_SUMMARY = 400
+_MAX_SUMMARY_LINES = 12
+_MAX_TESTS = 100
+_MAX_DETAILS = 8
+_MAX_FRAMES = 50
+_FAIR_SHARE = 25
+# Past this many different errors, every report counts as another one.
 _MAX_REMEMBERED = 100_000
 # Every other kind surely failed, and has a doubt of 0.
 _DOUBT = {Kind.PRINTED: 1, Kind.CAUGHT: 2}
 
+# Lines of a message that say nothing: a diff's headings and markers, and standing advice.
+_NOISE = re.compile(
+    r"[-+]++ (?:[Ee]xpected|[Aa]ctual|Received|Snapshot)\b|@@ |\? |\+ ++(?:where|and) |[\W_]++$"
+    r"|For further information|Use -v|Omitting \d|Full diff:|\(Background on this error"
+    r"|Add a timeout value|If this is a long-running"
+)
+_ADDITION = re.compile(r"^ *+\+\s", re.MULTILINE)
+_CHANGE = re.compile(r"[-+]\s")
+_EQUALITY_NOTE = re.compile(r" // (?:Object\.is|deep) equality$")
 
-class Error(NamedTuple):
-    code: str
+
+def summarise(message: str) -> str:
+    """A message of many lines as one line that keeps what tells."""
+    first, _, rest = message.strip().partition("\n")
+    lines = [line.strip() for line in rest.split("\n", 500)[:500]]
+    lines = [line for line in lines if line and not _NOISE.match(line)]
+    if _ADDITION.search(rest):  # Of a diff, the lines that differ. Dashes alone are a list.
+        changed = [f"{line[0]} {line[1:].lstrip()}" for line in lines if _CHANGE.match(line)]
+        lines = changed or lines
+    summary = _EQUALITY_NOTE.sub("", first.rstrip())
+    for line in lines[:_MAX_SUMMARY_LINES]:
+        separator = " " if summary.endswith((":", ".", ",", ";", "{")) else "; "
+        summary += separator + line
+    return shortened(re.sub(r" *+\t\s*+", " ", summary), MAX_SUMMARY)
+
+
+def _cut_off_errors(message: str, summary: str) -> list[str]:
+    """A message that quotes a subprocess's output may give the cause long after its start."""
+    lines = [line.strip() for line in message.strip().split("\n")[1:][-200:]]
+    lost = [line for line in lines if line not in summary and not _CHANGE.match(line)]
+    return [line for line in lost if classify(line) is Rank.FAILURE][-2:]
+
+
+@dataclass
+class Error:
+    """Every failure that has one place and one summary."""
+
+    kind: Kind
     place: str | None
     summary: str
+    #: The line of the stored log at which its first report starts.
+    number: int = 0
+    #: How many errors of its task and language came before it.
+    turn: int = 0
+    frames: list[Frame] = field(default_factory=list)
+    details: list[str] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+    more_tests: int = 0
+
+    def merge(self, failure: Failure) -> None:
+        if failure.test and failure.test not in self.tests:
+            if len(self.tests) < _MAX_TESTS:
+                self.tests.append(failure.test)
+            else:
+                self.more_tests += 1
+        for detail in failure.details:
+            if len(self.details) < _MAX_DETAILS and detail not in self.details:
+                self.details.append(detail)
 
 
-class Errors(NamedTuple):
-    #: The first of them, in the log's order.
+class Errors:
+    """Counts each place and summary once, and keeps the first few errors whole.
+
+    A trace that was only printed is noise when the same task reports something surer in the same
+    language, such as a failing test. It is then set aside.
+    """
+
+    def __init__(self, project: Project, keep: int) -> None:
+        self._project = project
+        self._keep = keep
+        #: By task and language, then by doubt, then by a hash of the place and the summary.
+        #: An error that is only counted is None.
+        self._groups = defaultdict[tuple[Origin, str], dict[int, dict[int, Error | None]]](dict)
+        self._kept = [0, 0, 0]  # For each doubt.
+        self._remembered = 0
+        self._forgotten = 0
+
+    def add(self, failure: Failure, number: int, origin: Origin) -> None:
+        if self._remembered >= _MAX_REMEMBERED:
+            self._forgotten += 1
+            return
+        place = self._place(failure, origin)
+        message = self._message(failure, place)
+        summary = summarise(message) or "failed with no message"
+        doubt = _DOUBT.get(failure.kind, 0)
+        group = self._groups[origin, failure.language].setdefault(doubt, {})
+        identity = hash((place, summary))
+        if identity not in group:
+            turn = len(group)
+            self._remembered += 1
+            group[identity] = None
+            if self._has_room(doubt, turn):
+                self._kept[doubt] += 1
+                frames = list(failure.frames[:_MAX_FRAMES])
+                details = _cut_off_errors(message, summary)
+                group[identity] = Error(failure.kind, place, summary, number, turn, frames, details)
+        if error := group[identity]:
+            error.merge(failure)
+
+    def _has_room(self, doubt: int, turn: int) -> bool:
+        """A linter with thousands of errors leaves room for the tool that runs after it."""
+        limit = 2 * self._keep if turn < _FAIR_SHARE else self._keep
+        return self._kept[doubt] < limit
+
+    def _place(self, failure: Failure, origin: Origin) -> str | None:
+        """The deepest frame in the project's own code."""
+        for path, line in failure.frames:
+            if own := self._project.own(path, origin.folder):
+                return f"{own}:{line}"
+        return None
+
+    def _message(self, failure: Failure, place: str | None) -> str:
+        message = failure.message
+        if failure.kind is Kind.STATIC and not place:  # The message alone would lead nowhere.
+            message = f"{message.rstrip()}\nat {':'.join(failure.frames[0])}"
+        return self._project.without_root(message)
+
+    def split(self) -> tuple[Listing, Listing]:
+        """The errors that get a token, and the traces that are set aside."""
+        sure: dict[int, Error | None] = {}
+        doubted: dict[int, Error | None] = {}
+        for groups in self._groups.values():
+            least_doubt = min(groups)
+            for doubt, group in groups.items():
+                _gather(group, sure if doubt == least_doubt else doubted)
+        for identity in sure:
+            doubted.pop(identity, None)
+        return _listing(sure, self._forgotten), _listing(doubted, 0)
+
+
+@dataclass
+class Listing:
+    #: Tasks and languages take turns, so that any first few hold some of each.
     first: list[Error]
     total: int
-    #: Traces that were printed on the way to a failure, and taken for noise.
-    set_aside: int = 0
-    #: False when every one is a trace that may have been caught and logged.
-    are_sure: bool = True
 
 
-class _Group:
-    """The errors of one language that are equally in doubt."""
-
-    def __init__(self) -> None:
-        #: The first of them, each with its position in the log.
-        self.first: list[tuple[int, Error]] = []
-        self.seen: set[int] = set()
-        self.total = 0
-
-
-def _place(failure: Failure, project: Project) -> str | None:
-    """The deepest frame in the project's own code."""
-    for path, line in failure.frames:
-        if own := project.own(path):
-            return f"{own}:{line}"
-    return None
-
-
-def _summary(failure: Failure, place: str | None, project: Project) -> str:
-    message = failure.message
-    if failure.kind is Kind.STATIC and not place:  # The message alone would lead nowhere.
-        message = f"{message.rstrip()}\nat {':'.join(failure.frames[0])}"
-    if os.path.dirname(project.root) != project.root:
-        message = message.replace(f"file://{project.root}/", "").replace(project.root + os.sep, "")
-    return summarise(message) or "failed with no message"
-
-
-def collect(failures: Iterable[Failure], project: Project, keep: int) -> Errors:
-    """Counts each place and message once, and keeps the first `keep`.
-
-    Of each language, only the errors that are least in doubt count.
-    """
-    groups = defaultdict[tuple[str, int], _Group](_Group)
-    for order, failure in enumerate(failures):
-        group = groups[failure.language, _DOUBT.get(failure.kind, 0)]
-        place = _place(failure, project)
-        summary = _summary(failure, place, project)
-        identity = hash((place, summary))
-        if identity in group.seen:
-            continue
-        group.total += 1
-        if len(group.seen) < _MAX_REMEMBERED:
-            group.seen.add(identity)
-        if len(group.first) < keep:
-            group.first.append((order, Error(code_for(summary, failure.kind), place, summary)))
-    return _least_doubted(groups, keep)
-
-
-def _least_doubted(groups: dict[tuple[str, int], _Group], keep: int) -> Errors:
-    shown: dict[str, _Group] = {}
-    set_aside = 0
-    for (language, _), group in sorted(groups.items()):
-        if language in shown:
-            set_aside += group.total - len(group.seen & shown[language].seen)
+def _gather(group: dict[int, Error | None], into: dict[int, Error | None]) -> None:
+    """Two tasks that run into one error share its token."""
+    for identity, error in group.items():
+        earlier = into.get(identity)
+        if earlier and error:
+            earlier.tests += [test for test in error.tests if test not in earlier.tests]
         else:
-            shown[language] = group
-    first = sorted(entry for group in shown.values() for entry in group.first)[:keep]
-    total = sum(group.total for group in shown.values())
-    are_sure = any(doubt == 0 for _, doubt in groups)
-    return Errors([error for _, error in first], total, set_aside, are_sure)
+            into[identity] = earlier or error
+
+
+def _listing(errors: dict[int, Error | None], forgotten: int) -> Listing:
+    kept = sorted(filter(None, errors.values()), key=lambda error: (error.turn, error.number))
+    return Listing(kept, len(errors) + forgotten)

@@ -1,4 +1,4 @@
-"""What every reader yields."""
+"""What every reader yields, and the pieces that several of them share."""
 
 from __future__ import annotations
 
@@ -19,16 +19,21 @@ class Kind(Enum):
     STATIC = auto()  # A compiler or a linter refuses a line.
     CRASH = auto()  # The program died of it.
     PRINTED = auto()  # A trace that may have been caught and logged.
-    CAUGHT = auto()  # A trace that shows signs of it.
+    CAUGHT = auto()  # A trace that shows signs of having been caught.
 
 
 class Failure(NamedTuple):
     kind: Kind
+    #: Or for a compiler or a linter, the form of its output.
     language: str
     #: The root cause's own words, on any number of lines.
     message: str
     #: Deepest first: the root cause's frames, then those of each wrapper from the nearest out.
     frames: Sequence[Frame]
+    #: The failing test's name, with its parameters.
+    test: str = ""
+    #: Further lines that tell, such as what the test's subprocess printed.
+    details: Sequence[str] = ()
 
 
 class Trace(NamedTuple):
@@ -43,7 +48,10 @@ def root_cause(chain: Sequence[Trace]) -> Trace:
     message = chain[0].message
     if len(chain) > 1 and _BARE_NAME.fullmatch(message):
         message = f"{message.strip()}, which led to {chain[1].message.strip()}"
-    return Trace(message, [frame for trace in chain for frame in trace.frames])
+    frames: list[Frame] = []
+    for trace in chain:
+        frames += trace.frames
+    return Trace(message, frames)
 
 
 def last_match(pattern: re.Pattern[str], text: str, start: int = 0) -> re.Match[str] | None:

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from pawl.system.processes import handling_signals, runnable
+from pawl.system.processes import UTF8_OUTPUT, handling_signals, runnable
 
 _PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGBREAK")
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
@@ -35,6 +35,7 @@ def _start(command: Sequence[str]) -> subprocess.Popen[bytes]:
         bufsize=0,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
+        env=os.environ | UTF8_OUTPUT,
         close_fds=False,  # make's job server is a pair of inherited descriptors.
     )
 

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import filecmp
+import json
 import os
 import posixpath
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from itertools import islice, takewhile
+from itertools import islice
+from urllib.parse import unquote
 
 from pawl.git.repository import Repository, path_in_tree
 from pawl.text import go
 from pawl.text.lines import decode
-from pawl.text.paths import name_of
+from pawl.text.paths import folder_of, lineage, name_of
 
-# Never the project's own, even where nobody has told git to ignore them.
+# What is in these is at most a copy of the project, even where git does not ignore them.
 _INSTALLED = ("node_modules", "site-packages", "dist-packages")
+_INSTALLED_PATH = re.compile(rf"(?:.*/)?(?P<store>{'|'.join(_INSTALLED)})/(?P<inside>.*)")
+_NPM_PATH = re.compile(r"(?P<package>(?:@[^/]++/)?[^/]++)/(?P<file>.*)")
+_PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 # Where toolchains and package managers keep code, on any machine.
 _LIBRARY = re.compile(
     r"/(?:vendor|rustc|\.cargo|\.rustup|pkg/mod|[^/@]++@v\d[^/]*+|hostedtoolcache|usr/(?:lib|share)"
@@ -45,10 +50,19 @@ def _may_hold_own(root: str, folder: str) -> bool:
     return not (is_link or name.startswith(".") or name in (*_INSTALLED, "vendor"))
 
 
+def _is_installed(path: str) -> bool:
+    return "node_modules/" in path or "site-packages/" in path or "dist-packages/" in path
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    by_name = defaultdict(list)
+    for path in paths:
+        by_name[name_of(path)].append(path)
+    return by_name
+
+
 def _normalised(printed: str) -> str:
     if printed.startswith("file://"):
-        from urllib.parse import unquote
-
         printed = unquote(printed.removeprefix("file://"))
     path = re.sub(r"\\+", "/", printed)
     return posixpath.normpath(re.sub(r"^/(?=[A-Za-z]:)", "", path))
@@ -56,8 +70,18 @@ def _normalised(printed: str) -> str:
 
 def _shared_ending(one: str, other: str) -> int:
     """How many folders and names two paths end with in common."""
-    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    shared = 0
+    for part, other_part in zip(reversed(one.split("/")), reversed(other.split("/")), strict=False):
+        if part != other_part:
+            break
+        shared += 1
+    return shared
+
+
+def _only(paths: list[str], prefix: str) -> str | None:
+    """The one path under the prefix, or with none there, the one path of all."""
+    paths = [path for path in paths if path.startswith(prefix)] or paths
+    return paths[0] if len(paths) == 1 else None
 
 
 class Project:
@@ -68,81 +92,166 @@ class Project:
         self.root = os.path.realpath(repository.root if repository else ".")
         self._prefix = repository.prefix if repository else ""
         self.own = lru_cache(maxsize=4096)(self._own)
+        self.folder = lru_cache(maxsize=4096)(self._folder)
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        if self._repository:
-            options = ("--cached", "--others", "--exclude-standard", "--deduplicate")
-            paths = self._repository.start("ls-files", "-z", *options).records()
-        else:
-            paths = list(islice(_walk(self.root), _MAX_ENTRIES_WITHOUT_GIT))
-        by_name = defaultdict(list)
-        for path in paths:
-            by_name[name_of(path)].append(path)
-        return by_name
+    def without_root(self, text: str) -> str:
+        """The text with the project's absolute paths made relative."""
+        if os.path.dirname(self.root) == self.root:
+            return text
+        if self.root not in text:
+            return text
+        root = rf"(?:file://|(?<![\w/.])){re.escape(self.root)}"
+        return re.sub(rf"{root}(?![\w.-])", ".", re.sub(rf"{root}[/\\]", "", text))
 
-    @cached_property
-    def _go_modules(self) -> dict[str, str]:
-        """The folder of each module, by its import path. Both end in a slash, or are empty."""
-        modules = {}
-        for path in self._by_name.get("go.mod", []):
-            with suppress(OSError), open(os.path.join(self.root, path), "rb") as file:
-                if module := go.module_path(decode(file.read(64 * 1024))):
-                    modules[f"{module}/"] = path.removesuffix("go.mod")
-        return modules
+    def package_folder(self, name: str) -> str | None:
+        """The folder of a workspace's package, by its name or by its folder's."""
+        if name in self._packages:
+            return self._packages[name]
+        return self._packages.get(name_of(name)) if name.startswith("@") else None
 
-    def _own(self, printed: str) -> str | None:
-        """The project's name for a printed path. None when it is foreign, or could be several."""
+    def _folder(self, printed: str) -> str | None:
+        """The project's name for a printed folder, here or under another machine's root."""
         path = _normalised(printed)
-        namesakes = self._by_name.get(name_of(path))
-        if not namesakes or "\0" in path or any(part in _INSTALLED for part in path.split("/")):
+        if _ABSOLUTE.match(path) and os.path.realpath(path) == self.root:
+            return ""
+        namesakes = self._folders_by_name.get(name_of(path), [])
+        whole = [folder for folder in namesakes if f"/{path}".endswith(f"/{folder}")]
+        if whole:
+            return max(whole, key=len)
+        return _only([folder for folder in namesakes if folder.endswith(f"/{path}")], self._prefix)
+
+    def _own(self, printed: str, folder: str | None = None) -> str | None:
+        """The project's name for a printed path. None when it is foreign, or could be several.
+
+        `folder` is where the tool ran, if the log tells.
+        """
+        path = _normalised(printed)
+        namesakes = self._files_by_name.get(name_of(path))
+        if not namesakes or "\0" in path:
             return None
+        prefix = self._prefix if folder is None else posixpath.join(folder, "")
+        if installed := _INSTALLED_PATH.fullmatch(path):
+            source = self._source_of(installed["store"], installed["inside"], namesakes, prefix)
+            return source if source and self._may_be_copy(path, source, prefix) else None
         is_absolute = _ABSOLUTE.match(path)
-        relative = self._under_root(path)
-        if relative and (is_absolute or os.path.lexists(self._on_disk(path))):
-            return relative if relative in namesakes else None
+        on_disk = self._on_disk(path, prefix)
+        if os.path.isabs(os.path.dirname(on_disk)):  # Else it is from another operating system.
+            relative = path_in_tree(self.root, on_disk)
+            if relative and (is_absolute or os.path.lexists(on_disk)):
+                return relative if relative in namesakes else None
         if (in_module := self._in_go_module(path)) in namesakes:
             return in_module
         if is_absolute or path.startswith("../") or _IMPORT_PATH.match(path):
-            return self._from_elsewhere(path, namesakes)
+            return self._from_elsewhere(path, namesakes, prefix)
         # The tool ran in another folder, or printed only the package's part of the path.
         endings = [own for own in namesakes if f"/{own}".endswith(f"/{path}")]
-        return path if path in endings else self._only(endings)
+        return path if path in endings else _only(endings, prefix)
 
-    def _on_disk(self, path: str) -> str:
-        return path if _ABSOLUTE.match(path) else os.path.join(self.root, self._prefix, path)
+    def _source_of(self, store: str, inside: str, namesakes: list[str], prefix: str) -> str | None:
+        """The file that an installed one was copied from, as tox and pnpm copy them."""
+        if store == "node_modules":
+            parts = _NPM_PATH.fullmatch(inside)
+            folder = self._named_packages.get(parts["package"]) if parts else None
+            if not parts or folder is None:
+                return None
+            source = posixpath.join(folder, parts["file"])
+            return source if source in namesakes else None
+        sources = []
+        for own in namesakes:
+            if f"/{own}".endswith(f"/{inside}") and self._is_import_root(own.removesuffix(inside)):
+                sources.append(own)
+        return _only(sources, prefix)
 
-    def _under_root(self, path: str) -> str | None:
-        on_disk = self._on_disk(path)
-        is_from_this_system = os.path.isabs(os.path.dirname(on_disk))
-        return path_in_tree(self.root, on_disk) if is_from_this_system else None
+    def _is_import_root(self, prefix: str) -> bool:
+        """Whether Python packages are installed from this folder, which ends in a slash."""
+        if not prefix or name_of(prefix.rstrip("/")) in ("src", "lib", "python"):
+            return True
+        return any(prefix + name in self._files_by_name.get(name, []) for name in _PYTHON_MANIFESTS)
 
     def _in_go_module(self, path: str) -> str:
+        if not path.endswith(".go"):
+            return ""
         path = path.lstrip("/")
-        modules = self._go_modules if path.endswith(".go") else {}
-        name = max(filter(path.startswith, modules), key=len, default=None)
-        return modules[name] + path.removeprefix(name) if name else ""
+        module = max(filter(path.startswith, self._go_modules), key=len, default=None)
+        return self._go_modules[module] + path.removeprefix(module) if module else ""
 
-    def _from_elsewhere(self, path: str, namesakes: list[str]) -> str | None:
+    def _from_elsewhere(self, path: str, namesakes: list[str], prefix: str) -> str | None:
         """A path under another root: a CI runner's, a container's, or a Go module's."""
 
         def fit(own: str) -> tuple[int, bool]:
             shared = _shared_ending(own, path)
-            return shared, shared > own.removeprefix(self._prefix).count("/")
+            return shared, shared > own.removeprefix(prefix).count("/")
 
         shared, is_whole = best = max(map(fit, namesakes))
-        own = self._only([own for own in namesakes if fit(own) == best])
+        own = _only([own for own in namesakes if fit(own) == best], prefix)
         if not own or not (is_whole or shared > 1):
             return None
         other_root = "/".join(path.lstrip("/").split("/")[:-shared])
         if _LIBRARY.search(f"/{other_root}/"):
             return None
-        # A file that is here to be read is ours only as a copy, say in another working tree.
-        here, ours = self._on_disk(path), os.path.join(self.root, own)
-        with suppress(OSError):
-            return own if filecmp.cmp(here, ours) else None
-        return own
+        return own if self._may_be_copy(path, own, prefix) else None
 
-    def _only(self, paths: list[str]) -> str | None:
-        paths = [path for path in paths if path.startswith(self._prefix)] or paths
-        return paths[0] if len(paths) == 1 else None
+    def _may_be_copy(self, path: str, own: str, prefix: str) -> bool:
+        """A file that is here to be read must be the same, or its line numbers would mislead."""
+        try:
+            return filecmp.cmp(self._on_disk(path, prefix), os.path.join(self.root, own))
+        except OSError:
+            return True
+
+    def _on_disk(self, path: str, prefix: str) -> str:
+        return path if _ABSOLUTE.match(path) else os.path.join(self.root, prefix, path)
+
+    def _read(self, path: str) -> str:
+        """The start of a manifest. Empty if it is gone, or is no plain file."""
+        on_disk = os.path.join(self.root, path)
+        if os.path.isfile(on_disk):
+            with suppress(OSError), open(on_disk, "rb") as file:
+                return decode(file.read(256 * 1024))
+        return ""
+
+    @cached_property
+    def _files_by_name(self) -> dict[str, list[str]]:
+        if self._repository:
+            options = ("--cached", "--others", "--exclude-standard", "--deduplicate")
+            paths = self._repository.start("ls-files", "-z", *options).records()
+        else:
+            paths = list(islice(_walk(self.root), _MAX_ENTRIES_WITHOUT_GIT))
+        return _by_name(path for path in paths if not _is_installed(path))
+
+    @cached_property
+    def _folders_by_name(self) -> dict[str, list[str]]:
+        parents = set()
+        for paths in self._files_by_name.values():
+            parents.update(map(folder_of, paths))
+        folders = set()
+        for parent in parents:
+            folders.update(lineage(parent))
+        return _by_name(sorted(folders - {""}))
+
+    @cached_property
+    def _named_packages(self) -> dict[str, str]:
+        """The folder of each npm package, by the name in its manifest."""
+        folders = {}
+        for path in self._files_by_name.get("package.json", []):
+            with suppress(ValueError, RecursionError, LookupError, TypeError):
+                folders[json.loads(self._read(path))["name"]] = folder_of(path)
+        return folders
+
+    @cached_property
+    def _packages(self) -> dict[str, str]:
+        """The folder of each npm package, by every name that a runner may give it."""
+        folders = [folder_of(path) for path in self._files_by_name.get("package.json", [])]
+        packages = {folder: folder for folder in folders}
+        for name, namesakes in _by_name(folders).items():
+            if len(namesakes) == 1:
+                packages[name] = namesakes[0]
+        return packages | self._named_packages
+
+    @cached_property
+    def _go_modules(self) -> dict[str, str]:
+        """The folder of each module, by its import path. Both end in a slash, or are empty."""
+        modules = {}
+        for path in self._files_by_name.get("go.mod", []):
+            if module := go.module_path(self._read(path)):
+                modules[f"{module}/"] = path.removesuffix("go.mod")
+        return modules

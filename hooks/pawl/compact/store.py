@@ -72,10 +72,14 @@ class Store:
             os.replace(f"{self.path}.part", self.path)
             self._prune()
 
+    @property
+    def size(self) -> int:
+        return os.path.getsize(self.path)
+
     def chunks(self, last_bytes: int | None = None) -> Iterator[bytes]:
         with open(self.path, "rb") as file:
             if last_bytes:
-                file.seek(max(os.path.getsize(self.path) - last_bytes, 0))
+                file.seek(max(self.size - last_bytes, 0))
             while chunk := file.read(CHUNK_BYTES):
                 yield chunk
 
@@ -88,7 +92,7 @@ class Store:
         long_ago = time.time() - _ABANDONED_AFTER_SECONDS
         old = [part for part in self._newest_first(".part") if part.stat().st_mtime < long_ago]
         old += self._newest_first(".errors")[_MAX_COMMANDS:]
-        size = os.path.getsize(self.path)
+        size = self.size
         for count, log in enumerate(self._newest_first(".log"), start=2):
             size += log.stat().st_size
             if count > MAX_LOGS or size > MAX_BYTES:

@@ -7,6 +7,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+#: For a child's environment. On Windows, Python writes to a pipe in the ANSI code page, where Node,
+#: Go, Rust and git write UTF-8.
+UTF8_OUTPUT = {"PYTHONIOENCODING": "utf-8:surrogateescape"}
+
 
 def runnable(program: str, search_path: str | None = None) -> str:
     """The name to start it by. Windows itself finds only .exe files, and npm is npm.cmd."""

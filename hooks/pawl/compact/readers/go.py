@@ -14,11 +14,17 @@ _GOROUTINE = r"goroutine \d++ .*\]:$"
 _PANIC = re.compile(r"^(?:panic: |fatal error: |SIG[A-Z]++: |.*(http: panic serving))", re.M)
 _PANIC_END = re.compile(r" \[recovered.*|\n(?:\n|\[signal |\tpanic: |PC=).*", re.DOTALL)
 _FRAME = re.compile(r"^\s++(?:Error Trace:\s++)?(\S.*\.go):(\d++)(?: \+0x.*| fp=.*)?$", re.M)
+# `log.Fatal` with a place, which only the exit that follows tells from `log.Print`.
+_FATAL = r"\d{4}/\d\d/\d\d [\d:.]++ ([^\s:]++)(?<=\.go):(\d++): (.*+)\n(?:exit status \d|FAIL\t)"
 
-_ENTRY = r"( ++)((?:[A-Za-z]:)?[^\s:]++)(?<=\.go):(\d++): ?(.*)"
-_FAILED = r"( *+)--- FAIL: (\S++).*+(\ngot:(?:\n.*+){1,20}?\nwant.*\n.*)?"
-_PACKAGE = r"(?:FAIL|ok  )[\t ]++(\S++)"
-_SPEAKER = re.compile(r"\n *+(?:=== (?:RUN|CONT|NAME)|--- (?:PASS|SKIP):) ++(\S*+)")
+# `    a_test.go:12: text`, from t.Log or t.Error.
+_ENTRY = r"(?P<indent> ++)(?P<file>(?:[A-Za-z]:)?[^\s:]++)(?<=\.go):(?P<line>\d++): ?(?P<text>.*)"
+_FAILED = (
+    r"(?P<margin> *+)--- FAIL: (?P<test>\S++).*+"
+    r"(?P<example>\ngot:(?:\n.*+){1,20}?\nwant.*\n.*)?"
+)
+_PACKAGE = r"(?:FAIL|ok  )[\t ]++(?P<package>\S++)"
+_RUNNING = re.compile(r"\n *+(?:=== (?:RUN|CONT|NAME)|--- (?:PASS|SKIP):) ++(\S*+)")
 # t.Log and t.Error print alike, so only the words tell a complaint from a remark.
 _SURE = re.compile(r"Error Trace:|\b(?:want|wanted|(?:un)?expected|mismatch)\b|!=", re.IGNORECASE)
 _LIKELY = re.compile(
@@ -28,28 +34,33 @@ _LIKELY = re.compile(
 _TESTIFY_NOISE = re.compile(
     r"\A.*?\tError: ++|\tDiff:.*?(?=\tTest: |\Z)|\tTest: [^\n]*+", re.DOTALL
 )
-# `log.Fatal` with a place, which only the exit that follows tells from `log.Print`.
-_FATAL = r"\d{4}/\d\d/\d\d [\d:.]++ ([^\s:]++)(?<=\.go):(\d++): (.*+)\n(?:exit status \d|FAIL\t)"
 _MAX_TESTS_HELD = 1000
-_MAX_ENTRY = 8000
+_MAX_ENTRIES_PER_TEST = 9
+_MAX_ENTRY = 2000
 
 
 def read_panic(log: Log, kind: Kind = Kind.CRASH) -> Iterator[Failure]:
     """Starts at the first goroutine, and looks back for the message."""
     panic = last_match(_PANIC, log.before)
+    if not panic:
+        return
+    text = log.claim_before(max(panic.start(), panic.start(1)))
+    message = _PANIC_END.sub("", text)
     dump = log.until(rf"(?!{_GOROUTINE}|\t|\.\.\.|\n{_GOROUTINE}|.*+\n\t)")
-    if panic:
-        message = _PANIC_END.sub("", log.before[max(panic.start(), panic.start(1)) :])
-        running, _, others = dump.partition("\n\n")
-        # Above the last call of `panic` are the deferred functions that it ran.
-        frames = _FRAME.findall(running.rpartition("\npanic(")[2]) + _FRAME.findall(others)
-        kind = Kind.PRINTED if panic[1] else Kind.TEST if "test timed out" in message else kind
-        yield Failure(kind, "go", message, frames)
+    running, _, others = dump.partition("\n\n")
+    # Above the last call of `panic` are the deferred functions that it ran.
+    frames = _FRAME.findall(running.rpartition("\npanic(")[2]) + _FRAME.findall(others)
+    if panic[1]:  # The HTTP server recovered from it.
+        kind = Kind.PRINTED
+    elif "test timed out" in message:
+        kind = Kind.TEST
+    yield Failure(kind, "go", message, frames)
 
 
 def read_fatal(log: Log) -> Iterator[Failure]:
     if fatal := log.take(_FATAL):
-        yield Failure(Kind.CRASH, "go", fatal[3], [(fatal[1], fatal[2])])
+        path, line, message = fatal.groups()
+        yield Failure(Kind.CRASH, "go", message, [(path, line)])
 
 
 class _Entry(NamedTuple):
@@ -60,20 +71,38 @@ class _Entry(NamedTuple):
     #: 2 for a sure complaint, 1 for a likely one.
     weight: int = 0
 
+    def as_detail(self) -> str:
+        place = ":".join(self.frames[0]) if self.frames else ""
+        return f"{place}: {self.message}"
+
+
+def _take_entry(log: Log, first: re.Match[str]) -> _Entry:
+    further_lines = log.until(rf"(?! {{{len(first['indent']) + 4}}})")
+    text = first["text"] + further_lines
+    frames = [(first["file"], first["line"])]
+    if "Error Trace:" in text:
+        message = _TESTIFY_NOISE.sub("", text[: 4 * _MAX_ENTRY])
+        return _Entry(message[:_MAX_ENTRY], frames + _FRAME.findall(text)[:20], 2)
+    text = text[:_MAX_ENTRY]
+    if _SURE.search(text):
+        return _Entry(text, frames, 2)
+    return _Entry(text, frames, 1 if _LIKELY.search(text) else 0)
+
 
 class _Package:
     """The tests of one package. Its name, which tells where their files are, comes last."""
 
     def __init__(self) -> None:
-        self.entries: dict[str, _Entry] = {}
+        self.entries: dict[str, list[_Entry]] = {}
         self.failed: list[str] = []
         self.panicked = ""
 
-    def note(self, test: str, entry: _Entry) -> None:
-        """Keeps a test's first weightiest complaint, or else the last thing it said."""
-        held = self.entries.get(test)
-        if not held or not held.weight or entry.weight > held.weight:
-            self.entries[test] = entry
+    def add_entry(self, test: str, entry: _Entry) -> None:
+        entries = self.entries.setdefault(test, [])
+        if len(entries) == _MAX_ENTRIES_PER_TEST:
+            remarks = [held for held in entries if not held.weight]
+            entries.remove(remarks[0] if remarks else entries[-1])
+        entries.append(entry)
         if len(self.entries) > 2 * _MAX_TESTS_HELD:
             del self.entries[next(iter(self.entries))]
 
@@ -83,55 +112,76 @@ class _Package:
         family = [test for test in self.failed if test.partition("/")[0] == root]
         self.panicked = max(reversed(family), key=lambda test: test.count("/"))
 
+    def name_panic(self, panic: Failure) -> Failure:
+        """Adds the test's name, and what it said before it panicked."""
+        details = [entry.as_detail() for entry in self.entries.get(self.panicked, [])]
+        return panic._replace(test=self.panicked, details=details)
+
     def failures(self, name: str) -> Iterator[Failure]:
         by_path = sorted(self.failed, key=lambda test: test.split("/"))
         parents = {test for test, then in pairwise(by_path) if then.startswith(f"{test}/")}
         for test in self.failed:
-            message, frames, weight = self.entries.pop(test, _Entry(f"{test} failed", []))
-            if test != self.panicked and (weight or test not in parents):
-                in_package = [(f"/{name}/{path}", line) for path, line in frames[:1] if name]
-                yield Failure(Kind.TEST, "go", message, in_package + frames)
+            if test == self.panicked:
+                continue
+            entries = self.entries.pop(test, [])
+            # A parent fails with its subtests, and then needs no token of its own.
+            if test not in parents or any(entry.weight for entry in entries):
+                yield _test_failure(name, test, entries or [_Entry(f"{test} failed", [])])
         self.failed = []
 
 
-def _take_entry(log: Log, first: re.Match[str]) -> _Entry:
-    text = (first[4] + log.until(rf"(?! {{{len(first[1]) + 4}}})"))[:_MAX_ENTRY]
-    frames = [(first[2], first[3])]
-    weight = 2 if _SURE.search(text) else 1 if _LIKELY.search(text) else 0
-    if "Error Trace:" in text:
-        return _Entry(_TESTIFY_NOISE.sub("", text), frames + _FRAME.findall(text), weight)
-    return _Entry(text, frames, weight)
+def _test_failure(package: str, test: str, entries: list[_Entry]) -> Failure:
+    """The token is the first of the surest complaints, or else the last thing that was said."""
+    main = max(entries, key=lambda entry: entry.weight)
+    if not main.weight:
+        main = entries[-1]
+    frames = main.frames
+    if package and frames:
+        file, line = frames[0]
+        frames = [(f"/{package}/{file}", line), *frames]
+    details = [entry.as_detail() for entry in entries if entry is not main]
+    return Failure(Kind.TEST, "go", main.message, frames, test, details)
 
 
 def read_tests(log: Log) -> Iterator[Failure]:
-    package, test = _Package(), ""
+    package = _Package()
     panics: list[Failure] = []
-    # With -v a line above names the test that speaks. Without, entries are indented under it.
-    by_margin: dict[int, str] = {}
+    # With -v, a line above names the test that logs. Without, entries are indented under it.
+    test = ""
+    test_by_indent: dict[int, str] = {}
     while True:
-        if speaker := last_match(_SPEAKER, log.before):
-            test, by_margin = speaker[1], {}
+        if running := last_match(_RUNNING, log.before):
+            test, test_by_indent = running[1], {}
+        if not test and not log.peek(_FAILED):  # It only looked like a test's output.
+            return
         if entry := log.take(_ENTRY):
-            package.note(by_margin.get(len(entry[1]), test), _take_entry(log, entry))
+            owner = test_by_indent.get(len(entry["indent"]), test)
+            package.add_entry(owner, _take_entry(log, entry))
         elif failed := log.take(_FAILED):
-            test = by_margin[len(failed[1]) + 4] = failed[2]
+            test = test_by_indent[len(failed["margin"]) + 4] = failed["test"]
             package.failed.append(test)
-            if failed[3]:
-                package.note(test, _Entry(f"{test}:{failed[3]}", []))
-            if len(package.failed) >= _MAX_TESTS_HELD:
-                yield from package.failures("")
+            if failed["example"]:
+                package.add_entry(test, _Entry(f"{test}:{failed['example']}", []))
         elif log.peek(_GOROUTINE):
-            if package.failed and " [recovered" in log.before:  # Else no test is named for it.
-                package.note_panic()
-            panics = [p for p in read_panic(log, Kind.TEST) if p.kind is Kind.TEST] or panics
+            panics = _read_test_panic(log, package) or panics
         else:
             break
-        if not test:  # It only looked like a test's output.
-            return
+        if len(package.failed) >= _MAX_TESTS_HELD:
+            yield from package.failures("")
         log.seek(f"{_ENTRY}|{_FAILED}|{_GOROUTINE}|{_PACKAGE}|(?:PASS|FAIL)$")
     end = log.take(rf"(?:FAIL\n)?(?:(?:exit status|coverage:) .*+\n)*{_PACKAGE}")
-    yield from package.failures(end[1] if end else "")
+    yield from package.failures(end["package"] if end else "")
     yield from panics
+
+
+def _read_test_panic(log: Log, package: _Package) -> list[Failure]:
+    if package.failed and " [recovered" in log.before:  # Else no test is named for it.
+        package.note_panic()
+    start = log.position
+    panics = [package.name_panic(panic) for panic in read_panic(log, Kind.TEST)]
+    if log.position == start:  # A stack that was only printed.
+        log.line()
+    return [panic for panic in panics if panic.kind is Kind.TEST]
 
 
 READERS = {

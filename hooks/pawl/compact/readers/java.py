@@ -20,14 +20,18 @@ _LINK = rf"\n?[ \t]*+(?:Caused by|Suppressed):.*+(?:(?:\n.*+){{0,30}}?(?=\n(?:{_
 # The cause of a suppressed exception is indented with a tab, so it does not match.
 _CAUSE = re.compile(r"^ *+Caused by:", re.MULTILINE)
 _HEAD = re.compile(
-    r'^[ \t]*+(?:=> |Exception in thread "(.*?)" |[.EI]*\.)?'
-    r"((?:(?:[a-z_]\w*+\.)+[A-Z][\w$]*+|[A-Z][\w$]*(?:Exception|Error))(?::|$))",
+    r'^[ \t]*+(?:=> |Exception in thread "(?P<thread>.*?)" |[.EI]*\.)?'
+    r"(?P<exception>(?:(?:[a-z_]\w*+\.)+[A-Z][\w$]*+|[A-Z][\w$]*(?:Exception|Error))(?::|$))",
     re.MULTILINE,
 )
-# The line above a failing test's exception: Surefire, JUnit 4, JUnit 5, Gradle.
-_TEST_TITLE = re.compile(
-    r"(?:<<< (?:FAILURE|ERROR)!|^\d++\) .*|(?:Method|Class)Source \[.*| FAILED)\n", re.MULTILINE
+# The line above a failing test's exception.
+_TEST_TITLES = (
+    r"(?:\[ERROR\] )?(\S.*?) ++(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!",  # Surefire
+    r"\d++\) (.*)",  # JUnit 4
+    r" *+(\S.*+)\n *+(?:Method|Class)Source \[.*",  # JUnit 5
+    r"(\S.*) FAILED",  # Gradle
 )
+_TEST_TITLE = re.compile(rf"^(?:{'|'.join(_TEST_TITLES)})\n", re.MULTILINE)
 _GRADLE_LINK = re.compile(r"^ ++(?:Caused by: )?(\S++) at (\S+):(\d++)$", re.MULTILINE)
 
 
@@ -46,23 +50,32 @@ def _exception(text: str) -> Trace:
 def read_stack(log: Log) -> Iterator[Failure]:
     """Starts at the first frame, and looks back for the message."""
     title = last_match(_TEST_TITLE, log.before)
-    of_test = _HEAD.match(log.before, title.end()) if title else None
-    head = of_test or last_match(_HEAD, log.before)
+    test_head = _HEAD.match(log.before, title.end()) if title else None
+    head = test_head or last_match(_HEAD, log.before)
+    if not head:
+        return
+    if title and test_head:
+        kind, test = Kind.TEST, "".join(title.groups(""))
+        log.claim_before(title.start())
+    else:
+        kind, test = Kind.CRASH if head["thread"] == "main" else Kind.PRINTED, ""
+        log.claim_before(head.start())
     stack = log.until(f"(?!{_STACK_LINE})")
     while link := log.take(_LINK):
         stack = stack[-MAX_CHAIN:] + link[0] + log.until(f"(?!{_STACK_LINE})")
-    if head:
-        links = _CAUSE.split(log.before[head.start(2) :] + stack)
-        kind = Kind.TEST if of_test else Kind.CRASH if head[1] == "main" else Kind.PRINTED
-        yield Failure(kind, "java", *root_cause([_exception(link) for link in reversed(links)]))
+    links = _CAUSE.split(log.before[head.start("exception") :] + stack)
+    chain = [_exception(link) for link in reversed(links)]
+    yield Failure(kind, "java", *root_cause(chain), test)
 
 
 def read_gradle_test(log: Log) -> Iterator[Failure]:
     """Gradle's short form has one frame per exception, and no message."""
+    title = log.before.rpartition("\n")[2]
+    if not title.endswith(" FAILED"):
+        return
     links = _GRADLE_LINK.findall(log.indented(0))
     chain = [Trace(name, [(file, line)]) for name, file, line in reversed(links)]
-    if chain and log.before.endswith(" FAILED"):
-        yield Failure(Kind.TEST, "java", *root_cause(chain))
+    yield Failure(Kind.TEST, "java", *root_cause(chain), title.removesuffix(" FAILED"))
 
 
 READERS = {_ANY_FRAME: read_stack, r"    [\w.$]++ at \w++\.(?:java|kt):\d++$": read_gradle_test}

@@ -33,7 +33,10 @@ _HEAD = re.compile(
     r"^ *+(?:Uncaught )?\[?[\w.$]*(?:Error|Exception)\b(?: \[.*?\])?(?::|$)", re.MULTILINE
 )
 _NO_ERROR = re.compile(r"\s*+(?:Trace\b|\(node:\d++\)|\w*Warning\b)")
-_MOCHA_TITLE = re.compile(r"^  \d++\) .*(?:\n {5}.*)*:\s*\Z", re.MULTILINE)
+# `  1) suite`, then the test's name on a deeper line.
+_MOCHA_TITLE = re.compile(r"^  \d++\) (.*(?:\n {5}.*)*):\s*\Z", re.MULTILINE)
+# `✖ name (1.5ms)`, as `node --test` prints it while it runs.
+_NODE_TITLE = re.compile(r"^ *+✖ (.*) \([\d.]++ms\)\s*\Z", re.MULTILINE)
 _MAX_MESSAGE_LINES = 60
 _CRASH_END = r"Node\.js v\d"
 
@@ -64,12 +67,13 @@ def _split_aggregate(text: str) -> tuple[str, list[str]]:
     return own, _AFTER_JEST_STACK.split(listed) if listed else []
 
 
-def failures(text: str, kind: Kind) -> Iterator[Failure]:
+def failures(text: str, kind: Kind, test: str = "") -> Iterator[Failure]:
     """One error with its causes: the root cause, or each member of an AggregateError."""
     own, leaves = _split_aggregate(text)
     outer = _chain(own)
-    for trace in [root_cause([_chain(leaf), outer]) for leaf in leaves] or [outer]:
-        yield Failure(kind, "javascript", *trace)
+    traces = [root_cause([_chain(leaf), outer]) for leaf in leaves]
+    for trace in traces or [outer]:
+        yield Failure(kind, "javascript", *trace, test)
 
 
 def _message_start(before: str) -> int:
@@ -86,16 +90,22 @@ def read_stack(log: Log) -> Iterator[Failure]:
     message, margin = before[start:], margin_of(before[start:])
     stack = log.until(rf"(?! {{{margin + 1}}}| *+(?:at |\}}|Caused by: )|Emitted 'error')")
     is_crash = log.take(rf"\n?{_CRASH_END}")
-    is_test = _MOCHA_TITLE.search(before[:start][-500:])
-    kind = Kind.TEST if is_test else Kind.CRASH if is_crash else Kind.PRINTED
-    if message and not _NO_ERROR.match(before.rpartition("\n")[2]):
-        yield from failures(message + stack, kind)
+    if not message or _NO_ERROR.match(before.rpartition("\n")[2]):
+        return
+    near = max(start - 500, 0)
+    title = _MOCHA_TITLE.search(before, near, start) or _NODE_TITLE.search(before, near, start)
+    if title:
+        log.claim_before(title.start())
+        yield from failures(message + stack, Kind.TEST, " ".join(title[1].split()))
+    else:
+        log.claim_before(start)
+        yield from failures(message + stack, Kind.CRASH if is_crash else Kind.PRINTED)
 
 
 def read_crash(log: Log) -> Iterator[Failure]:
     """What was thrown has no stack: a string, or an error from the module loader."""
     if banner := last_match(_BANNER, log.before):
-        yield from failures(log.before[banner.start() :], Kind.CRASH)
+        yield from failures(log.claim_before(banner.start()), Kind.CRASH)
 
 
 READERS = {

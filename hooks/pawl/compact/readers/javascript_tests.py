@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pawl.compact.failure import Failure, Frame, Kind, margin_of
+from pawl.compact.failure import Failure, Frame, Kind, last_match, margin_of
 from pawl.compact.log import Log
 from pawl.compact.readers.javascript import failures
 
-_NOT_A_JEST_TEST = re.compile(r" *+● (?:Console|.* Warning:?)$")
+_NOT_A_JEST_TEST = re.compile(r"Console$|.* Warning:?$")
+_JEST_FILE = re.compile(r"^ ?FAIL ++(.+?)(?: \([\d.]++ m?s\))?$", re.MULTILINE)
 _JEST_ADVICE = re.compile(r"\A\s*+Jest encountered an unexpected token.*?Details:", re.DOTALL)
-_VITEST_TITLE = re.compile(r"^ FAIL .*", re.MULTILINE)
+_VITEST_TITLE = re.compile(r"^ FAIL ++(.*)", re.MULTILINE)
 _VITEST_STRAYS = "Unhandled Rejection|Unhandled Error|Uncaught Exception|Startup Error"
 _DECLARED_AT = re.compile(r"(?:test at |')?(.+):(\d++):\d++'?")
 # What Node says of a file or a suite whose real error is reported elsewhere.
@@ -19,59 +20,77 @@ _ECHO = re.compile(r"\s*+'?(?:test failed|\d++ subtests? failed)'?\s*+")
 
 
 def read_jest(log: Log) -> Iterator[Failure]:
-    title = log.line()
+    """`  ● suite \u203a test`, and the report indented under it."""
+    test = log.line().removeprefix("  ● ")
     report = log.indented(2)
-    if not _NOT_A_JEST_TEST.match(title):
-        yield from failures(_JEST_ADVICE.sub("", report).strip("\n") or title, Kind.TEST)
+    if _NOT_A_JEST_TEST.match(test):
+        return
+    if test == "Test suite failed to run" and (file := last_match(_JEST_FILE, log.before)):
+        test = file[1]
+    report = _JEST_ADVICE.sub("", report).strip("\n")
+    yield from failures(report or "failed", Kind.TEST, test)
 
 
 def read_vitest(log: Log) -> Iterator[Failure]:
+    """Tests that failed alike share one report, under a ` FAIL ` line for each."""
     log.line()
     report = log.until(r"⎯⎯| Test Files ").partition("\nThis error originated")[0]
-    yield from failures(_VITEST_TITLE.sub("", report), Kind.TEST)
+    tests = _VITEST_TITLE.findall(report)
+    for failure in failures(_VITEST_TITLE.sub("", report), Kind.TEST):
+        for test in tests or [""]:
+            yield failure._replace(test=test)
 
 
 def skip_console(log: Log) -> list[Failure]:
     """What a test printed, under Jest's or Vitest's heading."""
     if log.line().startswith(" "):
         log.indented(2)
-    else:
-        log.until("$")
+    else:  # pnpm drops the blank line that should end it.
+        log.until(r"$|⎯⎯| [❯✓] | Test Files ")
     return []
 
 
-def _node_test(error: str, location: str) -> Iterator[Failure]:
+def _node_test(test: str, error: str, location: str) -> Iterator[Failure]:
     declared = _DECLARED_AT.fullmatch(location)
     frames: list[Frame] = [(declared[1], declared[2])] if declared else []
-    for failure in failures(error, Kind.PRINTED if _ECHO.fullmatch(error) else Kind.TEST):
+    kind = Kind.PRINTED if _ECHO.fullmatch(error) else Kind.TEST
+    for failure in failures(error, kind, test):
         yield failure._replace(frames=[*failure.frames, *frames])
 
 
 def read_node_spec(log: Log) -> Iterator[Failure]:
-    location, _title = log.line(), log.line()
-    return _node_test(log.indented(0), location)
+    location = log.line()
+    test = re.sub(r"^✖ | \([\d.]++ms\)$", "", log.line())
+    yield from _node_test(test, log.indented(0), location)
 
 
-def read_node_tap(log: Log) -> Iterator[Failure]:
+def read_tap(log: Log) -> Iterator[Failure]:
+    """`not ok 1 - name`, and the YAML indented under it."""
     title = log.line()
     margin = margin_of(title)
     yaml_entry = rf"\n {{{margin + 2}}}(\w++): ?(.*(?:\n {{{margin + 4}}}.*|\n(?=\n))*)"
-    entries = re.findall(yaml_entry, log.indented(margin))
-    fields = {key: value.removeprefix("|-") for key, value in entries}
+    yaml = log.indented(margin)
+    fields = {key: value.removeprefix("|-") for key, value in re.findall(yaml_entry, yaml)}
     if " # TODO" in title or "subtestsFailed" in fields.get("failureType", ""):
         return
-    message = re.sub(r"\A(['\"`])(.*)\1\Z", r"\2", fields.get("error", title).strip())
-    name = fields.get("name", "").strip("'")
+    test = re.sub(r"^ *+not ok \d++(?: -)? ?", "", title)
+    if "error" not in fields:  # Another program than Node wrote it, with keys of its own.
+        report = re.sub(r"\n *+(?:---|stack:.*\n.*)", "", yaml).replace(" at: ", " at ")
+        yield from failures(report, Kind.TEST, test)
+        return
+    error = re.sub(r"\A(['\"`])(.*)\1\Z", r"\2", fields["error"].strip())
+    if name := fields.get("name", "").strip("'"):
+        error = f"{name}: {error}"
     stack = re.sub(r"\n *+", "\n    at ", fields.get("stack", ""))
-    error = f"{name}: {message}{stack}" if name else message + stack
-    yield from _node_test(error, fields.get("location", ""))
+    yield from _node_test(test, error + stack, fields.get("location", ""))
 
 
 def read_tap_crash(log: Log) -> Iterator[Failure]:
     """A test file that dies as it loads is reported in comments."""
     comments = log.until(r"(?!# )|# Subtest: ")
     if "\n# Node.js v" in comments:
-        yield from failures(re.sub(r"\n# ?", "\n", comments).partition("\nNode.js v")[0], Kind.TEST)
+        crash = re.sub(r"\n# ?", "\n", comments).partition("\nNode.js v")[0]
+        yield from failures(crash, Kind.TEST)
 
 
 READERS = {
@@ -79,6 +98,6 @@ READERS = {
     rf"⎯⎯(?:.*+\n\n? FAIL |⎯*+ (?:{_VITEST_STRAYS}) ⎯)": read_vitest,
     r"(?:  console\.[a-z]++$|std(?:out|err) \| )": skip_console,
     r"test at .*+\n✖ ": read_node_spec,
-    r" *+not ok \d.*+\n *+---$": read_node_tap,
+    r" *+not ok \d.*+\n *+---$": read_tap,
     r"# .*:\d++\n# .*+\n# ++\^": read_tap_crash,
 }

@@ -20,9 +20,8 @@ def _exception(text: str) -> Trace:
     thrown = _THROWN.match(head)
     if not thrown:
         return Trace(head, _CALL.findall(stack))
-    return Trace(
-        thrown[1].removesuffix(" and defined"), [(thrown[2], thrown[3]), *_CALL.findall(stack)]
-    )
+    message, path, line = thrown.groups()
+    return Trace(message.removesuffix(" and defined"), [(path, line), *_CALL.findall(stack)])
 
 
 def read_fatal_error(log: Log) -> Iterator[Failure]:
@@ -31,18 +30,18 @@ def read_fatal_error(log: Log) -> Iterator[Failure]:
     if text.startswith("Uncaught "):
         stack = log.take(rf"(?:(?!{_FATAL}).*+\n){{0,30}}?Stack trace:")
         text = text.removeprefix("Uncaught ") + (stack[0] if stack else "")
-        text += log.until(r"(?!#\d|\nNext |Next |Stack trace:)")
+        text += log.until(r"(?!#\d|\nNext |Next |Stack trace:|  thrown in )")
     chain = [_exception(link) for link in text.split("\n\nNext ")]
     yield Failure(Kind.CRASH, "php", *root_cause(chain))
 
 
 def read_phpunit(log: Log) -> Iterator[Failure]:
     log.until(_ITEM)
-    while log.take(_ITEM):
+    while title := log.take(rf"{_ITEM}.*"):
         report = log.until(rf"(?<=\n\n){_ITEM}|--$|(?:FAILURES|ERRORS)!$")
         links = reversed(report.split("\nCaused by\n"))
         chain = [Trace(_LISTED.sub("", link), _LISTED.findall(link)) for link in links]
-        yield Failure(Kind.TEST, "php", *root_cause(chain))
+        yield Failure(Kind.TEST, "php", *root_cause(chain), title[0].partition(") ")[2])
 
 
 READERS = {

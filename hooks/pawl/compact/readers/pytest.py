@@ -6,29 +6,43 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
+from pawl.compact.classify import telling_lines
 from pawl.compact.failure import Failure, Kind, Trace
 from pawl.compact.log import Log
 from pawl.compact.readers import python
 
 _SUMMARY = "short test summary info"
 _OTHER_SECTIONS = "PASSES|XFAILURES|XPASSES|warnings summary|tests coverage|slowest .*"
-_SECTION = rf"=(?=.{{39}})=*+ (FAILURES|ERRORS|{_SUMMARY}|{_OTHER_SECTIONS}) =++$"
+_HEADER = r".*+(?:\n.++){0,15}?\n(?:collect(?:ed|ing) |\d++ workers? \[).*"
+# `==== FAILURES ====`
+_SECTION = rf"=(?=.{{39}})=*+ (?P<section>FAILURES|ERRORS|{_SUMMARY}|{_OTHER_SECTIONS}) =++$"
+# The closing counts, or the next session.
 _END = r"(?:=++ )?(?:\d++ [a-z ]++, )*\d++ [a-z ]+ in [\d.]++s|=++ test session starts"
-_TEST = r"(?=.{40})_++ (?!_ ).* _++$"
+# Plugins add sections and verdicts of their own, which are left unclaimed.
+_PLUGIN = r"-++ (?:coverage:|snapshot report|generated) |-- Docs: |FAIL Required "
+_BOUNDARY = rf"(?=.{{40}})[=!]++ .* [=!]++$|{_PLUGIN}|{_END}"
+# `____ test_name ____`
+_TITLE = r"(?=.{40})_++ (?!_ )(?:ERROR (?:at|collecting) )?(?P<test>.*) _++$"
+# With --tb=line there are no titles, and this ends each test's report.
 _CRASH_LINE = r"(?:/|[A-Za-z]:[\\/])[^:\n]*+:\d++: "
+# `FAILED tests/test_a.py::test_b[1] - message`
+_LISTED = r"(?:FAILED|ERROR|SUBFAILED(?:\(.*?\)|\[.*?\])?) (?P<test>.+?)(?: - (?P<message>.*))?$"
 
-_CAPTURED = re.compile(r"^-++ (?:Captured|generated|coverage:) .*", re.MULTILINE | re.DOTALL)
+_CAPTURED = re.compile(r"^-++ Captured .*", re.MULTILINE)
 _FRAME = re.compile(r"^((?:[A-Za-z]:)?[^\s:][^:\n]*+):(\d++)(?:: ?(.*))?$", re.MULTILINE)
 _MARKED = re.compile(r"^E(?: (.*)|$)", re.MULTILINE)
 _WRAPPED = re.compile(r"^E .*+(?:\n {4}.*+)+", re.MULTILINE)
+# The call behind a bare `assert False`, or a process whose status was compared.
+_TELLING_OPERAND = re.compile(
+    r"^E +\+ ++(where (?:(?:False|True|None) = |.*(?:CompletedProcess\(|<Result )).*)", re.MULTILINE
+)
 _ONLY_SUBTESTS = re.compile(r"\s*+contains \d++ failed subtest")
 _UNMARKED_NOISE = re.compile(r"^(?:\d{3} |\[gw\d|Traceback \(|  File ).*", re.MULTILINE)
 
 
 def _exception(text: str) -> Trace:
     marked = dedent("\n".join(_MARKED.findall(text)))
-    places = _FRAME.findall(text)
-    frames = [(path, line) for path, line, _ in reversed(places)]
+    frames = [(path, line) for path, line, _ in reversed(_FRAME.findall(text))]
     if marked.lstrip().startswith('File "'):  # A syntax error names its own place.
         message, deeper = python.traceback(marked)
         return Trace(message, [*deeper, *frames])
@@ -40,44 +54,66 @@ def _exception(text: str) -> Trace:
     return Trace(_UNMARKED_NOISE.sub("", _FRAME.sub(r"\3", text)), frames)
 
 
-def _failures(report: str) -> Iterator[Failure]:
-    return python.failures(report, Kind.TEST, _exception)
+def _test_failures(test: str, report: str) -> Iterator[Failure]:
+    traceback, *outputs = _CAPTURED.split(report)
+    if _ONLY_SUBTESTS.match(traceback):
+        return
+    details = _TELLING_OPERAND.findall(traceback)[:1]
+    for output in outputs:
+        details += telling_lines(output)
+    for failure in python.failures(traceback.strip("\n") or "failed", Kind.TEST, _exception):
+        yield failure._replace(test=test, details=details)
 
 
 def _read_reports(log: Log) -> Iterator[Failure]:
-    while not log.peek(_TEST):  # --tb=line has no titles, and ends each test with its place.
-        report = log.until(f"{_CRASH_LINE}|{_TEST}|{_SECTION}|{_END}")
+    while not log.peek(_TITLE):
+        report = log.until(f"{_CRASH_LINE}|{_TITLE}|{_BOUNDARY}")
         if not log.peek(_CRASH_LINE):
             break
         report = _WRAPPED.sub(lambda lines: lines[0].replace("\n ", "\nE"), report)
-        yield from _failures(f"{_CAPTURED.sub('', report)}\n{log.line()}")
-    while title := log.take(_TEST):
-        report = _CAPTURED.sub("", log.until(f"{_TEST}|{_SECTION}|{_END}"))
-        if not _ONLY_SUBTESTS.match(report):
-            yield from _failures(report if report.strip() else title[0].strip("\n_ ") + " failed")
+        traceback = _CAPTURED.split(report)[0]
+        yield from _test_failures("", f"{traceback}\n{log.line()}")
+    # A test's own output may hold what looks like a boundary, so the search goes on after one.
+    while log.seek(f"{_TITLE}|{_SECTION}|{_END}") and (title := log.take(_TITLE)):
+        yield from _test_failures(title["test"], log.until(f"{_TITLE}|{_BOUNDARY}"))
 
 
-def _read_summary(log: Log) -> Iterator[Failure]:
-    """With --tb=no, the log holds no line numbers."""
-    while log.seek(f"(?:FAILED|ERROR) |{_SECTION}|{_END}") and log.peek("FAILED|ERROR"):
-        test, _, message = log.line().partition(" ")[2].partition(" - ")
-        yield Failure(Kind.TEST, "python", f"{message or 'failed'} ({test})", [])
+def _read_summary(log: Log, has_reports: bool, are_whole: bool) -> Iterator[Failure]:
+    """The list of failing tests adds to reports that lack a name or a place, or replaces them."""
+    while log.seek(f"{_LISTED}|{_BOUNDARY}") and (listed := log.take(_LISTED, are_whole)):
+        if not has_reports:  # --tb=no
+            yield Failure(Kind.TEST, "python", listed["message"] or "failed", [], listed["test"])
 
 
 def read_session(log: Log) -> Iterator[Failure]:
     has_reports = False
-    while section := log.take(_SECTION):
-        if section[1] in ("FAILURES", "ERRORS"):
-            has_reports = True
-            yield from _read_reports(log)
-        elif section[1] == _SUMMARY and not has_reports:
-            yield from _read_summary(log)
+    are_whole = True
+    while heading := log.take(_SECTION):
+        if heading["section"] in ("FAILURES", "ERRORS"):
+            for failure in _read_reports(log):
+                has_reports = True
+                are_whole &= bool(failure.test and failure.frames)
+                yield failure
+        elif heading["section"] == _SUMMARY:
+            yield from _read_summary(log, has_reports, are_whole)
+        else:
+            log.until(_BOUNDARY)
         log.seek(f"{_SECTION}|{_END}")
 
 
 def read_conftest_error(log: Log) -> Iterator[Failure]:
     log.line()
-    yield from _failures(log.until(r"E |$") + log.until(r"(?!E\b)"))
+    frames = log.until(r"E |$")
+    yield from _test_failures("", frames + log.until(r"(?!E\b)"))
 
 
-READERS = {_SECTION: read_session, "ImportError while loading conftest": read_conftest_error}
+def skip_header(log: Log) -> list[Failure]:
+    log.take(_HEADER)
+    return []
+
+
+READERS = {
+    _SECTION: read_session,
+    "ImportError while loading conftest": read_conftest_error,
+    "=++ test session starts": skip_header,
+}

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from textwrap import dedent
 
+from pawl.compact.classify import telling_lines
 from pawl.compact.failure import Failure, Frame, Kind, Trace, root_cause
 from pawl.compact.log import MAX_CHAIN, Log
 
@@ -20,7 +21,11 @@ _RAISES_LINES = re.compile(r'\n ++raise \w[\w.]*+\((?:.*\\n|.*,$|[^"\'\n]*+$)', 
 # An exception that nothing caught has passed through the start of its program or thread.
 _OUTERMOST = re.compile(r"\n.*, in (?:<module>|_run_module_as_main|_bootstrap\w*+)\n")
 _LOG_RECORD = re.compile(r"\b(?:DEBUG|INFO|WARNING|ERROR)\b")
+# Up to twelve lines, if they are the last of the log.
 _LOG_ENDING = rf"(?!.*{_HEADING}).++(?:\n(?!.*{_HEADING}).++){{0,11}}\n*+\Z"
+# What joins two tracebacks, after up to 40 more lines of the first one's message.
+_LINK = rf"(?:(?!.*{_HEADING}).*+\n){{0,40}}? *+(?:{_CAUSE}|{_CONTEXT})$(?:\s*+{_HEADING}$|\n *+$)?"
+_MAX_LINKS = 100
 _FAILED_EXAMPLE = re.compile(rf"^{_FILE}.*+\n(Failed example:(?:\n(?!-{{70}}).*+)*)", re.MULTILINE)
 _GROUP_RULE = re.compile(r"^ ++(\+-)?\+-{16}.*", re.MULTILINE)
 _GROUP_MARGIN = re.compile(r"^( ++)[|+] ?", re.MULTILINE)
@@ -44,17 +49,21 @@ def _chain(text: str) -> list[str]:
 
 
 def _leaves(group: str) -> Iterator[Trace]:
+    """The exceptions in an exception group, each wrapped in the groups around it."""
     parts = _GROUP_RULE.split(group)
-    enclosing: list[tuple[int, Trace]] = []
-    for part, opens_group in zip(parts[::2], [*parts[1::2], None], strict=True):
-        margin = _GROUP_MARGIN.search(part)
-        text = _GROUP_MARGIN.sub("", part)
+    members = parts[::2]
+    opens_group = [*parts[1::2], None]  # Whether the rule after each member starts with `+-`.
+    enclosing: list[tuple[int, Trace]] = []  # Innermost first, each with its indentation.
+    for member, is_group in zip(members, opens_group, strict=True):
+        margin = _GROUP_MARGIN.search(member)
+        text = _GROUP_MARGIN.sub("", member)
         if not margin or text.lstrip().startswith(_CAUSE):  # The latter wraps an inner group.
             continue
-        enclosing = [outer for outer in enclosing if outer[0] < len(margin[1])]
+        depth = len(margin[1])
+        enclosing = [outer for outer in enclosing if outer[0] < depth]
         trace = root_cause([traceback(link) for link in _chain(text)])
-        if opens_group:
-            enclosing.insert(0, (len(margin[1]), trace))
+        if is_group:
+            enclosing.insert(0, (depth, trace))
         else:
             yield root_cause([trace, *(outer for _, outer in enclosing)])
 
@@ -63,7 +72,8 @@ def failures(text: str, kind: Kind, parse: Callable[[str], Trace] = traceback) -
     """A chain of exceptions: its root cause, or each leaf when that is a group."""
     root, *rest = _chain(text)
     wrappers = [parse(link) for link in rest]
-    for trace in _leaves(root) if _GROUP_RULE.search(root) else [parse(root)]:
+    traces = _leaves(root) if _GROUP_RULE.search(root) else [parse(root)]
+    for trace in traces:
         yield Failure(kind, "python", *root_cause([trace, *wrappers]))
 
 
@@ -82,13 +92,10 @@ def _take_exception(log: Log, margin: int) -> str:
 
 def _take_chain(log: Log, margin: int) -> str:
     text = ""
-    link = (
-        rf"(?:(?!.*{_HEADING}).*+\n){{0,40}}? *+(?:{_CAUSE}|{_CONTEXT})\n *+(?:\n *+{_HEADING})?$"
-    )
-    for _ in range(100):
+    for _ in range(_MAX_LINKS):
         is_group = log.peek(r" ++[+|] ")
         text += log.until(r"(?! ++[+|])") if is_group else _take_exception(log, margin)
-        linked = log.take(link)
+        linked = log.take(_LINK)
         if not linked:
             break
         text = text[-MAX_CHAIN:] + linked[0]
@@ -101,23 +108,25 @@ def _looks_caught(chain: str, line_above: str) -> bool:
 
 
 def read_traceback(log: Log) -> Iterator[Failure]:
+    """Starts at the first frame, since a syntax error has no heading."""
     first = log.peek(rf"(?P<indent> *+)(?:(?P<frame>{_FILE})(?P<function>,)?|.*)")
     assert first
     earlier, _, heading = log.before.rpartition("\n")
+    line_above = earlier.rpartition("\n")[2]
     is_group = not first["frame"]
     has_heading = is_group or re.search(_HEADING, heading)
+    if not has_heading and first["function"]:  # A stack that is only shown.
+        return
+    if re.fullmatch(rf" *+{_HEADING}", heading):
+        log.claim_before(len(earlier))
     margin = 0 if is_group else max(len(first["indent"]) - 2, 0)
     # A cause that was never raised has no frames, so the reader starts after it.
     cause = re.search(rf"\n.+\n\n{_CAUSE}\n$", earlier[-1000:])
     text = (cause[0] if cause else "") + _take_chain(log, margin)
-    line_above = earlier.rpartition("\n")[2]
     if line_above.startswith("Exception ignored"):
         return
-    if has_heading:
-        is_caught = _looks_caught(text, line_above) and log.peek(r"\s*+\S")
-        yield from failures(text, Kind.CAUGHT if is_caught else Kind.PRINTED)
-    elif not first["function"]:  # A syntax error in the script, not a stack that is only shown.
-        yield from failures(text, Kind.PRINTED)
+    is_caught = has_heading and _looks_caught(text, line_above) and log.peek(r"\s*+\S")
+    yield from failures(text, Kind.CAUGHT if is_caught else Kind.PRINTED)
 
 
 def read_fatal_error(log: Log) -> Iterator[Failure]:
@@ -134,15 +143,28 @@ def _doctest(path: str, line: str, report: str) -> Iterator[Failure]:
         yield failure._replace(frames=[*failure.frames, (path, line)])
 
 
+def _test_name(title: str) -> str:
+    """`FAIL: test_a (shop.Cart.test_a) (n=1)` as `shop.Cart.test_a (n=1)`."""
+    name = title.partition(": ")[2]
+    return re.sub(r"^(\w++) \(([\w.]+\.\1)\)", r"\2", name)
+
+
 def read_unittest(log: Log) -> Iterator[Failure]:
     log.line()
     title = log.line()
     report = log.until(r"={70}$|-{70}\nRan \d").partition("-" * 70)[2]
-    report = re.split(r"\n\nStd(?:out|err):\n", report, maxsplit=1)[0]
+    report, *outputs = re.split(r"\n\nStd(?:out|err):\n", report)
+    details = []
+    for output in outputs:
+        details += telling_lines(output)
     # For a module that does not import, the report wraps the real traceback in a message.
     report = re.sub(r"\A\nImportError: Failed to import test module.*", "", report)
-    example = _FAILED_EXAMPLE.search(report)
-    yield from _doctest(*example.groups()) if example else failures(report or title, Kind.TEST)
+    if example := _FAILED_EXAMPLE.search(report):
+        found = _doctest(*example.groups())
+    else:
+        found = failures(report or title.partition(":")[0], Kind.TEST)
+    for failure in found:
+        yield failure._replace(test=_test_name(title), details=details)
 
 
 READERS = {

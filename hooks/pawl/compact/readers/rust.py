@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from pawl.compact.classify import telling_lines
 from pawl.compact.failure import Failure, Kind, Trace
 from pawl.compact.log import Log
 
@@ -23,6 +24,7 @@ _JOINED = "Any { .. }"  # Joining a thread that panicked adds a panic that says 
 _TEST = r"---- (.+) stdout ----$"
 _DOCTEST = re.compile(r"(.+?) - .*\(line (\d++)\)")
 _OTHER_FAILURE = re.compile(r"^(?:note: test did not panic|Error: |error\b).*", re.M | re.DOTALL)
+_WRONG_PANIC = re.compile(r"^ *+(expected substring: .*)", re.MULTILINE)  # #[should_panic]
 _PLACE = re.compile(r"(?: at|-->) (\S+):(\d++):\d++$", re.MULTILINE)
 
 
@@ -42,9 +44,13 @@ def read_panic(log: Log) -> Iterator[Failure]:
     if log.take(" *+stack backtrace:"):
         text += "\nstack backtrace:" + log.until(r"(?! ++(?:\d++:|at) )")
     trace = _panic(text)
-    is_test = "::" in text.partition(" panicked")[0] or log.before.endswith(" ...")
-    kind = Kind.PRINTED if _JOINED in trace.message else Kind.TEST if is_test else Kind.CRASH
-    yield Failure(kind, "rust", *trace)
+    thread = text.split("'")[1]
+    if _JOINED in trace.message:
+        yield Failure(Kind.PRINTED, "rust", *trace)
+    elif "::" in thread or log.before.endswith(" ..."):  # A test's thread has its name.
+        yield Failure(Kind.TEST, "rust", *trace, thread)
+    else:
+        yield Failure(Kind.CRASH, "rust", *trace)
 
 
 def read_caused(log: Log) -> Iterator[Failure]:
@@ -56,14 +62,20 @@ def read_caused(log: Log) -> Iterator[Failure]:
 
 
 def read_test(log: Log) -> Iterator[Failure]:
-    name = log.line()[len("---- ") : -len(" stdout ----")]
+    """`---- name stdout ----`, then what the test printed and its panics."""
+    name = log.line().removeprefix("---- ").removesuffix(" stdout ----")
     output = log.until(rf"{_TEST}|failures:$|test result: ")
-    panics = [_panic(text) for text in re.split(rf"\n(?={_START})", output)[1:]]
+    printed, *reports = re.split(rf"\n(?={_START})", output)
+    panics = [_panic(report) for report in reports]
     telling = [panic for panic in panics if _JOINED not in panic.message] or panics
-    other = _OTHER_FAILURE.search(output)
-    said = other[0] if other else f"{name} failed"
-    message, frames = telling[-1] if telling else Trace(said, _PLACE.findall(said))
-    yield Failure(Kind.TEST, "rust", message, [*frames, *_DOCTEST.findall(name)])
+    if telling:
+        message, frames = telling[-1]
+        details = telling_lines(printed) + _WRONG_PANIC.findall(output)
+    else:
+        other = _OTHER_FAILURE.search(output)
+        message = other[0] if other else f"{name} failed"
+        frames, details = _PLACE.findall(message), []
+    yield Failure(Kind.TEST, "rust", message, [*frames, *_DOCTEST.findall(name)], name, details)
 
 
 def skip_successes(log: Log) -> list[Failure]:

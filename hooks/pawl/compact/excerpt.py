@@ -1,0 +1,255 @@
+"""The lines of a log that are quoted as they are, because no token stands for them.
+
+Nothing here knows a tool. Each line is ranked by its words, by how often lines like it occur, and
+by how near it stands to a failure. The best are quoted, as far as there is room, and the rest are
+counted.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from pawl.compact.classify import (
+    ERROR_LEAD,
+    PLACE,
+    Rank,
+    classify,
+    is_epilogue,
+    is_mild,
+    prefilter,
+    states_error,
+)
+from pawl.compact.project import Project
+from pawl.compact.streams import Origin
+
+# How many lines around a failure may explain it.
+_LINES_BEFORE = 4
+_LINES_AFTER = 20
+_LAST_LINES = 3
+# Lines that differ only in their numbers have one shape. A lone 0 is kept, for "0 failed".
+_NUMBER = re.compile(r"\d[\da-f]++|[1-9]")
+_MAX_RARE = 5  # A shape that occurs more often is routine.
+_MAX_PER_SHAPE = 200  # Further lines of a shape are only counted.
+_MAX_SHAPES = 50_000
+_MAX_HELD = 4000
+# Ranking takes a second for this many lines. Past them, the prefilter picks the lines to rank.
+_RANKED_IN_FULL = 50_000
+# An error, or a sign from make or pre-commit that a reader ran on into the next step's output.
+_CLAIMED_ERROR = re.compile(rf"\n(?:{ERROR_LEAD}|g?make\S*+ \*\*\* |.*+(?<=\.{{5}}Failed)).*")
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    text: str
+    #: In the stored log.
+    number: int
+    origin: Origin
+    #: Among all lines, in the order that they were read.
+    position: int
+    #: By its own words.
+    rank: Rank
+    shape: int = 0
+    #: How many lines of its shape came before it.
+    repeats: int = 0
+    #: The text of the nearest failure, and how many lines away it is.
+    near: str = ""
+    distance: int = 0
+    is_claimed: bool = False
+    is_last: bool = False
+    #: A runner's word that a step failed, with nothing unexplained above it.
+    is_redundant: bool = False
+
+
+@dataclass
+class LeftOut:
+    """How many lines are not shown, and the first one's number."""
+
+    count: int = 0
+    first: int = 0
+
+    def add(self, number: int, count: int = 1) -> None:
+        self.first = min(self.first, number) if self.count else number
+        self.count += count
+
+
+class Excerpt:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._held: list[Line] = []
+        self._shapes = Counter[int]()
+        self._rank_of_shape: dict[int, Rank] = {}
+        self._position = 0
+        self._last_unclaimed = 0
+        # The last lines, and the last failure, since a reader claimed something.
+        self._recent = deque[Line](maxlen=_LINES_BEFORE)
+        self._failure: Line | None = None
+        self._lines_since_failure = 0
+        self.failures_left_out = LeftOut()
+        self.others_left_out = LeftOut()
+
+    def add(self, text: str, numbers: Sequence[int], origins: Sequence[Origin]) -> None:
+        """Takes lines that no reader claims."""
+        lines = text.split("\n")[1:]
+        start = self._position
+        for index in self._worth_ranking(text, numbers):
+            self._position = start + index + 1
+            line = lines[index]
+            if not line.strip():
+                continue
+            shape = hash(_NUMBER.sub("1", line))
+            self._shapes[shape] += 1
+            is_near_end = index >= len(lines) - _LAST_LINES and len(lines) > _MAX_PER_SHAPE
+            if self._shapes[shape] <= _MAX_PER_SHAPE or is_near_end:
+                self._hold(line, numbers[index], origins[index], shape)
+            else:
+                self._leave_out(self._rank_of_shape[shape], numbers[index])
+        self._position = self._last_unclaimed = start + len(lines)
+        self._make_room()
+
+    def _worth_ranking(self, text: str, numbers: Sequence[int]) -> Sequence[int]:
+        """The indexes of all lines, or far into a huge log, of those near a failure or the end."""
+        count = len(numbers)
+        if self._position < _RANKED_IN_FULL:
+            return range(count)
+        wanted = set(range(max(count - 2 * _LINES_AFTER, 0), count))
+        for index in prefilter(text):
+            wanted.update(range(max(index - _LINES_BEFORE, 0), min(index + _LINES_AFTER, count)))
+        if len(wanted) < count:
+            first = next(index for index in range(count) if index not in wanted)
+            self.others_left_out.add(numbers[first], count - len(wanted))
+        return sorted(wanted)
+
+    def add_claimed(self, text: str, numbers: Sequence[int], origins: Sequence[Origin]) -> None:
+        """Takes a reader's lines, and keeps those that state an error in case no token says it."""
+        index = offset = 0
+        for found in _CLAIMED_ERROR.finditer(text):
+            index += text.count("\n", offset, found.start())
+            offset = found.start()
+            line = Line(found[0][1:], numbers[index], origins[index], self._position, Rank.HINT)
+            line.position += index + 1
+            line.is_claimed = True
+            self._held.append(line)
+        self._position += len(numbers)
+        self._forget_surroundings()
+        self._make_room()
+
+    def claim_last(self, count: int) -> None:
+        """A reader has found that the last of the unclaimed lines belong to its failure."""
+        start = len(self._held)
+        while start and self._held[start - 1].position > self._last_unclaimed - count:
+            start -= 1
+        claimed = [line for line in self._held[start:] if re.match(ERROR_LEAD, line.text)]
+        for line in claimed:
+            line.is_claimed, line.rank = True, Rank.HINT
+        self._held[start:] = claimed
+
+    def end_stream(self) -> None:
+        """A program that gives up says why last, in whatever words."""
+        for line in list(self._recent)[-_LAST_LINES:]:
+            line.is_last = True
+        self._forget_surroundings()
+
+    def _forget_surroundings(self) -> None:
+        self._recent.clear()
+        self._failure = None
+
+    def _hold(self, text: str, number: int, origin: Origin, shape: int) -> None:
+        line = Line(text, number, origin, self._position, self._rank(text, origin), shape)
+        line.repeats = self._shapes[shape] - 1
+        self._rank_of_shape[shape] = line.rank
+        self._held.append(line)
+        if line.rank >= Rank.ASIDE:
+            return
+        self._link_to_failure_above(line)
+        if line.rank is Rank.FAILURE and is_epilogue(text):
+            line.is_redundant = not self._recent
+            self._link_lines_above(line, range(1, _LINES_BEFORE + 1))
+            self._forget_surroundings()  # What follows belongs to the next step.
+            return
+        if line.rank is Rank.FAILURE:
+            self._link_lines_above(line, (3, 6))  # An explanation more often follows.
+            self._failure, self._lines_since_failure = line, 0
+        elif text[0] in " \t" and is_mild(text):  # The heading above a warning names its file.
+            self._link_lines_above(line, (3,))
+        self._recent.append(line)
+
+    def _rank(self, text: str, origin: Origin) -> Rank:
+        """Linters that no reader knows still start a finding with its place."""
+        rank = classify(text)
+        if not Rank.FAILURE < rank < Rank.ASIDE:
+            return rank
+        place = PLACE.search(text)
+        if not place or not self._project.own(place[1], origin.folder):
+            return rank
+        is_leading = len(text[: place.start()].split()) <= 1
+        return Rank.FAILURE if is_leading and not is_mild(text) else Rank.HINT
+
+    def _link_to_failure_above(self, line: Line) -> None:
+        self._lines_since_failure += 1
+        if self._failure and line.position - self._failure.position <= _LINES_AFTER:
+            line.near, line.distance = self._failure.text, self._lines_since_failure
+
+    def _link_lines_above(self, line: Line, distances: Sequence[int]) -> None:
+        for earlier, distance in zip(reversed(self._recent), distances, strict=False):
+            if not earlier.near or distance < earlier.distance:
+                earlier.near, earlier.distance = line.text, distance
+
+    def _leave_out(self, rank: Rank, number: int) -> None:
+        if rank is Rank.FAILURE:
+            self.failures_left_out.add(number)
+        elif rank < Rank.ASIDE:
+            self.others_left_out.add(number)
+
+    def leave_out(self, line: Line) -> None:
+        self._leave_out(Rank.PLAIN if line.is_redundant else line.rank, line.number)
+
+    def _make_room(self) -> None:
+        """Keeps memory flat. The newest lines stay, since a reader may yet claim them."""
+        if len(self._shapes) > _MAX_SHAPES:
+            self._shapes.clear()
+            self._rank_of_shape.clear()
+        if len(self._held) <= 2 * _MAX_HELD:
+            return
+        older, newest = self._held[:-200], self._held[-200:]
+        older.sort(key=self._priority)
+        for line in older[_MAX_HELD:]:
+            self.leave_out(line)
+        self._held = sorted(older[:_MAX_HELD], key=lambda line: line.position) + newest
+
+    def _priority(self, line: Line) -> tuple[Rank, int, bool, int]:
+        """Lower is better: the rank in its surroundings, then three ways to break a tie."""
+        from_edge = min(line.position, self._position - line.position)
+        is_common = self._shapes[line.shape] > _MAX_RARE
+        if line.rank >= Rank.ASIDE:
+            return line.rank, 0, False, from_edge
+        if line.is_redundant:
+            return Rank.PLAIN, line.repeats, False, from_edge
+        if line.rank is Rank.FAILURE:
+            rank = Rank.FAILURE if line.repeats < _MAX_RARE else Rank.HINT
+            return rank, line.repeats, not states_error(line.text), from_edge
+        if line.is_last and not is_common:
+            return Rank.HINT, 0, False, from_edge
+        # After "not formatted:" comes a list, however alike its items are.
+        if line.near and (not is_common or line.near.endswith(":")):
+            distance = line.distance if line.rank is Rank.HINT else line.distance + 1
+            return Rank.HINT, distance // 2, line.rank > Rank.HINT, from_edge
+        if line.rank is Rank.HINT:
+            return Rank.HINT, line.repeats + 3, False, from_edge
+        if line.is_last:
+            return Rank.PLAIN, 0, False, from_edge
+        return Rank.ROUTINE if is_common else line.rank, line.repeats, False, from_edge
+
+    def best_first(self, is_said: Callable[[str, Origin], bool]) -> list[tuple[Rank, Line]]:
+        """The lines that add something to the tokens, each with its rank in its surroundings."""
+        lines = []
+        for line in self._held:
+            if is_said(line.text, line.origin):
+                continue
+            if line.near and is_said(line.near, line.origin):
+                line.near = ""
+            lines.append(line)
+        lines.sort(key=self._priority)
+        return [(self._priority(line)[0], line) for line in lines]

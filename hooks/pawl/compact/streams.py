@@ -1,0 +1,202 @@
+"""Separates the output of tasks that ran side by side, and finds the folder that each ran in.
+
+A runner such as pnpm mixes its tasks' lines and starts each with a label. Without the labels and
+in their own order, the lines of one task are what the tool printed, and readers can read them.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from pawl.compact.clean import Chunk, without_prefixes
+from pawl.compact.project import Project
+
+_MAX_HELD_BYTES = 8 * 1024 * 1024
+_BYTES_PER_LINE = 150  # What Python needs to hold a line, beyond its text.
+_MAX_NAMES = 10_000
+
+# `web-1  | `, from docker compose and foreman.
+_SERVICE = r"(?P<service>\w[\w.-]*+) ++\|(?: |$)"
+_REPLICA = re.compile(r"[-_.]\d++$")
+# `[web] `, from concurrently, npm-run-all and Yarn. `[warn] ` and pytest's `[gw0] ` are no labels.
+_NOT_A_TASK = r"(?:trace|debug|info|notice|warn|warning|error|fatal|cause|errors|gw\d++) *+\]"
+_TASK = rf"\[(?!{_NOT_A_TASK}|\d++[/:.])(?P<task>[a-z\d@][\w@:./-]*+) *+\]:?(?: |$)"
+# pnpm's `packages/web test: `, Turborepo's `web:test: ` and Lerna's `web: `.
+_PACKAGE = r"(?P<script>(?P<package>[\w@./-]++)(?:[ :][\w:.-]{1,60}?)?):(?: |$)"
+_LABEL = re.compile(f"{_SERVICE}|{_TASK}|{_PACKAGE}")
+_LABELLED_LINE = re.compile(rf"\n(?:{_LABEL.pattern})", re.MULTILINE)
+_GO_EVENT = ('{"Time":', '{"ImportPath":', '{"Action":')
+
+# Lines in which a runner names a package, and perhaps its folder.
+_ANNOUNCEMENTS = {
+    "$ ": r"(?P<name>(?P<folder>[\w@./-]++)) [\w:.-]++\$ ",  # pnpm
+    ": cache ": r"(?P<name>[\w@./-]++):\S++ cache (?:miss|hit|bypass)(?P<folder>)",  # Turborepo
+    " command (": r"(?P<name>[\w@./-]++)[#:]\S++ ++ERROR:? [^(\n]*+\((?P<folder>.+?)\)",
+    " workspace ": r".*npm \S++ ++(?:in )?workspace:? (?P<name>\S+)@.*+\n"
+    r".*npm \S++ ++(?:at )?location:? (?P<folder>.*)",
+}
+_ATTACHING = re.compile(r"\nAttaching to (.*)")
+
+# Lines after which relative paths start somewhere else.
+_FOLDER_CHANGES = (
+    r"> (?P<package>@?[^@\s]++)@\S++ \S++(?: (?P<path>.++))?$",  # npm, pnpm
+    r"> (?:nx run )?(?P<workspace>[\w@./-]++)(?::\S++)?$",  # Yarn, Nx
+    r"(?:g?make|ninja)(?:\[\d++\])?: Entering directory [`'](?P<entered>.*)'$",
+    r"g?make(?:\[\d++\])?: (?P<left>Leaving) directory .*",
+    r"(?:rootdir:| RUN  v\S++) (?P<root>[^,\n]*+).*",  # pytest, Vitest
+)
+_FOLDER_CHANGE = re.compile(rf"\n(?:{'|'.join(_FOLDER_CHANGES)})", re.MULTILINE)
+
+
+class Origin(NamedTuple):
+    """Where a line came from."""
+
+    #: The runner's name for the task. Empty for a line that had no label.
+    label: str = ""
+    #: The project's folder that the task ran in, if the log tells.
+    folder: str | None = None
+
+
+class Block(NamedTuple):
+    """Consecutive lines of one stream, in the form of a `Chunk`."""
+
+    text: str
+    numbers: Sequence[int]
+    origin: Origin
+
+
+def _go_event(line: str) -> tuple[str, list[str]]:
+    """The package and the plain output that a line of `go test -json` wraps."""
+    try:
+        event = json.loads(line)
+    except (ValueError, RecursionError):
+        return "", [line]
+    output = str(event.get("Output", ""))
+    return str(event.get("Package", "")), output.splitlines()
+
+
+class Streams:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        #: The names that runners announced, each with its folder as printed or else "".
+        self._announced: dict[str, str] = {}
+        self._held = defaultdict[str, list[tuple[int, str]]](list)
+        self._held_bytes = Counter[str]()
+        #: For each label, the folders that its task has entered. The current one is last.
+        self._folders: dict[str, list[str | None]] = {"": [None]}
+
+    def split(self, chunks: Iterable[Chunk]) -> Iterator[Block]:
+        """Lines with no label come at once. The others are held, and come one task at a time."""
+        for chunk in chunks:
+            self._learn_names(chunk.text)
+            yield from self._blocks("", self._hold_labelled(chunk))
+            if self._held_bytes.total() > _MAX_HELD_BYTES:
+                yield from self._release_largest()
+        for label in list(self._held):
+            yield from self._release(label)
+
+    def _learn_names(self, text: str) -> None:
+        if len(self._announced) > _MAX_NAMES:
+            return
+        for prefilter, pattern in _ANNOUNCEMENTS.items():
+            if prefilter not in text:
+                continue
+            for found in re.finditer(rf"\n{pattern}", text):
+                if not self._announced.get(found["name"]):
+                    self._announced[found["name"]] = found["folder"]
+        for services in _ATTACHING.findall(text):
+            self._announced |= dict.fromkeys(services.split(", "), "")
+
+    def _folder_of(self, name: str) -> str | None:
+        announced = self._announced.get(name)
+        if announced and (folder := self._project.folder(announced)):
+            return folder
+        return self._project.package_folder(name)
+
+    def _label(self, found: re.Match[str]) -> str:
+        """The label that a match stands for. Empty when the line only looks as if it had one."""
+        if found["task"]:
+            return f"[{found['task']}]"
+        if name := found["service"]:
+            return name if name in self._announced or _REPLICA.search(name) else ""
+        name = found["package"]
+        return found["script"] if name in self._announced or self._folder_of(name) else ""
+
+    def _hold_labelled(self, chunk: Chunk) -> Chunk:
+        """Returns the other lines."""
+        has_labels = any(map(self._label, _LABELLED_LINE.finditer(chunk.text)))
+        if not has_labels and '"Action":"' not in chunk.text:
+            return chunk
+        others = []
+        for number, line in zip(chunk.numbers, chunk.text.split("\n")[1:], strict=True):
+            label, lines = self._unwrapped(line)
+            for text in lines:
+                if label:
+                    self._held[label].append((number, text))
+                    self._held_bytes[label] += len(text) + _BYTES_PER_LINE
+                else:
+                    others.append((number, text))
+        return _joined(others)
+
+    def _unwrapped(self, line: str) -> tuple[str, list[str]]:
+        """The stream that a line belongs to, and the output that it holds."""
+        found = _LABEL.match(line)
+        label = self._label(found) if found else ""
+        if found and label:
+            line = line[found.end() :]
+        if not line.startswith(_GO_EVENT):
+            return label, [line]
+        package, lines = _go_event(line)
+        return f"{label} {package}".strip(), lines
+
+    def _release_largest(self) -> Iterator[Block]:
+        """Frees half of the room, and leaves the small streams whole."""
+        excess = self._held_bytes.total() - _MAX_HELD_BYTES // 2
+        for label, size in self._held_bytes.most_common():
+            if excess <= 0:
+                return
+            excess -= size
+            yield from self._release(label)
+
+    def _release(self, label: str) -> Iterator[Block]:
+        text, numbers = _joined(self._held.pop(label))
+        del self._held_bytes[label]
+        name = re.split("[ :]", label.strip("[]"))[0]
+        folder = self._folder_of(name) or self._project.folder(_REPLICA.sub("", name))
+        self._folders[label] = [folder]
+        yield from self._blocks(label, Chunk(without_prefixes(text), numbers))
+        del self._folders[label]
+
+    def _blocks(self, label: str, chunk: Chunk) -> Iterator[Block]:
+        """Cuts the chunk wherever the folder changes."""
+        folders = self._folders[label]
+        start = first_line = 0
+        for change in _FOLDER_CHANGE.finditer(chunk.text):
+            text = chunk.text[start : change.start()]
+            end_line = first_line + text.count("\n")
+            yield Block(text, chunk.numbers[first_line:end_line], Origin(label, folders[-1]))
+            start, first_line = change.start(), end_line
+            self._follow(change, folders)
+        yield Block(chunk.text[start:], chunk.numbers[first_line:], Origin(label, folders[-1]))
+
+    def _follow(self, change: re.Match[str], folders: list[str | None]) -> None:
+        if change["left"]:
+            if len(folders) > 1:
+                folders.pop()
+        elif change["entered"]:
+            folders.append(self._project.folder(change["entered"]))
+        elif path := change["path"] or change["root"]:
+            folders[-1] = self._project.folder(path)
+        elif change["package"]:
+            folders[-1] = self._folder_of(change["package"])
+        elif change["workspace"]:  # npm prints a script's name and its command in this form too.
+            folders[-1] = self._folder_of(change["workspace"]) or folders[-1]
+
+
+def _joined(lines: list[tuple[int, str]]) -> Chunk:
+    text = "".join(f"\n{line}" for _, line in lines)
+    return Chunk(text, [number for number, _ in lines])
