@@ -92,7 +92,7 @@ def test_loosened_settings_change_nothing_and_are_shown(claude, repo, settings, 
     repo.commit({"pawl.toml": 'exclude = ["old"]\n'})
     claude.start()
     repo.commit({"pawl.toml": settings, "tasks/a.md": VAGUE})
-    assert claude.write("tasks/b.md", OTHER).reason
+    assert claude.write("tasks/c.md", OTHER).reason
     answer = claude.finish()
     assert "tasks/a.md:1]" in answer.reason
     assert told in answer.notice
@@ -162,7 +162,24 @@ def test_a_lost_start_is_told_and_holds_nobody(claude, repo):
     next(repo.root.glob(".git/pawl/sessions/*/*.baseline")).write_bytes(b"damaged")
     repo.write({"tasks/a.md": VAGUE})
     assert "start is damaged" in claude.finish().notice
+    claude.prompt()
+    repo.write({"tasks/b.md": VAGUE})
+    assert held(claude) == ["tasks/b.md"]
     shutil.rmtree(repo.root / ".git/pawl")
     repo.write({".git/pawl": "not a folder"})
     assert "could not be made" in claude.finish().notice
-    assert claude.write("tasks/b.md", OTHER).reason
+    assert claude.write("tasks/c.md", OTHER).reason
+
+
+def test_damaged_rules_are_read_again_and_the_baseline_stands(claude, repo):
+    claude.start()
+    next(repo.root.glob(".git/pawl/sessions/*/*.rules")).write_bytes(b"damaged")
+    repo.write({"tasks/a.md": VAGUE})
+    assert held(claude) == ["tasks/a.md"]
+
+
+def test_sessions_of_the_first_release_do_no_harm(claude, repo):
+    repo.write({f".git/pawl/sessions/one-12345678/{name}": "x" for name in ("start", "rules")})
+    claude.start()
+    repo.write({"tasks/a.md": VAGUE})
+    assert held(claude) == ["tasks/a.md"]

@@ -109,7 +109,8 @@ class _Guard:
 
     def _at_subagent_finish(self) -> Iterator[Answer]:
         # In a checkout that it shares, its changes cannot be told from the main agent's.
-        if self._session.was_entered_by(self._here, self._event.subagent):
+        is_its_own = self._session.was_entered_by(self._here, self._event.subagent)
+        if is_its_own and not self._session.began_turn_in(self._here):
             yield self._judge_finish(self._here)
 
     def _judge_finish(self, checkout: Checkout) -> Answer:

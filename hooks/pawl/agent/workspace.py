@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -88,19 +88,30 @@ class Workspace:
         """Makes what changed while the agent rested between turns part of the baseline."""
         if self.is_untouched:
             return
-        with suppress(PawlError):  # If it persists, the finish reports it.
+        try:
             scope = self.baseline.scope(self.working, self.selection)
-            changed = scope.changed or frozenset()
-            persons = self.session.changed_by_person(self.checkout, changed)
-            if not persons:
-                return
-            baseline = baseline_now(self.working, self.is_checked)
-            # A turn that was cut short leaves work that the agent still has to answer for.
-            if not self.session.last_step(self.checkout).is_finish and len(scope.bases) == 1:
-                baseline.saved.update(contents(scope.bases[0], changed - persons))
-            save(self._file("baseline"), baseline)
-            if not persons.isdisjoint((*SETTINGS_FILES, *CONFIG_FILES)):
-                save(self._file("rules"), self._rules_in(self.working))
+        except CannotCheck:  # The baseline is lost, so this turn gets a new one.
+            self._renew_baseline({})
+            return
+        changed = scope.changed or frozenset()
+        persons = self.session.changed_by_person(self.checkout, changed)
+        if not persons:
+            return
+        # A turn that was cut short leaves work that the agent still has to answer for.
+        was_cut_short = not self.session.last_step(self.checkout).is_finish
+        if was_cut_short and len(scope.bases) == 1:
+            self._renew_baseline(contents(scope.bases[0], changed - persons))
+        else:
+            self._renew_baseline({})
+        if not persons.isdisjoint((*SETTINGS_FILES, *CONFIG_FILES)):
+            self.rules = self._rules_in(self.working)
+            save(self._file("rules"), self.rules)
+
+    def _renew_baseline(self, earlier: Mapping[str, bytes | None]) -> None:
+        """Takes the working tree as it is, except for the files whose `earlier` state is given."""
+        self.baseline = baseline_now(self.working, self.is_checked)
+        self.baseline.saved.update(earlier)
+        save(self._file("baseline"), self.baseline)
 
     def _file(self, name: str) -> str:
         return self.session.file_for(self.checkout, name)
@@ -128,7 +139,7 @@ class Workspace:
             save(self._file("baseline"), baseline)
         else:
             self.rules = self._rules_in(self.working)
-            save(self._file("baseline"), baseline_now(self.working, self.is_checked))
+            self._renew_baseline({})
             self.is_untouched = True
         save(self._file("rules"), self.rules)
         self.session.note_entry(self.checkout, subagent)

@@ -15,7 +15,6 @@ from typing import cast
 
 from pawl.agent.guard import guard
 from pawl.agent.protocols import Answer, dialect_of, event_of, read_payload
-from pawl.commands.console import complain
 from pawl.errors import PASSED, describe
 from pawl.text.escape import printable, shortened
 
@@ -39,7 +38,7 @@ def main(arguments: Sequence[str]) -> int:
     except Exception as error:
         # With no event there is no dialect. Every agent goes on when standard output is empty.
         with suppress(OSError):
-            complain(f"the agent guard checked nothing: {describe(error)}")
+            print(_failure(error), file=sys.stderr, flush=True)
     return PASSED
 
 
@@ -50,7 +49,7 @@ def _answer(arguments: Sequence[str]) -> None:
     try:
         reason, notice = guard(event)
     except Exception as error:  # Denying or holding could not be cured by the agent.
-        reason, notice = "", _line(f"the agent guard checked nothing: {describe(error)}")
+        reason, notice = "", _failure(error)
     if arguments:
         ignored = _line(f"`pawl agent` takes no arguments, and ignored {' '.join(arguments)}")
         notice = f"{notice}\n{ignored}".lstrip()
@@ -59,6 +58,10 @@ def _answer(arguments: Sequence[str]) -> None:
         print(json.dumps(answer))
     if notice and not dialect.shows_notices:
         print(notice, file=sys.stderr, flush=True)
+
+
+def _failure(error: Exception) -> str:
+    return _line(f"the agent guard checked nothing: {describe(error)}")
 
 
 def _line(message: str) -> str:
