@@ -2,7 +2,7 @@ import pytest
 
 from agent.players import CLEAR, MARKER, SILENCE, VAGUE, Claude, Codex, patch
 from pawl.checks import CHECKS
-from support import Repo
+from support import PROJECT, Repo
 
 GO_TEST = """package a
 
@@ -215,3 +215,8 @@ def test_repository_text_cannot_pose_as_the_marker(claude, repo):
     assert reason.count("[pawl") == reason.count(MARKER[7:]) == 1
     assert "\x1b" not in reason
     assert all(line.startswith(("[ERR_", "... and")) for line in reason.split("\n")[1:-1])
+
+
+def test_the_denial_in_the_manual_is_real(claude):
+    page = (PROJECT / "docs/agents.md").read_text("utf-8")
+    assert f"```text\n{claude.write('tasks/a.md', VAGUE).reason}\n```" in page

@@ -13,7 +13,6 @@ from pawl.errors import CannotCheck
 from pawl.text.names import did_you_mean
 
 Json = dict[str, Any]
-COMMAND = PLAIN_COMMAND
 
 _NOT_FOUND = (
     "pawl was not found, so this agent is not guarded. Run pre-commit once, or install pawl."
