@@ -66,16 +66,16 @@ def copies_in(run: Run[Options], tree: Snapshot, paths: Iterable[str]) -> dict[s
             return []
         source = source_file(path, text)
         copies = []
-        for index in _rules_reading(run, path):
+        for index in rules_reading(run, path):
             copies += _copies_of(index, run.options[index], path, source)
         return copies
 
     results, failures = run.scan(
         tree,
-        [path for path in paths if _rules_reading(run, path)],
+        [path for path in paths if rules_reading(run, path)],
         read,
         cache_as=repr([(rule.patterns, rule.in_) for rule in run.options]),
-        variant=lambda path: f"{_rules_reading(run, path)}{ending_of(path)}",
+        variant=lambda path: f"{rules_reading(run, path)}{ending_of(path)}",
         prefilter=_telling_words(run.options),
     )
     for path, reason in failures.items():
@@ -97,11 +97,12 @@ def places_matched(run: Run[Options], index: int) -> set[str]:
             places |= {source.place_at(start) for start, _ in _spans(pattern, text, path)}
         return places
 
-    paths = [path for path in run.files(run.target) if index in _rules_reading(run, path)]
+    paths = [path for path in run.files(run.target) if index in rules_reading(run, path)]
     return set[str]().union(*run.scan(run.target, paths, read).results.values())
 
 
-def _rules_reading(run: Run[Options], path: str) -> list[int]:
+def rules_reading(run: Run[Options], path: str) -> list[int]:
+    """The index of each rule that reads the file."""
     if path == run.settings.path:  # It spells out the patterns, and that is no use of them.
         return []
     return [index for index, rule in enumerate(run.options) if rule.reads(path)]

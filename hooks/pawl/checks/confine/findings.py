@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from posixpath import join
 from typing import TYPE_CHECKING, NamedTuple
 
-from pawl.checks.confine.copies import Copy, copies_in, places_matched
+from pawl.checks.confine.copies import Copy, copies_in, places_matched, rules_reading
 from pawl.checks.confine.options import Options
 from pawl.core.check import Fact, Finding
 from pawl.core.rules import matches_no_file, remaining
@@ -185,7 +185,7 @@ def facts(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
         rules_with_copies |= {copy.rule for copy in copies}
 
     for index, rule in enumerate(run.options):
-        read = list(filter(rule.reads, files))
+        read = [path for path in files if index in rules_reading(run, path)]
         if not read:
             yield matches_no_file(rule, "paths")
         elif index not in rules_with_copies and (places := places_matched(run, index)):
