@@ -68,7 +68,9 @@ def fixed(tmp_path_factory):
 
 def test_each_call_takes_the_innermost_named_handle(fixed):
     text = fixed.read("safe_test.go")
-    assert " ".join(re.findall(r"(\w+)\.Context\(\)", text)) == "t t t t outer t outer b f t t"
+    handles = re.findall(r"(\w+)\.Context\(\)", text)
+    assert " ".join(handles) == "t t t t outer t outer b f t t tb t t t t t"
+    assert not re.search("Background|TODO", text)
     assert "context.WithTimeout(t.Context(), time.Minute)\n\tdefer cancel()" in text
 
 
@@ -100,23 +102,127 @@ def test_the_result_passes_gofmt_vet_and_test(fixed):
         assert result.code == 0, result.text
 
 
+HEAD = 'package shop\n\nimport (\n\t"context"\n\t"testing"\n)\n\n'
+SUITE = 'package shop\n\nimport "context"\n\nfunc (s *orders) %s() {\n\t%s\n}\n'
+FUZZ = HEAD + f"func FuzzA(f *testing.F) {{\n\tPing({CALL})\n}}\n"
+
+
+def in_a_test(*lines, rest=""):
+    body = "".join(f"\t{line}\n" for line in lines).replace("EMPTY", CALL)
+    return {"a_test.go": f"{HEAD}func TestA(t *testing.T) {{\n{body}}}\n\n{rest}"}
+
+
+# The files, and words from the note on every finding in them.
 LEFT = {
-    "old Go": {"a_test.go": BEFORE, "go.mod": "go 1.23\n"},
-    "scaffolding": {"fixture.go": BEFORE},
-    "helper": {"a_test.go": BEFORE.replace("Test_a", "helper")},
-    "broken": {"a_test.go": BEFORE.replace("must(t,", "if x := {\n\tmust(t,")},
-    "given the handle": {"a_test.go": BEFORE.replace("Ping(", "other.Start(t, ")},
-    "mock": {"a_test.go": BEFORE.replace("Ping(", "store.EXPECT().Get(")},
-    "in a struct": {"a_test.go": BEFORE.replace(f"Ping({CALL})", f"Request{{ctx: {CALL}}}")},
-    "synctest": {"a_test.go": BEFORE.replace("must(t,", "synctest.Wait()\n\tmust(t,")},
+    "old Go": ({"a_test.go": BEFORE, "go.mod": "go 1.23\n"}, "Go 1.23 gives"),
+    "no handle": ({"a_test.go": f"{HEAD}var root = {CALL}\n"}, "no test handle"),
+    "hidden handle": (in_a_test("for _, t := range all {", "Ping(EMPTY)", "}"), "hidden"),
+    "exported helper": ({"fixture.go": BEFORE}, "other packages can call"),
+    "broken": (in_a_test("if x := {", "Ping(EMPTY)"), "syntax error"),
+    "given the handle": (in_a_test("other.Seed(t, EMPTY)"), "helper from another package"),
+    "checked close": (
+        in_a_test("db := Open(EMPTY)", "t.Cleanup(func() { must(t, db.Close()) })"),
+        "a cleanup uses",
+    ),
+    "started": (
+        in_a_test("s := New()", "s.Start(EMPTY)", "t.Cleanup(func() { s.Flush(t) })"),
+        "a cleanup uses",
+    ),
+    "result on a channel": (
+        in_a_test(
+            "ctx, done := EMPTY, make(chan error)",
+            "go func() { done <- Serve(ctx) }()",
+            "t.Cleanup(func() { must(t, <-done) })",
+        ),
+        "a cleanup uses",
+    ),
+    "named result": (
+        in_a_test(
+            "_, db := open(t)",
+            "t.Cleanup(db.Drop)",
+            rest=f"func open(t *testing.T) (n int, db *DB) {{\n\tdb = Open({CALL})\n\treturn\n}}\n",
+        ),
+        "a cleanup uses",
+    ),
+    "ready before it fails": (
+        in_a_test("go func() {", "close(ready)", "must(t, Serve(EMPTY))", "}()", "<-ready"),
+        "goroutine",
+    ),
+    "shared command": (in_a_test("root.SetContext(EMPTY)"), "stored"),
+    "field of a suite": ({"a_test.go": SUITE % ("TestA", f"s.db = Open(s.T(), {CALL})")}, "stored"),
+    "perhaps no suite": ({"a_test.go": SUITE % ("TestA", f"Ping({CALL})")}, "testify suite"),
+    "mock": (in_a_test("store.EXPECT().Get(EMPTY)", "Handle(store, EMPTY)"), "mock"),
+    "mock, not passed on": (in_a_test("ctx := EMPTY", 'm.On("Get", ctx)', "Handle(m)"), "mock"),
+    "mock in a helper": (
+        in_a_test("Handle(EMPTY)", rest=f'func expect(t *testing.T) {{ m.On("Get", {CALL}) }}\n'),
+        "mock",
+    ),
+    "expected value": (in_a_test("want := &Client{", "ctx: EMPTY,", "}"), "compared"),
+    "synctest": (
+        in_a_test("ctx := EMPTY", "synctest.Test(t, func(t *testing.T) { Wait(ctx) })"),
+        "synctest",
+    ),
+    "allocations": (in_a_test("testing.AllocsPerRun(9, func() { Ping(EMPTY) })"), "allocations"),
+    "optional handle": (in_a_test("if t != nil {", "}", "Ping(EMPTY)"), "handle that has no"),
+    "nil from TestMain": (
+        in_a_test("Ping(EMPTY)", rest="func TestMain(m *testing.M) { TestA(nil) }\n"),
+        "handle that has no",
+    ),
+    "OSS-Fuzz script": (
+        {"a_test.go": FUZZ, "ci/build.sh": "compile_native_go_fuzzer shop FuzzA a\n"},
+        "OSS-Fuzz",
+    ),
+    "ClusterFuzzLite": ({"a_test.go": FUZZ, ".clusterfuzzlite/Dockerfile": ""}, "OSS-Fuzz"),
+}
+MENDED = {
+    "fuzz target": {"a_test.go": FUZZ, "vendor/a/oss-fuzz.sh": "compile_native_go_fuzzer\n"},
+    "beside an OSS-Fuzz build": {"a_test.go": BEFORE, "oss-fuzz-build.sh": ""},
+    "unexported helper": {"fixture.go": BEFORE.replace("Test_a", "seed")},
+    "suite": {"a_test.go": SUITE % ("TestA", f"s.NoError(Ping({CALL}))")},
+    "suite's set-up": {"a_test.go": SUITE % ("SetupTest", f"s.db = Open({CALL})\n\ts.T().Log()")},
+    "mock of the one context": in_a_test("ctx := EMPTY", 'm.On("Get", ctx)', "Handle(ctx, m)"),
+    "bubble": in_a_test("synctest.Test(t, func(t *testing.T) { Wait(EMPTY) })"),
+    "package's Start": in_a_test("testing.Start(EMPTY)"),
+    "own Once": in_a_test("var once sync.Once", "once.Do(func() { Ping(EMPTY) })"),
+    "cancelled first": in_a_test(
+        "ctx, cancel := context.WithCancel(EMPTY)", "defer cancel()", "other.Start(t, ctx)"
+    ),
+    "over two lines": in_a_test("Ping(context.", "Background(", "))"),
 }
 
 
-@pytest.mark.parametrize("files", LEFT.values(), ids=LEFT)
-def test_left_alone(repo, files):
+@pytest.mark.parametrize(("files", "note"), LEFT.values(), ids=LEFT)
+def test_what_is_left_says_why(repo, files, note):
     repo.write(files)
-    assert repo.pawl(CHECK, "--all", "--fix").code == 1
+    findings = repo.pawl(CHECK, "--all", "--fix", "--format", "json").json["findings"]
+    assert {(one["fixable"], note in one["fix_note"]) for one in findings} == {(False, True)}
     assert {path: repo.read(path) for path in files} == files
+
+
+@pytest.mark.parametrize("files", MENDED.values(), ids=MENDED)
+def test_what_is_called_fixable_is_mended(repo, files):
+    repo.write(files)
+    [found] = repo.pawl(CHECK, "--all", "--format", "json").json["findings"]
+    assert found["fixable"]
+    assert repo.pawl(CHECK, "--all", "--fix").code == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "findings"),
+    [("Ping(ctx)", [True]), ("t.Cleanup(func() { Ping(ctx) })", []), ("shared = ctx", [False])],
+)
+def test_a_helper_in_another_package_of_the_repository_is_read(repo, body, findings):
+    repo.commit(
+        {
+            "internal/env/env.go": HEAD
+            + "func New(ctx context.Context, t *testing.T) { up(t, ctx) }",
+            "internal/env/up.go": HEAD + f"func up(t *testing.T, ctx context.Context) {{ {body} }}",
+        }
+    )
+    source = in_a_test("env.New(EMPTY, t)")["a_test.go"]
+    repo.stage({"a_test.go": source.replace('"testing"', '"testing"\n\t"shop/internal/env"')})
+    report = repo.pawl(CHECK, "--staged", "--format", "json").json
+    assert [found["fixable"] for found in report["findings"]] == findings
 
 
 def test_only_what_is_refused_is_rewritten(repo):

@@ -1,54 +1,92 @@
 """Refuses `context.Background()` and `context.TODO()` in Go tests.
 
-`search` has the `reader` describe each `call`, from parsed `code` and its `handles` and `cleanups`.
-For `--fix`, `fixes` follows each context's `flow` and `escapes` through its `package`, and
-`rewrite` edits the calls that are safe to change.
+`source` and `handles` read a file's structure. `calls` finds the empty contexts in it, `hazards`
+finds where a test's context would break something, and `flow` connects the two. `package` carries
+that between files, `search` gives the verdict and the advice, and `rewrite` is `--fix`.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
-from pawl.checks.go_test_context.options import Options
 from pawl.core.check import Check, Fact, Finding, Fix
-from pawl.core.options import TableOf
+from pawl.core.options import Flag, GlobList, Table, TableOf
 from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
+from pawl.text.globs import Globs
+from pawl.text.roles import is_foreign
+
+if TYPE_CHECKING:
+    from pawl.checks.go_test_context.search import Search
+
+
+class Options(Table):
+    strict = Flag("Refuse every call in scope, whatever surrounds it.", default=False)
+    scaffolding = GlobList("Further files to treat as test files.", default=[])
+    paths = GlobList("The Go files to read, in place of the default paths.").optional()
 
 
 def is_own_go_file(path: str) -> bool:
-    return path.endswith(".go") and "/vendor/" not in f"/{path}" and "/testdata/" not in f"/{path}"
+    return path.endswith(".go") and not is_foreign(path)
 
 
-def find(run: Run[Options], snapshot: Snapshot) -> Iterable[Finding]:
-    files = [path for path in run.files(snapshot) if path.endswith(".go")]
-    if not files:
-        return []
-    from pawl.checks.go_test_context.search import search
+def _search(run: Run[Options]) -> Search:
+    from pawl.checks.go_test_context.search import Search
 
-    return search(run, snapshot, files)
+    return run.shared(Search)
+
+
+def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:
+    paths = [path for path in run.files(tree) if path.endswith(".go")]
+    return _search(run).findings(tree, paths) if paths else []
+
+
+def mark_fixable(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Finding]:
+    refused = _search(run).refused
+    for finding in findings:
+        _, why_left = refused[finding.path, finding.line, finding.column]
+        yield finding._replace(fixable=not why_left, fix_note=why_left)
 
 
 def fix(run: Run[Options], findings: Sequence[Finding]) -> Mapping[str, Fix]:
-    from pawl.checks.go_test_context.fixes import fixes
+    from pawl.checks.go_test_context.rewrite import rewritten
 
-    return fixes(run, findings)
+    refused = _search(run).refused
+    handles = defaultdict[str, dict[int, str]](dict)
+    for finding in findings:
+        if finding.fixable:
+            call, _ = refused[finding.path, finding.line, finding.column]
+            handles[finding.path][call.number] = call.handle
+    return {path: partial(rewritten, of_file) for path, of_file in handles.items()}
 
 
 def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
-    from pawl.text.globs import Globs
-
     files = [path for path in run.files(run.target) if path.endswith(".go")]
     for glob in run.options.scaffolding.globs:
         if not any(map(Globs([glob]), files)):
             yield Fact(f"the scaffolding glob '{glob}' matches no Go file in scope", idle=True)
+    # Go itself ignores only `vendor` and `testdata`, so it runs the tests in other such folders.
+    skipped = []
+    for path in run.target.ending_in(("_test.go",)):
+        is_ignored_by_go = not {"vendor", "testdata"}.isdisjoint(path.split("/"))
+        if is_foreign(path) and not is_ignored_by_go and not run.in_scope(path):
+            skipped.append(path)
+    if skipped:
+        yield Fact(
+            "skips Go tests in vendored and fixture folders"
+            f" ({len(skipped)}, such as {skipped[0]}); set `paths` to check them"
+        )
 
 
 CHECK = Check(
     options=TableOf(Options),
     paths=is_own_go_file,
     paths_option="paths",
-    check_tree=find,
+    check_tree=check_tree,
+    mark_fixable=mark_fixable,
     fix=fix,
     status=status,
 )

@@ -1,40 +1,323 @@
-"""Follows a context from step to step, to learn whether anything could miss the empty one."""
+"""Follows a hazard backwards, from the code that has it to the empty contexts that feed that code.
+
+Hazards are rare and contexts are everywhere, so this way round most functions cost nothing.
+There are no types, so methods and fields are matched by name.
+"""
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-from pawl.checks.go_test_context.escapes import COMPARED, OUTLIVES, Step, Value, steps
-from pawl.checks.go_test_context.package import Package
+from pawl.checks.go_test_context.records import ARGUMENT, CLEANUP, RESULT, WHOLE, Hazard, Need
+from pawl.checks.go_test_context.source import (
+    Assignment,
+    Declaration,
+    Function,
+    GoFile,
+    Span,
+    Variable,
+    parameters_in,
+    root_of,
+    word_offsets,
+)
+
+#: These hold no context, whatever is assigned to them.
+PLAIN_NAMES = ("_", "err", "ok")
+_PLAIN_TYPE = r"[\[\].*]*(?:string|bool|byte|error|u?int\d*|float\d+|time\.\w+|\w+\.(?:T|B|F|TB))"
+# A name that is read: not a key, a parameter before its type, or the target of an assignment.
+_MENTION = r"(?:\.\s*)?\b[^\W\d]\w*+(?!:| [\w*\[][\w\]]|(?:, \w+){0,9} *:?=[^=])"
+_CONTEXT_NAME = r"(?:[cC]tx|[cC]ontext)\d*$|^ctx"
+_DERIVED = r"(?:\w+\.)?(?:Background|TODO|With(?:Cancel|Timeout|Deadline|Value)\w*)\("
+_KEYED_VALUE = re.compile(rf": *(?={_DERIVED}|func\b|\w*[cC]tx\b)")
+_CLOSING = r"\w[\w.]*\.(?:Close|Stop|Shutdown|Disconnect|Release|Rollback|Cancel|Kill|Wait)"
+
+
+class Trail(NamedTuple):
+    """A hazard on its way through one declaration."""
+
+    declaration: Declaration
+    hazard: Hazard
+    #: If given, the body of a function that it does not leave for outer variables or for callers.
+    within: Span | None = None
+
+    def indirect(self) -> Trail:
+        return self._replace(hazard=Hazard(self.hazard.reason))
+
+
+class Step(NamedTuple):
+    """Code whose contexts have a hazard."""
+
+    trail: Trail
+    span: Span
+    #: The functions that it calls run with the hazard. Otherwise only their results have it.
+    runs: bool = False
+    #: Which result of a call is meant.
+    place: int = 0
+
+
+def names_a_context(name: str) -> bool:
+    return re.search(_CONTEXT_NAME, name) is not None
 
 
 class Flow:
-    """Where the contexts of one package go. Its tests share what is known of their callees."""
+    """The hazards of one file's calls, and what the file's hazards need from its package."""
 
-    def __init__(self, package: Package) -> None:
-        self._package = package
-        self._sources = defaultdict[Step, list[Value]](list)
-        self._followed: set[Value] = set()
-        self._leading_to: dict[str, set[Value]] = {OUTLIVES: set(), COMPARED: set()}
+    def __init__(
+        self,
+        file: GoFile,
+        calls: Mapping[Declaration, Sequence[Span]],
+        with_contexts: Sequence[Declaration],
+    ) -> None:
+        self._file = file
+        self._calls = calls
+        self._with_contexts = with_contexts
+        self._followed: set[Step | Need] = set()
+        self._followed_variables: set[tuple[Trail, Variable]] = set()
+        #: For each call, the hazards of its context, and the reasons for which it is made late.
+        self.hazards = defaultdict[tuple[Declaration, Span], set[Hazard]](set)
+        self.made_late = defaultdict[tuple[Declaration, Span], set[str]](set)
+        self.needs: set[Need] = set()
 
-    def fates(self, context: Value) -> set[str]:
-        """Which of OUTLIVES and COMPARED may become of a context."""
-        pending = [context]
+    def follow(self, start: Step | Need) -> None:
+        pending = [start]
         while pending:
-            value = pending.pop()
-            for step in steps(self._package, value):
-                self._link(value, step)
-                if isinstance(step, Value) and step not in self._followed:
-                    self._followed.add(step)
-                    pending.append(step)
-        return {fate for fate, values in self._leading_to.items() if context in values}
+            item = pending.pop()
+            if item in self._followed:
+                continue
+            self._followed.add(item)
+            if isinstance(item, Need):
+                self.needs.add(item)
+                pending += self._meet(item)
+            else:
+                self._mark_calls(item)
+                pending += self._sources(item)
 
-    def _link(self, value: Value, step: Step) -> None:
-        """The fates of a step pass back to the value, and to all that leads to that."""
-        self._sources[step].append(value)
-        for fate, known in self._leading_to.items():
-            pending = [value] if step == fate or step in known else []
-            while pending:
-                if (source := pending.pop()) not in known:
-                    known.add(source)
-                    pending += self._sources[source]
+    # Inside a declaration
+
+    def _mark_calls(self, step: Step) -> None:
+        declaration, hazard, _ = step.trail
+        calls = self._calls.get(declaration, [])
+        first, last = (bisect_left(calls, (offset,)) for offset in step.span)
+        for call in calls[first:last]:
+            self.hazards[declaration, call].add(hazard)
+            if step.runs:
+                self.made_late[declaration, call].add(hazard.reason)
+
+    def _sources(self, step: Step) -> Iterator[Step | Need]:
+        """Where the names in a piece of code get their values."""
+        declaration, hazard, _ = step.trail
+        for mention in re.compile(_MENTION).finditer(declaration.code, *step.span):
+            name = "".join(mention[0].split())
+            if name in PLAIN_NAMES or _is_harmless(step, mention.start()):
+                continue
+            is_called = declaration.code.startswith("(", mention.end())
+            is_called = is_called or (step.runs and mention.span() == step.span)  # A callback.
+            if variable := declaration.variable(name, mention.start()):
+                if not step.span.start < variable.scope.start < step.span.end:
+                    yield from self._variable_sources(step.trail, variable)
+            # Most members and package-level variables have nothing to do with the context, and a
+            # value that is stored in one is a hazard of its own.
+            elif hazard.is_direct or (is_called and not name.startswith(".")):
+                if is_called and not step.runs:
+                    yield Need(name, RESULT, step.place, hazard)
+                else:
+                    yield Need(name, WHOLE, 0, hazard)
+
+    def _variable_sources(self, trail: Trail, variable: Variable) -> Iterator[Step | Need]:
+        is_outside = trail.within and variable.scope.start < trail.within.start
+        if is_outside or (trail, variable) in self._followed_variables:
+            return
+        self._followed_variables.add((trail, variable))
+        if variable.function and variable.function.body != trail.within:
+            yield from _callers(trail, variable.name, variable.function)
+        for assignment in trail.declaration.assignments_of(variable.name, variable):
+            yield from assigned(trail, variable.name, assignment)
+
+    # From one declaration to another
+
+    def _meet(self, need: Need) -> Iterator[Step | Need]:
+        """The code in this file that gives a package-level name what is needed of it."""
+        if need.part == ARGUMENT:
+            for declaration, bracket in self._call_sites.get(need.name.lstrip("."), ()):
+                yield from _passed(declaration, bracket, need)
+            return
+        for declaration in self._functions.get(need.name, ()):
+            for function in declaration.functions[:1]:
+                # Its arguments were followed at the one call that matters.
+                trail = Trail(declaration, need.hazard, within=function.body)
+                if need.part == WHOLE:
+                    yield Step(trail, function.body, runs=True)
+                else:
+                    yield from _returned(trail, function, need.place)
+        for declaration, assignment in self._stores.get(need.name, ()):
+            yield from _stored(Trail(declaration, need.hazard), need.name, assignment)
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The package-level names whose needs this file can meet."""
+        return frozenset(self._functions.keys() | self._stores.keys())
+
+    @cached_property
+    def _functions(self) -> dict[str, list[Declaration]]:
+        found: dict[str, list[Declaration]] = {}
+        for declaration in self._file.declarations:
+            if declaration.name:
+                found.setdefault(_package_level_name(declaration), []).append(declaration)
+        return found
+
+    @cached_property
+    def _stores(self) -> dict[str, list[tuple[Declaration, Assignment]]]:
+        """The assignments to fields, and to what may be package-level variables."""
+        found: dict[str, list[tuple[Declaration, Assignment]]] = {}
+        for declaration in self._with_contexts:
+            for name, assignment in _stores_in(declaration):
+                found.setdefault(name, []).append((declaration, assignment))
+        return found
+
+    @cached_property
+    def _call_sites(self) -> dict[str, list[tuple[Declaration, int]]]:
+        """The opening bracket of each call, by the last word of what it calls."""
+        found: dict[str, list[tuple[Declaration, int]]] = {}
+        for declaration in self._file.declarations:
+            body = declaration.code.find("{") if declaration.name else 0
+            for name in re.compile(r"\b\w++(?=\()").finditer(declaration.code, body):
+                found.setdefault(name[0], []).append((declaration, name.end()))
+        return found
+
+
+def _package_level_name(declaration: Declaration) -> str:
+    return f".{declaration.name}" if declaration.receiver else declaration.name
+
+
+def _stores_in(declaration: Declaration) -> Iterator[tuple[str, Assignment]]:
+    for assignment in declaration.assignments:
+        if assignment.operator == "=":
+            for target in assignment.targets:
+                _, dot, field = target.rpartition(".")
+                yield dot + field if dot else root_of(target), assignment
+    for colon in _KEYED_VALUE.finditer(declaration.code):
+        key = "." + declaration.name_before(colon.start())
+        yield key, Assignment(colon.start(), "", [key], ":", colon.end())
+
+
+def _is_harmless(step: Step, mention: int) -> bool:
+    """A cleanup may put back a saved value, or close one and ignore the error."""
+    declaration, hazard, _ = step.trail
+    if hazard.reason != CLEANUP or not step.runs:
+        return False
+    code = declaration.code
+    before = declaration.before(mention)
+    if before.endswith(" =") and re.compile(r"\w+ *[\n}]").match(code, mention):
+        return True
+    is_checked = mention != step.span.start and before.endswith(("(", ",", "err =", ":="))
+    return not is_checked and re.compile(_CLOSING).match(code, mention) is not None
+
+
+def _passes_it_on(target: str, value: str) -> bool:
+    """Whether `target` gets the context itself, or a closure. Without types, names must tell."""
+    return names_a_context(target) or bool(re.match(rf"{_DERIVED}|func\b|[\w.]+$", value))
+
+
+def _value(trail: Trail, span: Span, target: str, place: int = 0) -> Iterator[Step | Need]:
+    """The steps for an expression that is assigned, passed or returned as `target`."""
+    value = trail.declaration.text(span)
+    if not _passes_it_on(target, value):
+        if helper := re.match(r"\w+(?=\()", value):
+            yield Need(helper[0], RESULT, place, trail.hazard)  # Its `return` will tell.
+        trail = trail.indirect()
+    yield Step(trail, span, runs=value.startswith("func("), place=place)
+
+
+def assigned(trail: Trail, name: str, assignment: Assignment) -> Iterator[Step | Need]:
+    """The steps for what an assignment gives to the variable or the field `name`."""
+    whole = trail.declaration.value(assignment)
+    if assignment.is_method_call:
+        yield Step(trail.indirect(), whole)
+        return
+    values = trail.declaration.items(whole)
+    for place, target in enumerate(assignment.targets):
+        if not (target.endswith(name) if name.startswith(".") else root_of(target) == name):
+            continue
+        if len(values) == len(assignment.targets):
+            yield from _value(trail, values[place], target)
+        elif place == 0 or not re.match(_DERIVED, trail.declaration.text(whole)):  # Not `cancel`.
+            yield from _value(trail, whole, target, place)
+
+
+def _stored(trail: Trail, name: str, assignment: Assignment) -> Iterator[Step | Need]:
+    declaration = trail.declaration
+    if not name.startswith("."):
+        if not declaration.variable(name, declaration.value(assignment).end):
+            yield from assigned(trail, name, assignment)
+        return
+    # Any struct may have a field of this name, so only a context or a closure in it counts.
+    value = declaration.extent(assignment.value_start, ",;\n")
+    if not _passes_it_on(name, declaration.text(value)):
+        return
+    if assignment.operator == ":":
+        yield from _value(trail, value, name)
+    else:
+        yield from assigned(trail, name, assignment)
+
+
+def _returned(trail: Trail, function: Function, place: int) -> Iterator[Step | Need]:
+    declaration = trail.declaration
+    results = parameters_in(function.results)
+    if not results:
+        return
+    place = min(place, len(results) - 1)
+    name, type_name = results[place]
+    if re.fullmatch(_PLAIN_TYPE, type_name):
+        return
+    for assignment in declaration.assignments_to.get(name, ()):
+        yield from assigned(trail, name, assignment)
+    for keyword in word_offsets("return", declaration.code):
+        if declaration.functions_around(keyword) != [function]:
+            continue
+        values = declaration.items(declaration.extent(keyword + len("return")))
+        if len(values) == len(results):
+            yield from _value(trail, values[place], type_name)
+        elif values:
+            yield from _value(trail, values[0], type_name, place)
+
+
+def _callers(trail: Trail, name: str, function: Function) -> Iterator[Step | Need]:
+    """A parameter gets its value from whatever calls the function."""
+    declaration = trail.declaration
+    callee = _name_of(declaration, function)
+    if declaration.receiver and declaration.receiver.name == name:
+        yield Need(callee, ARGUMENT, -1, trail.indirect().hazard)
+    for place, parameter in enumerate(function.parameters):
+        if parameter.name != name or re.fullmatch(_PLAIN_TYPE, parameter.type):
+            continue
+        passes_it_on = parameter.type.endswith("Context") or "func(" in parameter.type
+        hazard = trail.hazard if passes_it_on else trail.indirect().hazard
+        need = Need(callee, ARGUMENT, place, hazard, parameter.type.startswith("..."))
+        if declaration.code.startswith("}(", function.body.end):
+            yield from _passed(declaration, function.body.end + 1, need)
+        elif callee:
+            yield need
+
+
+def _name_of(declaration: Declaration, function: Function) -> str:
+    """A closure goes by the variable or the key that it is assigned to, if there is one."""
+    if declaration.name and function is declaration.functions[0]:
+        return _package_level_name(declaration)
+    target = re.search(r"(\w+) *(?::=|=|:)$", declaration.before(function.start))
+    return target[1] if target else ""
+
+
+def _passed(declaration: Declaration, bracket: int, need: Need) -> Iterator[Step | Need]:
+    trail = Trail(declaration, need.hazard)
+    if need.place < 0:
+        line_start = declaration.code.rfind("\n", 0, bracket)
+        yield Step(trail, Span(line_start, declaration.code.rfind(".", line_start, bracket)))
+        return
+    arguments = declaration.items(declaration.inside(bracket))[need.place :]
+    for argument in arguments if need.is_variadic else arguments[:1]:
+        yield from _value(trail, argument, "ctx")

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
-from tree_sitter import Node
-
-from pawl.checks.go_test_context.code import Code, callee_name, receiver_of
-from pawl.checks.go_test_context.scopes import FUNCTIONS, field, is_niladic
-from pawl.text.syntax import field_text, items, text_of
+from pawl.checks.go_test_context.source import Declaration, Function, GoFile, word_offsets
 
 SUITE = "suite"
-_POINTED_TO = ("T", "B", "F", "M")
-_RUNNERS = ("Run", "RunParallel", "Fuzz")
-_SUITE_METHODS = rb"\.(?:T|Require|Assert)\(\)"
 _RUN_BY_SUITE = r"Test(?![a-z])|(?:Setup|TearDown)(?:Suite|Test|SubTest)$"
+_SUITE_METHODS = ("T()", "Require()", "Assert()", "NoError(")
+_STRUCT = r"(\w+)(?:\[[^\]\n]*\])? +struct *\{([^{}]*)"
+_EMBEDDED_FIELD = r"(?:^|[\n;])\s*\*?([\w.]+)(?:\[[^\]\n]*\])?[ \t\"]*(?=$|[\n;])"
 
 
 class Handle(NamedTuple):
@@ -24,94 +20,87 @@ class Handle(NamedTuple):
     kind: str
     #: How to write it at this place. Empty when it has no name, or another variable hides it.
     spelling: str
-    function: Node
+    function: Function
 
 
-def testing_type(code: Code, parameter: Node) -> str:
-    """T for a `*testing.T`, and likewise B, F, M and TB. Empty for any other parameter."""
-    written = field(parameter, "type")
-    if not written or parameter.type != "parameter_declaration":
-        return ""
-    if written.type == "pointer_type":
-        name = code.member(items(written)[0], "testing")
-        return name if name in _POINTED_TO else ""
-    return "TB" if code.member(written, "testing") == "TB" else ""
+class Handles:
+    """Finds the handles of one file."""
 
+    def __init__(self, file: GoFile) -> None:
+        self._file = file
+        #: The kind of handle that each type is, as this file spells it.
+        self.kinds: dict[str, str] = {}
+        for prefix in file.prefixes["testing"]:
+            self.kinds |= {f"*{prefix}{kind}": kind for kind in "TBF"}
+            self.kinds[f"{prefix}TB"] = "TB"
+        self._is_suite_method: dict[Declaration, bool] = {}
 
-def handles(code: Code, place: Node) -> list[Handle]:
-    """The handles in scope, innermost first."""
-    found: list[Handle] = []
-    for function in code.ancestors(place):
-        if function.type not in FUNCTIONS:
-            continue
-        for kind, parameter in _handle_parameters(code, function):
-            if kind == "F" and any(inner.kind == "T" for inner in found):
-                continue  # Inside a fuzz target, the methods of `f` are off limits.
-            names = parameter.children_by_field_name("name")
-            seen = (text_of(name) for name in names if code.local(text_of(name), place) == name)
-            name = next((name for name in seen if name != "_"), "")
-            found.append(Handle(kind, f"{name}.T()" if name and kind == SUITE else name, function))
-    return found
+    def in_scope(self, declaration: Declaration, offset: int) -> list[Handle]:
+        """Innermost first."""
+        found: list[Handle] = []
+        for function in declaration.functions_around(offset):
+            for name, kind in self.parameters(declaration, function):
+                if kind == "F" and found:
+                    continue  # Inside a fuzz target, the methods of `f` panic.
+                variable = declaration.variable(name, offset) if name not in ("", "_") else None
+                if not variable or variable.function is not function:
+                    found.append(Handle(kind, "", function))
+                else:
+                    found.append(Handle(kind, f"{name}.T()" if kind == SUITE else name, function))
+        return found
 
+    def parameters(self, declaration: Declaration, function: Function) -> list[tuple[str, str]]:
+        """The name and kind of each handle that a function takes."""
+        kinds = self.kinds
+        found = [(one.name, kinds[one.type]) for one in function.parameters if one.type in kinds]
+        receiver = declaration.receiver
+        if receiver and function is declaration.functions[0] and self.is_suite_method(declaration):
+            found.append((receiver.name, SUITE))
+        return found
 
-def usable(in_scope: list[Handle]) -> Handle | None:
-    return next((handle for handle in in_scope if handle.spelling), None)
+    def is_suite_method(self, method: Declaration) -> bool:
+        """A suite's type is often declared in another file, but its methods give it away."""
+        if method not in self._is_suite_method:
+            takes_nothing = not (method.functions[0].parameters or method.functions[0].results)
+            is_run_by_suite = takes_nothing and re.match(_RUN_BY_SUITE, method.name)
+            self._is_suite_method[method] = bool(is_run_by_suite) or self._shows_suite(method)
+        return self._is_suite_method[method]
 
+    def _shows_suite(self, method: Declaration) -> bool:
+        assert method.receiver
+        name, type_name = method.receiver
+        if type_name in self._suite_types:
+            return True
+        uses = word_offsets(name, method.code) if name else ()
+        return any(method.code.startswith(_SUITE_METHODS, use + len(name) + 1) for use in uses)
 
-def is_subtest(code: Code, closure: Node) -> bool:
-    """Whether a function literal is given to a handle to run, as by `t.Run` or `f.Fuzz`."""
-    call, place = code.user(closure)
-    return place >= 0 and callee_name(call) in _RUNNERS and is_on_handle(code, call)
+    @cached_property
+    def proven_suites(self) -> set[str]:
+        """The types that surely have a `T()`. Other frameworks run methods named TestX too."""
+        methods = [one for one in self._file.declarations if one.receiver]
+        return {one.receiver.type for one in methods if one.receiver and self._shows_suite(one)}
 
+    @cached_property
+    def _suite_types(self) -> set[str]:
+        return self.types_embedding([f"{prefix}Suite" for prefix in self._file.prefixes["suite"]])
 
-def is_on_handle(code: Code, call: Node) -> bool:
-    receiver = text_of(receiver_of(call))
-    return bool(receiver) and any(receiver == handle.spelling for handle in handles(code, call))
+    def types_embedding(self, embedded: list[str]) -> set[str]:
+        """The file's struct types that embed any of these, directly or through another."""
+        found: set[str] = set()
+        pending = list(embedded)
+        while pending:
+            embedders = self._embedders.get(pending.pop(), set()) - found
+            found |= embedders
+            pending += embedders
+        return found
 
-
-def runs_in_place(code: Code, closure: Node) -> bool:
-    """Whether a function literal has surely finished by the time the test around it ends."""
-    call, place = code.user(closure)
-    is_called = call.type == "call_expression" and place < 0
-    return (is_called and code.user(call)[0].type != "go_statement") or is_subtest(code, closure)
-
-
-@lru_cache(maxsize=8)  # A function with many calls asks once for each.
-def _handle_parameters(code: Code, function: Node) -> list[tuple[str, Node]]:
-    typed = [(testing_type(code, one), one) for one in items(field(function, "parameters"))]
-    return [(kind, parameter) for kind, parameter in typed if kind not in ("", "M")] + [
-        (SUITE, receiver)
-        for receiver in items(field(function, "receiver"))
-        if _embeds_suite(code, type_name(receiver)) or _acts_as_suite(code, function, receiver)
-    ]
-
-
-def type_name(declaration: Node) -> str:
-    """The type of a receiver or a field, with no star and no type arguments."""
-    return field_text(declaration, "type").lstrip("* ").partition("[")[0]
-
-
-def _embeds_suite(code: Code, name: str) -> bool:
-    if "suite" not in code.imports:
-        return False
-    names = [name]
-    for one in names:
-        struct = code.types.get(one)
-        is_struct = struct and struct.type == "struct_type"
-        for member in items(items(struct)[0]) if is_struct else ():
-            if field(member, "name"):
+    @cached_property
+    def _embedders(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for declaration in self._file.declarations:
+            if declaration.name:
                 continue
-            if code.member(field(member, "type"), "suite") == "Suite":
-                return True
-            if type_name(member) not in names:
-                names.append(type_name(member))
-    return False
-
-
-def _acts_as_suite(code: Code, method: Node, receiver: Node) -> bool:
-    """A suite's type is often declared in another file, but its methods give it away."""
-    if re.match(_RUN_BY_SUITE, field_text(method, "name")) and is_niladic(method):
-        return True
-    name = field_text(receiver, "name").encode()
-    pattern = re.compile(rb"(?<![\w.])" + re.escape(name) + _SUITE_METHODS)
-    return bool(name and pattern.search(code.source, method.start_byte, code.end_of(method)))
+            for name, fields in re.findall(rf"\b{_STRUCT}", declaration.code):
+                for embedded in re.findall(_EMBEDDED_FIELD, fields):
+                    found.setdefault(embedded, set()).add(name)
+        return found

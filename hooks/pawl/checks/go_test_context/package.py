@@ -1,75 +1,195 @@
-"""Finds the functions that a call may run, among the Go files of one folder."""
+"""Reads Go files together with the rest of their packages.
+
+Each file is summarized alone, so that the cache can keep it. One that can meet another file's
+needs is then read again with them, until nothing new is learnt.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
+from pawl.checks.go_test_context.records import ARGUMENT, Need, Summary
+from pawl.core.run import Run
+from pawl.errors import CannotCheck
+from pawl.git.snapshot import Snapshot, TooLarge
+from pawl.text import go
+from pawl.text.lines import decode
+from pawl.text.paths import folder_of
+from pawl.text.roles import is_foreign
 
-from pawl.checks.go_test_context.code import Code, Variable, callee_name, receiver_of
-from pawl.checks.go_test_context.identity import declared_names
-from pawl.checks.go_test_context.scopes import field
-from pawl.text.syntax import field_text, items, text_of
+if TYPE_CHECKING:
+    from pawl.checks.go_test_context import Options
 
-Function = tuple[Code, Node]
-
-
-class Package:
-    """A file is parsed when one of its functions is first asked for."""
-
-    def __init__(self, texts: Mapping[str, str]) -> None:
-        self._texts = texts
-        self._unparsed = defaultdict[str, list[str]](list)
-        self._functions = defaultdict[str, list[Function]](list)
-        self._parsed: set[str] = set()
-        self._held: dict[tuple[Code, Variable], list[Function]] = {}
-        for path, text in texts.items():
-            for name in declared_names(text):
-                self._unparsed[name.rpartition(".")[2]].append(path)
-
-    def callees(self, code: Code, call: Node) -> list[Function]:
-        """Without types, every method of that name may be the one."""
-        target, receiver = field(call, "function"), receiver_of(call)
-        if not target or code.called(call, "context"):
-            return []
-        if target.type == "func_literal":
-            return [(code, target)]
-        if not receiver:
-            variable = code.variable(target)
-            return self._held_by(code, variable) if variable else []
-        if receiver.type == "identifier" and not code.local(text_of(receiver), receiver):
-            # A package-level variable, or this package as its external tests see it.
-            return self._named(callee_name(call))
-        return self._of_kind("method_declaration", callee_name(call))
-
-    def _held_by(self, code: Code, variable: Variable) -> list[Function]:
-        if (code, variable) not in self._held:
-            found = [(code, closure) for closure in _closures_in(code, variable)]
-            if isinstance(variable, str):
-                found += self._of_kind("function_declaration", variable)
-            self._held[code, variable] = found
-        return self._held[code, variable]
-
-    def _of_kind(self, kind: str, name: str) -> list[Function]:
-        return [(code, function) for code, function in self._named(name) if function.type == kind]
-
-    def _named(self, name: str) -> list[Function]:
-        for path in self._unparsed.pop(name, ()):
-            if path not in self._parsed:
-                self._parsed.add(path)
-                code = Code(path, self._texts[path].encode())
-                for node in code.root.named_children:
-                    if field(node, "body"):
-                        self._functions[field_text(node, "name")].append((code, node))
-        return self._functions[name]
+_CALLS = ("Background(", "TODO(")
+# A file with none of these holds no call, and starts no hazard.
+_PREFILTER = ("ontext", "Cleanup", "/ginkgo", "go func", ".Do(", "TestMain", ".T{}", "new(test")
+Summaries = dict[str, Summary]
 
 
-def _closures_in(code: Code, variable: Variable) -> Iterator[Node]:
-    """The function literals that the file assigns to a variable."""
-    declaration = [variable] if isinstance(variable, Node) else []
-    for name in declaration + code.references(variable):
-        user, _ = code.user(name)
-        for value in items(field(user, "right") or field(user, "value")):
-            if value.type == "func_literal" and name in code.assigned_to(value):
-                yield value
+class Packages:
+    """Both sides of a change are judged by the target's needs, so only its packages are read."""
+
+    def __init__(self, run: Run[Options]) -> None:
+        self._run = run
+        #: By folder: what its test code needs, and the names that it and its helper packages have.
+        self._needs = defaultdict[str, set[Need]](set)
+        self.names = defaultdict[str, set[str]](set)
+
+    def read(self, snapshot: Snapshot, paths: Sequence[str]) -> Summaries:
+        """The summary of each of the files that holds a call."""
+        summaries = self._scan(snapshot, paths, must_read=True)
+        with_calls = [path for path, summary in summaries.items() if summary.calls]
+        folders = set(map(folder_of, with_calls))
+        summaries = {path: one for path, one in summaries.items() if folder_of(path) in folders}
+        if with_calls and snapshot is self._run.target:
+            neighbours = set(self._files_in(folders)).difference(paths)
+            summaries |= self._scan(snapshot, sorted(neighbours))
+            self._learn(summaries)
+            self._learn_from_helper_packages(summaries)
+        self._settle(snapshot, summaries)
+        return {path: summaries[path] for path in with_calls}
+
+    @cached_property
+    def _go_files(self) -> dict[str, list[str]]:
+        by_folder: dict[str, list[str]] = {}
+        for path in self._run.target.ending_in((".go",)):
+            by_folder.setdefault(folder_of(path), []).append(path)
+        return by_folder
+
+    def _files_in(self, folders: Iterable[str]) -> list[str]:
+        paths = [path for folder in folders for path in self._go_files.get(folder, ())]
+        return [path for path in paths if not self._run.is_excluded(path)]
+
+    def _learn(self, summaries: Summaries) -> None:
+        for path, summary in summaries.items():
+            self._needs[folder_of(path)] |= summary.needs
+            self.names[folder_of(path)] |= summary.names
+
+    def _settle(self, snapshot: Snapshot, summaries: Summaries) -> None:
+        """Updates the summaries until each has met all of its package's needs that it can."""
+        asked: dict[str, set[Need]] = {}
+        while questions := self._new_questions(summaries, asked):
+            asked |= questions
+            answers = self._scan(snapshot, list(questions), questions)
+            summaries |= answers
+            if snapshot is self._run.target:
+                self._learn(answers)
+
+    def _new_questions(
+        self, summaries: Summaries, asked: Mapping[str, set[Need]]
+    ) -> dict[str, set[Need]]:
+        """The files that may meet a need that they have not been told of, with all their needs."""
+        by_name: dict[tuple[str, str], set[Need]] = {}
+        for folder in set(map(folder_of, summaries)):
+            for need in self._needs[folder]:
+                # Any file may call a function, so the needs of arguments go under no name.
+                name = "" if need.part == ARGUMENT else need.name
+                by_name.setdefault((folder, name), set()).add(need)
+        questions = {}
+        for path, summary in summaries.items():
+            folder = folder_of(path)
+            needs: set[Need] = set()
+            for name in ("", *summary.names):
+                needs.update(by_name.get((folder, name), ()))
+            if new := needs.difference(summary.needs, asked.get(path, ())):
+                questions[path] = new.union(asked.get(path, ()))
+        return questions
+
+    # Helpers such as `testutil.NewDB(ctx, t)`, in other packages of the repository
+
+    def _learn_from_helper_packages(self, summaries: Summaries) -> None:
+        wanted = defaultdict[str, set[str]](set)
+        imports = defaultdict[str, set[str]](set)
+        for path, summary in summaries.items():
+            imports[folder_of(path)] |= summary.imports
+            for call in summary.calls:
+                wanted[folder_of(path)] |= call.given_to
+        imported = {one: self._folders_of(imports[one]) for one, names in wanted.items() if names}
+        files = self._files_in(set().union(*imported.values()))
+        helpers = self._scan(self._run.target, [one for one in files if not _is_go_test(one)])
+        self._learn(helpers)
+        self._settle(self._run.target, helpers)
+        for path, helper in helpers.items():
+            for folder, helper_folders in imported.items():
+                if folder_of(path) in helper_folders:
+                    self._adopt(folder, helper, wanted[folder])
+
+    def _adopt(self, folder: str, helper: Summary, names: Collection[str]) -> None:
+        self.names[folder].update(f".{name.lstrip('.')}" for name in helper.names)
+        for need in helper.needs:
+            if need.part == ARGUMENT and need.name.lstrip(".") in names:
+                self._needs[folder].add(need)
+
+    def _folders_of(self, import_paths: Iterable[str]) -> set[str]:
+        """The repository's folders that these imports may mean, by how their paths end."""
+        folders = set()
+        for import_path in import_paths:
+            ending = import_path
+            while ending := ending.partition("/")[2]:
+                if ending in self._go_files and not is_foreign(f"{ending}/"):
+                    folders.add(ending)
+                    break
+        return folders
+
+    # Reading
+
+    def _scan(
+        self,
+        snapshot: Snapshot,
+        paths: Sequence[str],
+        questions: Mapping[str, set[Need]] | None = None,
+        must_read: bool = False,
+    ) -> Summaries:
+        if not paths:
+            return {}
+        needs_of = questions or {}
+
+        def read(path: str, data: bytes) -> Summary | None:
+            return _summarize(decode(data), self._is_test_file(path), needs_of.get(path, ()))
+
+        def variant(path: str) -> str:
+            return repr((self._is_test_file(path), sorted(needs_of.get(path, ()))))
+
+        results, failures = self._run.scan(
+            snapshot, paths, read, cache_as="summary", variant=variant, prefilter=_CALLS
+        )
+        for path, reason in failures.items():
+            if must_read and self._may_hold_a_finding(snapshot, path):
+                self._run.cannot_check(snapshot, reason)
+        return {path: summary for path, summary in results.items() if summary}
+
+    def _is_test_file(self, path: str) -> bool:
+        return _is_go_test(path) or self._run.options.scaffolding(path)
+
+    def _may_hold_a_finding(self, snapshot: Snapshot, path: str) -> bool:
+        """For a file that is past a limit. If it cannot, it blocks nothing."""
+        try:
+            text = snapshot.text(path)
+        except TooLarge as error:
+            return _is_test_code(decode(error.start), self._is_test_file(path))
+        except CannotCheck:
+            return True
+        return any(call in text for call in _CALLS)
+
+
+def _is_go_test(path: str) -> bool:
+    return path.endswith("_test.go")
+
+
+def _is_test_code(text: str, is_test_file: bool) -> bool:
+    return (is_test_file or '"testing"' in text) and not go.is_generated(text)
+
+
+def _summarize(text: str, is_test_file: bool, needs: Collection[Need]) -> Summary | None:
+    """None when the file has nothing to say, or nothing to add about `needs`."""
+    if not _is_test_code(text, is_test_file):
+        return None
+    words = [need.name.lstrip(".") for need in needs] or _PREFILTER
+    if not any(word in text for word in words):
+        return None
+    from pawl.checks.go_test_context.calls import Reader
+
+    return Reader(text, is_test_file).summary(needs)

@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
-from tree_sitter import Node
-
-from pawl.checks.go_test_context.code import Code
-from pawl.checks.go_test_context.scopes import field
-from pawl.text.syntax import captures, items, text_of
+from pawl.checks.go_test_context.calls import empty_contexts
+from pawl.checks.go_test_context.source import GoFile, Span, word_offsets
+from pawl.text import go
+from pawl.text.lines import Lines
 
 # What a dot import of the package declares.
 _EXPORTED = (
@@ -19,91 +18,101 @@ _EXPORTED = (
     " WithValue WithoutCancel"
 )
 #: The lines of a file, by number from 0. Removed ones are left out.
-Rows = dict[int, bytes]
+Rows = dict[int, str]
 
 
-def rewritten(code: Code, replacements: Mapping[Node, str]) -> bytes:
-    calls = {call: text for call, text in replacements.items() if b"\n" not in (call.text or b"")}
-    if not calls:
-        return code.source
-    edits = calls | dict.fromkeys(_unused_imports(code, set(calls)), "")
-    before = code.source.split(b"\n")
-    rows = dict(enumerate(before))
-    for node in sorted(edits, key=lambda node: -node.start_byte):
-        if edits[node]:
-            (row, start), (_, end) = node.start_point, node.end_point
-            rows[row] = rows[row][:start] + edits[node].encode() + rows[row][end:]
-        else:
-            _remove(rows, node)
-    _realign_comments(code, before, rows)
-    return b"\n".join(rows.values())
+def rewritten(handles: Mapping[int, str], text: str) -> str:
+    """`handles` gives the handle to use for each call, by the call's number in the file."""
+    file = GoFile(text)
+    pieces = []
+    done = 0
+    for number, (declaration, span) in enumerate(empty_contexts(file)):
+        if number in handles:
+            start, end = declaration.start + span.start, declaration.start + span.end
+            pieces += [text[done:start], _replaced(text[start:end], handles[number])]
+            done = end
+    new = GoFile("".join(pieces) + text[done:])
+    rows = dict(enumerate(new.text.split("\n")))
+    for one in reversed(new.imports.get("context", [])):
+        if _is_used(file, one) and not _is_used(new, one):
+            _remove(rows, new.text, _import_span(new, one))
+    _realign_comments(file, rows)
+    return "\n".join(rows.values())
 
 
-def _unused_imports(code: Code, replaced: set[Node]) -> Iterator[Node]:
-    for name, spec in code.imports["context"].items():
-        words = _EXPORTED.split() if name == "." else [name]
-        mentions = (mention for word in words for mention in code.mentions(word))
-        uses = [mention for mention in mentions if _is_import(code, mention, name == ".")]
-        if uses and all(replaced.intersection(code.ancestors(use)) for use in uses):
-            parent = code.ancestors(spec)[0]
-            if parent.type == "import_declaration":
-                yield parent
-            else:
-                yield spec if len(items(parent)) > 1 else code.ancestors(parent)[0]
+def _replaced(call: str, handle: str) -> str:
+    """Only the names change, so a call that is spread over several lines stays so."""
+    return re.sub(r"^(?:\w+\s*\.(\s*))?\w+", lambda name: f"{handle}.{name[1] or ''}Context", call)
 
 
-def _is_import(code: Code, mention: Node, is_dotted: bool) -> bool:
-    """Whether the mention is a use of an imported name."""
-    parent, *above = code.ancestors(mention)
-    if code.local(text_of(mention), mention):
-        return False
-    if parent.type in ("selector_expression", "qualified_type"):
-        return parent.named_child(0) == mention
-    is_key = bool(above) and field(above[0], "key") == parent and text_of(mention) == "Context"
-    return is_dotted and mention.type != "field_identifier" and not is_key
+def _is_used(file: GoFile, one: go.Import) -> bool:
+    is_dotted = one.alias == "."
+    names = _EXPORTED.split() if is_dotted else [one.alias or "context"]
+    for declaration in file.declarations[1:]:
+        for name in names:
+            for offset in word_offsets(name, declaration.code):
+                after = declaration.code[offset + len(name) :][:80].lstrip(" ")
+                # With a dot import, the name of a field or a key is no use of the package.
+                is_use = not re.match(r":|\w", after) if is_dotted else after.startswith(".")
+                is_member = declaration.code[offset - 1] == "." != declaration.code[offset - 2]
+                if is_use and not is_member and not declaration.variable(name, offset):
+                    return True
+    return False
 
 
-def _remove(rows: Rows, node: Node) -> None:
+def _import_span(file: GoFile, one: go.Import) -> Span:
+    """The import, with its keyword and brackets if it is alone in them."""
+    alone = re.compile(r'import\s*(?:\(\s*[\w. ]*"+[\s;]*\)|[\w. ]*"+)')
+    declaration = alone.match(file.code, file.code.rfind("import", 0, one.start))
+    return Span(*declaration.span()) if declaration else Span(one.start, one.end)
+
+
+def _remove(rows: Rows, text: str, span: Span) -> None:
     """Removes an import with its own comment, and a blank line that this would leave over."""
-    (first, start), (last, end) = node.start_point, node.end_point
-    rest = rows[first][:start] + re.sub(rb"^[ \t]*;", b"", rows[last][end:])
+    lines = Lines(text)
+    (first, start), (last, end) = lines.position(span.start), lines.position(span.end)
+    first, last = first - 1, last - 1
+    rest = rows[first][: start - 1] + re.sub(r"^[ \t]*;", "", rows[last][end - 1 :])
     for row in range(first + 1, last + 1):
         del rows[row]
-    if not re.fullmatch(rb"\s*(?://.*|/\*.*\*/\s*)?", rest):
+    if not re.fullmatch(r"\s*(?://.*|/\*.*\*/\s*)?", rest):
         rows[first] = rest
         return
     del rows[first]
-    above, below = rows.get(first - 1, b"").strip(), rows.get(last + 1, b"").strip()
-    if not below and (not above or above == b"import ("):
+    above, below = rows.get(first - 1, "").strip(), rows.get(last + 1, "").strip()
+    if not below and (not above or above == "import ("):
         rows.pop(last + 1, None)
-    elif not above and below == b")":
+    elif not above and below == ")":
         del rows[first - 1]
 
 
-def _realign_comments(code: Code, before: list[bytes], rows: Rows) -> None:
+def _realign_comments(old: GoFile, rows: Rows) -> None:
     """gofmt lines up the trailing comments of adjacent lines, one space past the longest."""
-    found = captures("go", "(comment) @comment", code.root).get("comment", ())
-    lengths = {
-        row: len(before[row]) - column
-        for row, column in sorted(tuple(comment.start_point) for comment in found)
-        if row in rows and before[row][:column].strip()
-    }
+    before = old.text.split("\n")
+    comments = dict(_trailing_comments(old, before))
 
     def column(row: int) -> tuple[int, int] | None:
-        if row not in lengths:
+        if row not in comments:
             return None
-        return len(before[row]) - len(before[row].lstrip()), _width(before[row][: -lengths[row]])
+        indent = len(before[row]) - len(before[row].lstrip())
+        return indent, len(before[row]) - len(comments[row])
 
     for place, group in groupby(list(rows), column):
         block = list(group)
-        touched = any(rows[n] != before[n] or {n - 1, n + 1} - rows.keys() for n in block)
-        if place and touched:
-            statements = {row: rows[row][: -lengths[row]].rstrip() for row in block}
-            widest = max(map(_width, statements.values()))
+        has_changed = any(rows[row] != before[row] for row in block)
+        lost_a_neighbour = block[0] - 1 not in rows or block[-1] + 1 not in rows
+        if place and (has_changed or lost_a_neighbour or block[-1] - block[0] >= len(block)):
+            statements = {row: rows[row].removesuffix(comments[row]).rstrip() for row in block}
+            widest = max(map(len, statements.values()))
             for row, statement in statements.items():
-                gap = b" " * (widest - _width(statement) + 1)
-                rows[row] = statement + gap + rows[row][-lengths[row] :]
+                rows[row] = f"{statement.ljust(widest)} {comments[row]}"
 
 
-def _width(text: bytes) -> int:
-    return len(text.decode(errors="replace"))
+def _trailing_comments(file: GoFile, lines: list[str]) -> Iterator[tuple[int, str]]:
+    offset = 0
+    for row, line in enumerate(lines):
+        code = file.code[offset : offset + len(line)].rstrip()
+        comment = line[len(code) :].lstrip()
+        if code and comment:
+            yield row, comment
+        offset += len(line) + 1

@@ -1,121 +1,193 @@
-"""Reads the Go files, and judges each call by what only the rest of the repository can tell."""
+"""Judges each call by what only the rest of the repository can tell, and words the advice."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from posixpath import join
+from typing import TYPE_CHECKING
 
-from pawl.checks.go_test_context import sieve
-from pawl.checks.go_test_context.call import Call
-from pawl.checks.go_test_context.identity import declared_names, identities
-from pawl.checks.go_test_context.options import Options
-from pawl.checks.go_test_context.versions import (
-    WITH_TEST_CONTEXT,
-    constraint_version,
-    module_versions,
-)
-from pawl.checks.go_test_context.wording import advice
+from pawl.checks.go_test_context import records
+from pawl.checks.go_test_context.package import Packages
+from pawl.checks.go_test_context.records import Call, Hazard, Summary
 from pawl.core.check import Finding
 from pawl.core.run import Run
-from pawl.git.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot, Sources
 from pawl.text import go
-from pawl.text.lines import decode
-from pawl.text.paths import folder_of
+from pawl.text.paths import folder_of, lineage
+from pawl.text.roles import is_foreign
 
-Calls = dict[str, list[Call]]
-Carriers = set[tuple[str, str]]
+if TYPE_CHECKING:
+    from pawl.checks.go_test_context import Options
+
+#: The first Go with `t.Context()`, as a minor version. It also stands for any later one.
+WITH_TEST_CONTEXT = 24
+_IN_CLEANUP = Hazard(records.CLEANUP, is_direct=True)
+_OUTLIVING = (
+    records.CLEANUP,
+    records.STORED,
+    records.GOROUTINE,
+    records.UNKNOWN_HELPER,
+    records.EXPORTED,
+)
+_OSS_FUZZ_WORDS = ("oss-fuzz", "clusterfuzzlite", "compile_native_go_fuzzer", "go-118-fuzz-build")
+_BUILD_FILES = (
+    "*.sh",
+    "*.bash",
+    "*.yml",
+    "*.yaml",
+    "*Dockerfile*",
+    "*Makefile",
+    "*go.mod",
+    "README*",
+)
+_OSS_FUZZ_PATHS = ("oss-fuzz", "oss_fuzz", "ossfuzz", "clusterfuzzlite")
 
 
-def search(run: Run[Options], snapshot: Snapshot, files: Sequence[str]) -> Iterator[Finding]:
-    strict = run.options.strict
-    calls = _read(run, snapshot, files, strict)
-    used = _used_by_cleanups(run, snapshot, calls)
-    # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
-    versions = module_versions(run.target, run.target.existing(calls))
-    staying = set() if snapshot is run.target else _still_declared(run, calls)
-    for path, found in calls.items():
+class Search:
+    """One run's work, shared by both sides of the change and by the fix."""
+
+    def __init__(self, run: Run[Options]) -> None:
+        self._run = run
+        self._packages = Packages(run)
+        #: The target's calls by path, line and column, each with why `--fix` leaves it, or "".
+        self.refused: dict[tuple[str, int, int], tuple[Call, str]] = {}
+
+    def findings(self, snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Finding]:
+        run = self._run
+        summaries = self._packages.read(snapshot, paths)
+        # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
+        versions = _module_versions(run.target, run.target.existing(summaries))
+        for path, summary in summaries.items():
+            version = max(versions.get(path, WITH_TEST_CONTEXT), summary.go_version)
+            obstacle = self._obstacle(summary, version)
+            for call in summary.calls:
+                if run.options.strict or not _is_accepted(call, obstacle):
+                    yield self._finding(snapshot, path, summary, call, obstacle)
+
+    def _finding(
+        self, snapshot: Snapshot, path: str, summary: Summary, call: Call, obstacle: str
+    ) -> Finding:
         folder = folder_of(path)
-        for call in found:
-            version = max(versions.get(path, WITH_TEST_CONTEXT), call.constraint)
-            is_best_on_offer = call.is_bounded and version < WITH_TEST_CONTEXT and not strict
-            if not is_best_on_offer and used[folder].isdisjoint(call.carriers):
-                message, help = advice(call, version, strict)
-                identity = identities(folder, call, (folder, call.owner) not in staying)
-                span = call.line, call.column, call.end_line, call.end_column
-                rule = f"context.{call.name}"
-                yield Finding("ERR_EMPTY_CONTEXT", path, message, help, identity, *span, rule)
+        note = obstacle or self._why_left(folder, call)
+        if snapshot is self._run.target:
+            self.refused[path, *call.span[:2]] = (call, note)
+        brief, help = _advice(call, summary, obstacle, note, self._run.options.strict)
+        message = f"{call.written}() is not the test's context; {brief}"
+        name = call.written.rpartition(".")[2]
+        identity: tuple[str, ...] = (f"{name} in {join(folder, call.owner)}",)
+        if snapshot is self._run.target or not self._is_still_declared(folder, call.owner):
+            # Its function may have been renamed, or its package moved.
+            identity += (f"{name} amid {call.surroundings}", f"{name} in {call.owner}")
+        return Finding(
+            "ERR_EMPTY_CONTEXT", path, message, help, identity, *call.span, f"context.{name}"
+        )
+
+    def _is_still_declared(self, folder: str, owner: str) -> bool:
+        """Such a function was not renamed, so a copy of its old body elsewhere is a new finding."""
+        return (folder, owner) in self._declared
+
+    @cached_property
+    def _declared(self) -> set[tuple[str, str]]:
+        run = self._run
+        changed = [path for path in run.files(run.target) if path.endswith(".go")]
+        found = set()
+        for path in changed:
+            for name in go.declared_names(Sources(run.target).text(path)):
+                found.add((folder_of(path), name))
+        return found
+
+    def _obstacle(self, summary: Summary, version: int) -> str:
+        """Why the file cannot call `t.Context()` at all, or ""."""
+        if version < WITH_TEST_CONTEXT:
+            return f"Go 1.{version} gives a test no context of its own"
+        if summary.has_fuzz_target and self._has_oss_fuzz_build:
+            return "OSS-Fuzz builds this file with a testing package that has no Context()"
+        return ""
+
+    @cached_property
+    def _has_oss_fuzz_build(self) -> bool:
+        target = self._run.target
+        paths = "\n".join(path for path in target.paths() if not is_foreign(path)).lower()
+        if any(word in paths for word in _OSS_FUZZ_PATHS):
+            return True
+        found = target.search(_OSS_FUZZ_WORDS, _BUILD_FILES, any_case=True)
+        return not all(map(is_foreign, found))
+
+    def _why_left(self, folder: str, call: Call) -> str:
+        if not call.has_handle:
+            return "no test handle is in scope"
+        if not call.handle:
+            return "the test's handle is unnamed or hidden"
+        if call.hazards:
+            reasons = {hazard.reason for hazard in call.hazards} - {records.SET_UP}
+            if reasons:
+                return min(reasons)
+        names = self._packages.names[folder]
+        if any(f".{name}" not in names for name in call.given_to):
+            return records.UNKNOWN_HELPER
+        return ""
 
 
-def _read(run: Run[Options], snapshot: Snapshot, files: Sequence[str], strict: bool) -> Calls:
-    def is_test_file(path: str) -> bool:
-        return path.endswith("_test.go") or run.options.scaffolding(path)
-
-    def read(path: str, data: bytes) -> list[tuple[object, ...]]:
-        text = decode(data)
-        if not (is_test_file(path) or 'testing"' in text):
-            return []
-        source = text.encode()
-        offsets = sieve.possible_calls(source)
-        if not offsets or sieve.is_generated(preamble := go.preamble(text)):
-            return []
-        from pawl.checks.go_test_context.reader import Reader
-
-        reader = Reader(path, source, constraint_version(preamble), is_test_file(path), strict)
-        return list(map(tuple, reader.calls(offsets)))
-
-    name = "strict calls" if strict else "calls"
-    found = run.read_files(
-        snapshot, files, read, cache_as=name, variant=lambda p: "t" * is_test_file(p)
-    )
-    return {path: list(map(Call._make, rows)) for path, rows in found.items() if rows}
+def _is_accepted(call: Call, obstacle: str) -> bool:
+    if call.is_exempt or _IN_CLEANUP in call.hazards:
+        return True
+    if call.is_bounded and obstacle:
+        return True  # It is the best context on offer.
+    reasons = {hazard.reason for hazard in call.hazards}
+    return records.SET_UP in reasons and not reasons.isdisjoint(_OUTLIVING)
 
 
-def _used_by_cleanups(run: Run[Options], snapshot: Snapshot, calls: Calls) -> dict[str, Carriers]:
-    """For each package, those of its calls' carriers that a cleanup in any of its files uses."""
-    asked, used = defaultdict[str, Carriers](set), defaultdict[str, Carriers](set)
-    for path, found in calls.items():
-        for call in found:
-            if call.carriers:
-                asked[folder_of(path)].update(call.carriers)
-    if not asked:
-        return used
+def _advice(
+    call: Call, summary: Summary, obstacle: str, note: str, strict: bool
+) -> tuple[str, str]:
+    """The end of the message, and the help. All of it compiles on the file's own Go."""
+    package = call.written[: call.written.rfind(".") + 1]
+    if summary.uses_ginkgo and not call.has_handle and _IN_CLEANUP not in call.hazards:
+        return (
+            "use the spec's context",
+            "Give the Ginkgo node that uses it a context, as in `func(ctx SpecContext)`."
+            " That context ends with its node, so do not keep it for another.",
+        )
+    if obstacle and strict:
+        return "pass a context in", f"{obstacle}, and `strict` accepts no derived one."
+    if obstacle:
+        return (
+            "derive a context that the test cancels",
+            f"{obstacle}. In the test, write `ctx, cancel :="
+            f" {package}WithCancel({package}Background())`, then `defer cancel()`, and use ctx.",
+        )
+    if not call.has_handle:
+        return (
+            "pass the test's context in",
+            "No test handle is in scope. Pass one in, or take a context.Context parameter"
+            " and have each test pass its t.Context().",
+        )
+    if not call.handle:
+        return (
+            "give the test's handle a name, and use its Context()",
+            "The handle is unnamed here, or another variable hides it."
+            " Give it a name of its own, such as t, and use t.Context().",
+        )
+    own = f"{call.handle}.Context()"
+    detached = f"{package}WithoutCancel({own})"
+    help = f"{own} ends with the test, so cleanup code needs {detached}."
+    if _IN_CLEANUP in call.hazards:
+        return f"use {detached}", help
+    if note in _OUTLIVING:
+        return f"use {own}, or {detached} if it must outlive the test", help
+    return f"use {own}", help
 
-    def read(path: str, data: bytes) -> list[tuple[str, str]]:
-        text = decode(data)
-        if not (named := sieve.possible_in_cleanups(text, asked[folder_of(path)])):
-            return []
-        from pawl.checks.go_test_context.cleanups import Cleanups
-        from pawl.checks.go_test_context.code import Code
 
-        cleanups = Cleanups(Code(path, text.encode()))
-        return [carrier for carrier in named if cleanups.follow([carrier])[0]]
-
-    questions = {folder: repr(sorted(carriers)) for folder, carriers in asked.items()}
-    package_files = [
-        path
-        for path in snapshot.paths()
-        if (path.endswith("_test.go") or path in calls)
-        and folder_of(path) in asked
-        and not run.is_excluded(path)
-    ]
-    answers = run.read_files(
-        snapshot,
-        package_files,
-        read,
-        cache_as="cleanups",
-        variant=lambda p: questions[folder_of(p)],
-    )
-    for path, carriers in answers.items():
-        used[folder_of(path)].update(carriers)
-    return used
-
-
-def _still_declared(run: Run[Options], base_calls: Calls) -> set[tuple[str, str]]:
-    """The folder and name of what the target declares near the base's calls.
-
-    Such a function was not renamed, so a copy of its old body elsewhere is a new finding.
-    """
-    folders = set(map(folder_of, base_calls))
-    nearby = [p for p in run.files(run.target) if p.endswith(".go") and folder_of(p) in folders]
-    names = run.read_files(run.target, nearby, lambda path, data: declared_names(decode(data)))
-    return {(folder_of(path), name) for path, declared in names.items() for name in declared}
+def _module_versions(snapshot: Snapshot, paths: Collection[str]) -> dict[str, int]:
+    """The Go version in each file's nearest go.mod."""
+    go_mods = {}
+    for folder in set(map(folder_of, paths)):
+        go_mods[folder] = [join(above, "go.mod") for above in lineage(folder)]
+    present = snapshot.existing({go_mod for above in go_mods.values() for go_mod in above})
+    declared = {go_mod: go.module_version(snapshot.text(go_mod)) for go_mod in present}
+    versions = {}
+    for path in paths:
+        found = [declared[go_mod] for go_mod in go_mods[folder_of(path)] if go_mod in declared]
+        versions[path] = found[0] if found else WITH_TEST_CONTEXT
+    return versions

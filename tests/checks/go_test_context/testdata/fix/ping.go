@@ -13,3 +13,5 @@ func (c *Client) Ping() error { return c.ctx.Err() }
 func (Client) WithContext(ctx context.Context) Client { return Client{ctx} }
 
 func (c *Client) Bind(ctx context.Context) { c.ctx = ctx }
+
+func (c *Client) Close() error { return c.ctx.Err() }

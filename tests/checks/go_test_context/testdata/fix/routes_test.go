@@ -33,7 +33,6 @@ func TestThroughFunctions(t *testing.T) {
 	keepClient(NewClient(context.Background()))
 	keepAll(empty(), context.Background())
 	keepAny(context.Background())
-	keepAny[context.Context](context.Background())
 	NewClient(context.Background()).pingAtEnd(t)
 	byName.Store("ctx", context.Background())
 }
@@ -69,11 +68,6 @@ func TestUsesWhatLeft(t *testing.T) {
 		must(t, c.Ping())
 	}
 	must(t, checks[0]())
-}
-
-func TestCleanupAsAValue(t *testing.T) {
-	register, ctx := t.Cleanup, context.Background()
-	register(func() { must(t, Ping(ctx)) })
 }
 
 func TestAlsoAHelper(t *testing.T) { must(t, Ping(context.Background())) }

@@ -2,6 +2,7 @@ package shop
 
 import (
 	"context"
+	"sync"
 	"testing"
 	"time"
 )
@@ -50,4 +51,52 @@ func TestCancelledFirst(t *testing.T) {
 	// The goroutine may outlive the test, but its context never did.
 	defer cancel()
 	go func() { <-ctx.Done() }()
+}
+
+func open(tb testing.TB) *Client {
+	tb.Helper()
+	c := NewClient(context.Background())
+	tb.Cleanup(func() { c.Close() })
+	return c
+}
+
+func TestBesideACleanup(t *testing.T) {
+	must(t, open(t).Ping())
+	must(t, Ping(context.Background()))
+	t.Cleanup(func() { t.Log("done") })
+}
+
+func TestAwaited(t *testing.T) {
+	ctx := context.Background()
+	var group sync.WaitGroup
+	group.Add(1)
+	go func() {
+		defer group.Done()
+		must(t, Ping(ctx))
+	}()
+	go func() { _ = Ping(ctx) }()
+	group.Wait()
+}
+
+func TestTable(t *testing.T) {
+	for _, row := range []struct {
+		ctx context.Context
+		run func() error
+	}{
+		{ctx: context.Background(), run: func() error { return Ping(context.TODO()) }},
+	} {
+		t.Run("row", func(t *testing.T) {
+			must(t, Ping(row.ctx))
+			must(t, row.run())
+		})
+	}
+}
+
+var current context.Context
+
+func TestRestored(t *testing.T) {
+	previous := current
+	current = context.Background()
+	t.Cleanup(func() { current = previous })
+	must(t, Ping(current))
 }

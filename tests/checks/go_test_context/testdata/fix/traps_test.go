@@ -17,11 +17,6 @@ var (
 	result = make(chan error)
 )
 
-func TestCleanup(t *testing.T) {
-	must(t, Ping(context.Background()))
-	t.Cleanup(func() { must(t, Ping(context.Background())) })
-}
-
 func TestCaptured(t *testing.T) {
 	ctx := context.Background()
 	t.Cleanup(func() { must(t, Ping(ctx)) })
@@ -34,6 +29,28 @@ func TestHelperInCleanup(t *testing.T) { t.Cleanup(func() { drop(t) }) }
 func TestHelperRegisters(t *testing.T) { seed(t, context.Background()) }
 
 func TestClientInCleanup(t *testing.T) { closeAtEnd(t, NewClient(context.Background())) }
+
+func connectFor(t *testing.T) (*Client, error) { return NewClient(context.Background()), nil }
+
+func TestResultInCleanup(t *testing.T) {
+	c, _ := connectFor(t)
+	t.Cleanup(func() { must(t, c.Ping()) })
+}
+
+func TestServerUntilCleanup(t *testing.T) {
+	stop, done := make(chan bool), make(chan bool)
+	ctx := context.Background()
+	go func() {
+		defer close(done)
+		<-stop
+		must(t, Ping(ctx))
+	}()
+	t.Cleanup(func() { close(stop); <-done })
+}
+
+func probe(t *testing.T) error { return Ping(context.Background()) }
+
+func TestOwnHandle(t *testing.T) { must(t, probe(&testing.T{})) }
 
 func TestOnce(t *testing.T) {
 	ctx := context.Background()

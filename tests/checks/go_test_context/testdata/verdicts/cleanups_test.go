@@ -31,7 +31,7 @@ func TestVariables(t *testing.T) {
 	bounded, stop := context.WithCancel(context.Background())
 	outCtx := metadata.NewOutgoingContext(context.Background(), md)
 	env.life = context.Background()
-	client := NewClient(context.Background())             // want use t.Context()
+	client := NewClient(context.Background())             // want use t.Context(), or context.WithoutCancel
 	hidden := context.Background()                        // want use t.Context()
 	_, cancel := context.WithCancel(context.Background()) // want use t.Context()
 	t.Cleanup(cancel)
@@ -54,4 +54,33 @@ func teardown() { Ping(context.TODO()) }
 
 func (s *fake) close() { Ping(context.TODO()) }
 
-func helper() { Ping(context.TODO()) } // want pass the test's context in
+func helper() { deeper() }
+
+func deeper() { Ping(context.TODO()) }
+
+func newContext(t *testing.T) context.Context { return context.Background() }
+
+func setUp(t *testing.T) (context.Context, func()) {
+	ctx := context.Background() // want use t.Context()
+	return ctx, func() { Ping(context.TODO()) }
+}
+
+func TestResults(t *testing.T) {
+	late := newContext(t)
+	ctx, tearDown := setUp(t)
+	t.Cleanup(tearDown)
+	t.Cleanup(func() {
+		ctx, cancel := context.WithCancel(late)
+		Ping(ctx)
+	})
+}
+
+func TestRows(t *testing.T) {
+	rows := []row{{
+		prepare: func() { Ping(context.TODO()) }, // want use t.Context()
+		undo:    func() { Ping(context.TODO()) },
+	}}
+	t.Cleanup(rows[0].undo)
+	atEnd := func(ctx context.Context) { t.Cleanup(func() { Ping(ctx) }) }
+	atEnd(context.TODO())
+}

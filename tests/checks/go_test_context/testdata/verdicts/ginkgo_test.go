@@ -21,3 +21,22 @@ var _ = Describe("orders", func() {
 })
 
 func start(data []byte) { Ping(context.TODO()) }
+
+var _ = Describe("stored", Ordered, func() {
+	var (
+		kept context.Context
+		db   *DB
+	)
+	BeforeAll(func() { db = Open(context.TODO()) })
+	BeforeEach(prepare)
+	BeforeEach(func() {
+		base := context.Background()
+		kept = context.WithValue(base, 1, 2)
+		made = makeContext()
+		go manager.Start(context.TODO())
+		Ping(context.TODO()) // want use the spec's context
+	})
+	It("stores", func() {
+		kept = context.TODO() // want use the spec's context
+	})
+})

@@ -1,0 +1,79 @@
+"""What is known of a Go file once it has been read. This is what the cache holds."""
+
+from typing import NamedTuple
+
+# Why a test's context may not do in place of an empty one. Each is the note on what --fix leaves.
+CLEANUP = "a cleanup uses something that was made with it"
+STORED = "it is stored where a later test may use it"
+GOROUTINE = "a goroutine that the test does not wait for may report its cancellation"
+COMPARED = "an empty context is compared here, or expected by a mock"
+SYNCTEST = "a synctest bubble cannot wait on a context from outside it"
+MEASURED = "the test counts allocations or goroutines, which a cancellable context changes"
+FAKE_HANDLE = "a caller may pass a handle that has no context"
+UNKNOWN_HELPER = (
+    "a helper from another package gets it with the handle, and may use it in a cleanup"
+)
+EXPORTED = "other packages can call this helper, perhaps from a cleanup"
+UNKNOWN_SUITE = "nothing in the file shows that the receiver is a testify suite"
+UNBALANCED = "its function has a syntax error"
+#: Not a reason in itself: a Ginkgo set-up node runs it, and ends before the spec does.
+SET_UP = "set-up"
+
+# The part of a package-level name that is needed.
+WHOLE, RESULT, ARGUMENT = "whole", "result", "argument"
+
+
+class Hazard(NamedTuple):
+    reason: str
+    #: It is about the context itself, and not about a value, such as a client, made with it.
+    is_direct: bool = False
+
+
+class Need(NamedTuple):
+    """A hazard that reaches a package-level name, which any file of the package may hold."""
+
+    #: A method or a field has a dot before it.
+    name: str
+    part: str
+    #: Which result or argument, from 0. A receiver is argument -1.
+    place: int
+    hazard: Hazard
+    #: The arguments after that one are needed too.
+    is_variadic: bool = False
+
+
+class Call(NamedTuple):
+    """A call of `context.Background` or `context.TODO`."""
+
+    #: The line and column of its start, and of its end.
+    span: tuple[int, int, int, int]
+    #: How many calls stand before it in the file.
+    number: int
+    #: The function as the file spells it, such as `stdctx.TODO`.
+    written: str
+    #: The enclosing function or package-level variable, and a digest of the code around the call.
+    owner: str
+    surroundings: int
+    #: Whether any handle is in scope, and how to write the one to use, if one can be written.
+    has_handle: bool
+    handle: str
+    #: It is the direct parent of a context that can be cancelled.
+    is_bounded: bool
+    #: It stands where no test's context is on offer, or nothing runs on it.
+    is_exempt: bool
+    hazards: frozenset[Hazard]
+    #: The exported functions and methods that get it together with a handle.
+    given_to: frozenset[str]
+
+
+class Summary(NamedTuple):
+    calls: list[Call]
+    #: What its cleanups and other hazards need of the package.
+    needs: frozenset[Need]
+    #: The functions that it declares, and the variables and fields that it may put a context in.
+    names: frozenset[str]
+    imports: frozenset[str]
+    #: The lowest Go that its `//go:build` line admits.
+    go_version: int
+    uses_ginkgo: bool
+    has_fuzz_target: bool

@@ -1,0 +1,13 @@
+package elsewhere
+
+import (
+	"context"
+	"testing"
+)
+
+func register(t *testing.T, ctx context.Context) {
+	t.Cleanup(func() {
+		purge(t)
+		Ping(ctx)
+	})
+}

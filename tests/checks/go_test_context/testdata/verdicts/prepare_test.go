@@ -1,0 +1,7 @@
+package shop
+
+import "context"
+
+func prepare() { prepared = context.Background() }
+
+func makeContext() context.Context { return context.Background() }
