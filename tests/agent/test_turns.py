@@ -94,7 +94,7 @@ def test_the_persons_settings_apply_from_the_next_turn_and_the_agents_never(repo
     claude = Claude(repo).start()
     repo.write({"pawl.toml": 'exclude = ["tasks"]\n'})
     assert "changed the settings" in claude.finish().notice
-    repo.write({"notes": ""})
+    repo.write({"pyproject.toml": "", ".pre-commit-config.yaml": "repos: []"})
     assert claude.prompt().write("tasks/a.md", VAGUE).reason
     assert claude.finish() == SILENCE
     repo.write({"pawl.toml": 'exclude = ["tasks/a.md"]\n'})

@@ -68,8 +68,15 @@ def test_an_earlier_worktree_is_compared_with_how_the_agent_found_it(claude, rep
 
 
 def test_a_worktree_that_only_the_shell_touched_holds_the_finish(claude, repo):
-    claude.start().run("git worktree add -b topic '../my topic'")
+    claude.start().run("""place='../my topic'; git worktree add -b topic "$place" """)
     claude.run("echo 'Log if needed.' > '../my topic/tasks/a.md'")
+    assert held(claude) == ["tasks/a.md"]
+
+
+def test_a_worktree_that_a_script_added_counts_once_the_agent_goes_there(claude, repo):
+    claude.start()
+    add_worktree(repo, "../topic")
+    claude.run("cd ../topic && echo 'Log if needed.' > tasks/a.md")
     assert held(claude) == ["tasks/a.md"]
 
 
@@ -112,6 +119,9 @@ def test_the_main_tree_is_the_persons_once_the_agent_has_moved_out(claude, repo,
     moved.prompt()
     repo.write({"tasks/mine.md": VAGUE})
     assert moved.finish() == SILENCE
+    moved.prompt()
+    claude.run("echo 'Log if needed.' > tasks/b.md")
+    assert held(moved) == ["tasks/b.md"]
 
 
 def test_a_subagent_answers_for_its_own_worktree_only(claude, repo):

@@ -83,7 +83,7 @@ class _Guard:
                 from pawl.agent.denials import judge_commit
 
                 yield judge_commit(self._workspace(checkout), commit, self._folders)
-        self._session.note_folders(shell.folder_arguments(self._event, command))
+        self._session.note_folders(shell.folders_named(self._event, command))
         self._session.note_step(self._here, Step(is_shell=True))
 
     def _before_write(self) -> Iterator[Answer]:
@@ -102,10 +102,14 @@ class _Guard:
     def _at_finish(self) -> Iterator[Answer]:
         yield self._judge_finish(self._here)
         for checkout in self._session.checkouts():
-            # While the agent spends a whole turn in a worktree, the main tree is the person's.
-            is_agents = checkout.is_linked or self._session.began_turn_in(checkout)
-            if is_agents and checkout != self._here:
+            if checkout != self._here and self._is_agents(checkout):
                 yield self._judge_finish(checkout)
+
+    def _is_agents(self, checkout: Checkout) -> bool:
+        """While the agent spends a whole turn in a worktree, the main tree is the person's."""
+        if checkout.is_linked or self._session.began_turn_in(checkout):
+            return True
+        return self._session.acted_this_turn_in(checkout)
 
     def _at_subagent_finish(self) -> Iterator[Answer]:
         # In a checkout that it shares, its changes cannot be told from the main agent's.
@@ -117,8 +121,7 @@ class _Guard:
         from pawl.agent.finish import judge_finish
 
         workspace = self._workspace(checkout)
-        answer = judge_finish(
-            workspace, is_retry=self._event.is_retry, is_here=checkout == self._here
-        )
+        is_here = checkout == self._here
+        answer = judge_finish(workspace, is_retry=self._event.is_retry, is_here=is_here)
         self._session.note_step(checkout, Step(is_finish=not answer.reason))
         return answer

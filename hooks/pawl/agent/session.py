@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 class Session:
     def __init__(self, common_dir: str, session_id: str) -> None:
-        self.common_dir = common_dir
+        self._common_dir = common_dir
         readable = re.sub(r"[^0-9A-Za-z-]", "", session_id)[:40]
         #: Names the session in the refusal log, and is safe as a folder's name.
         self.key = f"{readable}-{_checksum(session_id)}"
@@ -58,22 +58,23 @@ class Session:
     def was_entered_by(self, checkout: Checkout, subagent: str) -> bool:
         return {"root": checkout.root, "by": subagent} in journal.read(self._file("checkouts"))
 
-    def note_folders(self, arguments: Sequence[str]) -> None:
-        """Keeps the parts of a shell command that may name a worktree, which may not exist yet."""
-        if arguments:
-            journal.append(self._file("folders"), [{"arguments": " ".join(arguments)}])
+    def note_folders(self, text: str) -> None:
+        """Keeps the words of a shell command that may name a worktree, which may not exist yet."""
+        if text:
+            journal.append(self._file("folders"), [{"words": sorted(_word_checksums(text))}])
 
     def checkouts(self) -> list[Checkout]:
         """Those that the agent entered, and the new worktrees that its shell commands named."""
         found = []
         for entry in journal.read(self._file("checkouts")):
-            if checkout := checkout_at(entry["root"], self.common_dir):
+            if checkout := checkout_at(entry["root"], self._common_dir):
                 found.append(checkout)
-        named = " ".join(entry["arguments"] for entry in journal.read(self._file("folders")))
+        named: set[str] = set()
+        for entry in journal.read(self._file("folders")):
+            named.update(entry["words"])
         # Other sessions add worktrees at the same time, so being new is not enough.
-        for worktree in filter(self.is_new, linked_worktrees(self.common_dir)):
-            name = re.escape(os.path.basename(worktree.root))
-            if re.search(rf"(?<![\w.-]){name}(?![\w.-])", named):
+        for worktree in filter(self.is_new, linked_worktrees(self._common_dir)):
+            if _word_checksums(os.path.basename(worktree.root)) <= named:
                 found.append(worktree)
         return list(dict.fromkeys(found))
 
@@ -93,10 +94,12 @@ class Session:
     def began_turn_in(self, checkout: Checkout) -> bool:
         return load(self._file("turn")) == (checkout.root,)
 
+    def acted_this_turn_in(self, checkout: Checkout) -> bool:
+        return _time_of(self.file_for(checkout, "step")) > self._turn_began()
+
     def is_between_turns(self, checkout: Checkout) -> bool:
         """Whether the agent has finished, and no event has announced another turn."""
-        step_began = _time_of(self.file_for(checkout, "step"))
-        return step_began > self._turn_began() and self.last_step(checkout).is_finish
+        return self.acted_this_turn_in(checkout) and self.last_step(checkout).is_finish
 
     def _turn_began(self) -> int:
         return _time_of(self._file("turn"))
@@ -138,6 +141,11 @@ def _time_of(path: str) -> int:
 
 def _checksum(text: str) -> str:
     return f"{crc32(ascii(text).encode()):08x}"
+
+
+def _word_checksums(text: str) -> set[str]:
+    """A command line can hold a secret, so its words themselves are never stored."""
+    return {_checksum(word) for word in re.findall(r"[\w.-]+", text)}
 
 
 def _last_change(path: str) -> int:

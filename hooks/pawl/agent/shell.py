@@ -21,7 +21,7 @@ _WRAPPERS = (
     *("direnv", "mise", "pawl", "pipenv", "poetry", "rtk", "uv"),
 )
 _ASSIGNMENT = re.compile(r"(?:\$env:)?(\w+)=(.*)", re.DOTALL)  # `$env:` is PowerShell's.
-_FOLDER_ARGUMENT = r"\b(?:cd|pushd|git\s+-C|worktree\s+add)\s+([^;&|\n]{1,500})"
+_FOLDER_ARGUMENT = r"\b(?:cd|pushd|git\s+-C)\s+([^;&|\n]+)"
 
 # Options whose value is the next word.
 _GIT_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
@@ -48,11 +48,14 @@ def folder_in(event: Event) -> str:
     return text_in(event.arguments, "workdir", "dir_path", "cwd", "working_directory") or "."
 
 
-def folder_arguments(event: Event, command: str) -> list[str]:
-    """The parts of a shell tool's call that name a folder to work in."""
-    arguments = re.findall(_FOLDER_ARGUMENT, command)
-    folder = folder_in(event)
-    return arguments if folder == "." else [folder, *arguments]
+def folders_named(event: Event, command: str) -> str:
+    """The parts of a shell tool's call that may name a folder to work in."""
+    if re.search(r"\bworktree\s+add\b", command):  # A variable or a loop often holds the name.
+        return command
+    parts = re.findall(_FOLDER_ARGUMENT, command)
+    if folder_in(event) != ".":
+        parts.append(folder_in(event))
+    return " ".join(parts)
 
 
 class Staging(NamedTuple):

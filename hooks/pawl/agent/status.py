@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import tomli
 
@@ -24,7 +24,7 @@ _ONLY_FROM_THE_ROOT = ("claude", "gemini")
 def guard_facts(repository: Repository) -> list[Fact]:
     facts = []
     for name, agent in AGENTS.items():
-        if not re.search(r"pawl\S* agent", _read(repository.root, agent.settings)):
+        if not re.search(r"pawl\S* agent", _text(repository, agent.settings)):
             continue
         text = f"agent guard: {agent.title}, in {agent.settings}"
         if name in _ONLY_FROM_THE_ROOT:
@@ -43,19 +43,15 @@ def obstacles(repository: Repository, agent: Agent) -> list[str]:
     commands = {agent.command}
     if agent.events:
         try:
-            settings = agent.parse(_read(repository.root, agent.settings))
+            settings = agent.parse(_text(repository, agent.settings))
         except (ValueError, RecursionError) as error:
             return [f"{agent.settings} is malformed ({error}); correct it"]
         commands = {hook.command for _, hook in _all_hooks(agent, settings)}
     found: list[str] = []
     for command in sorted(commands):
         found += _missing_command(repository, agent, command)
-    if agent is AGENTS["codex"]:
-        found += _codex_obstacles(repository, agent)
-    elif agent is AGENTS["gemini"]:
-        found += _gemini_obstacles(repository, agent)
-    else:
-        found += _disable_all_hooks(repository, agent)
+    if agent in _OWN_OBSTACLES:
+        found += _OWN_OBSTACLES[agent](repository, agent)
     return list(dict.fromkeys(found))
 
 
@@ -66,7 +62,7 @@ def _all_hooks(agent: Agent, settings: Json) -> Iterator[tuple[str, InstalledHoo
 
 
 def _is_incomplete(repository: Repository, agent: Agent) -> bool:
-    settings = _json(agent, repository.root, agent.settings)
+    settings = _settings(repository, agent, agent.settings)
     if not settings:
         return False
     if not all(installed_hooks(settings, event) for event in agent.events):
@@ -96,64 +92,70 @@ def _missing_command(repository: Repository, agent: Agent, command: str) -> Iter
 # Each agent's own switches
 
 
-def _disable_all_hooks(repository: Repository, agent: Agent) -> Iterator[str]:
-    """The first file that has the key decides."""
-    paths = [agent.settings]
-    if agent is AGENTS["claude"]:
-        own = os.path.join(_home("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
-        paths = [".claude/settings.local.json", agent.settings, own]
-    elif agent is AGENTS["copilot"]:
-        own = os.path.join(_home("COPILOT_HOME", ".copilot"), "settings.json")
-        paths += [".github/copilot/settings.local.json", ".github/copilot/settings.json", own]
-    for path in paths:
-        switch = _json(agent, repository.root, path).get("disableAllHooks")
-        if switch:
-            yield f"its hooks are disabled; remove `disableAllHooks` from {path}"
-        if switch is not None:
-            return
+def _claude_obstacles(repository: Repository, agent: Agent) -> Iterator[str]:
+    own = os.path.join(_home("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
+    paths = [".claude/settings.local.json", agent.settings, own]
+    yield from _switched_off(repository, agent, paths, "disableAllHooks", off=True)
+
+
+def _copilot_obstacles(repository: Repository, agent: Agent) -> Iterator[str]:
+    own = os.path.join(_home("COPILOT_HOME", ".copilot"), "settings.json")
+    paths = [".github/copilot/settings.local.json", ".github/copilot/settings.json", own]
+    yield from _switched_off(repository, agent, paths, "disableAllHooks", off=True)
+    yield from _switched_off(repository, agent, [agent.settings], "disableAllHooks", off=True)
 
 
 def _gemini_obstacles(repository: Repository, agent: Agent) -> Iterator[str]:
     home = os.path.join(_home("GEMINI_CLI_HOME", ""), ".gemini")
-    is_enabled = None
-    for path in (agent.settings, os.path.join(home, "settings.json")):
-        switches = _table(_json(agent, repository.root, path), "hooksConfig")
-        if is_enabled is None:  # The project's settings win.
-            is_enabled = switches.get("enabled")
-            if is_enabled is False:
-                yield f"its hooks are disabled; remove `hooksConfig.enabled` from {path}"
-        disabled = switches.get("disabled")
+    paths = [agent.settings, os.path.join(home, "settings.json")]
+    yield from _switched_off(repository, agent, paths, "hooksConfig.enabled", off=False)
+    for path in paths:
+        disabled = _lookup(_settings(repository, agent, path), "hooksConfig", "disabled")
         if isinstance(disabled, list) and "pawl" in disabled:
             yield f"its hooks are disabled; take pawl out of `hooksConfig.disabled` in {path}"
-    if _json(agent, home, "trustedFolders.json").get(repository.root) == "DO_NOT_TRUST":
+    trust = _settings(repository, agent, os.path.join(home, "trustedFolders.json"))
+    if trust.get(repository.root) == "DO_NOT_TRUST":
         yield "it does not trust this folder; change that in /permissions"
 
 
 def _codex_obstacles(repository: Repository, agent: Agent) -> Iterator[str]:
     own_path = os.path.join(_home("CODEX_HOME", ".codex"), "config.toml")
-    own = _toml(repository.root, own_path)
-    for path in (".codex/config.toml", own_path):
-        features = _table(_toml(repository.root, path), "features")
-        switch = features.get("hooks", features.get("codex_hooks"))
-        if switch is False:
-            yield f"its hooks are disabled; switch them on under [features] in {path}"
-        if switch is not None:
-            break
+    for key in ("features.hooks", "features.codex_hooks"):
+        yield from _switched_off(
+            repository, agent, [".codex/config.toml", own_path], key, off=False
+        )
 
+    own = _settings(repository, agent, own_path)
     # A linked worktree goes by what was approved in the main one.
-    roots = {repository.root, os.path.dirname(os.path.dirname(repository.state_dir))}
-    states = _table(_table(own, "hooks"), "state")
-    for event, hook in _all_hooks(agent, _json(agent, repository.root, agent.settings)):
-        place = f"{re.sub(r'(?<=.)(?=[A-Z])', '_', event).lower()}:{hook.entry}:{hook.position}"
-        state: Json = {}
-        for root in roots:
-            state |= _table(
-                states, f"{os.path.normpath(os.path.join(root, agent.settings))}:{place}"
-            )
-        if state.get("enabled") is False:
+    roots = (repository.root, os.path.dirname(os.path.dirname(repository.state_dir)))
+    hook_files = [os.path.normpath(os.path.join(root, agent.settings)) for root in roots]
+    for event, hook in _all_hooks(agent, _settings(repository, agent, agent.settings)):
+        snake_case = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+        keys = [f"{path}:{snake_case}:{hook.entry}:{hook.position}" for path in hook_files]
+        if any(_lookup(own, "hooks", "state", key, "enabled") is False for key in keys):
             yield "its hooks are disabled; switch them on in /hooks"
-        elif "trusted_hash" not in state:
+        elif not any(_lookup(own, "hooks", "state", key, "trusted_hash") for key in keys):
             yield "its hooks are not approved; trust this project, and approve them in /hooks"
+
+
+_OWN_OBSTACLES = {
+    AGENTS["claude"]: _claude_obstacles,
+    AGENTS["codex"]: _codex_obstacles,
+    AGENTS["copilot"]: _copilot_obstacles,
+    AGENTS["gemini"]: _gemini_obstacles,
+}
+
+
+def _switched_off(
+    repository: Repository, agent: Agent, paths: Sequence[str], key: str, *, off: bool
+) -> Iterator[str]:
+    """The first file that has the dotted key decides. `off` is the value that disables hooks."""
+    for path in paths:
+        value = _lookup(_settings(repository, agent, path), *key.split("."))
+        if value is off:
+            yield f"its hooks are disabled; remove `{key}` from {path}"
+        if value is not None:
+            return
 
 
 # Reading other programs' files, where anything unreadable counts as unset
@@ -163,27 +165,23 @@ def _home(variable: str, folder: str) -> str:
     return os.environ.get(variable) or os.path.join(os.path.expanduser("~"), folder)
 
 
-def _read(folder: str, path: str) -> str:
+def _text(repository: Repository, path: str) -> str:
+    """`path` starts at the root, unless it is absolute."""
     try:
-        return decode(read_if_present(os.path.join(folder, path)))
+        return decode(read_if_present(os.path.join(repository.root, path)))
     except PawlError:
         return ""
 
 
-def _json(agent: Agent, folder: str, path: str) -> Json:
+def _settings(repository: Repository, agent: Agent, path: str) -> Json:
+    text = _text(repository, path)
     try:
-        return agent.parse(_read(folder, path))
+        return tomli.loads(text) if path.endswith(".toml") else agent.parse(text)
     except (ValueError, RecursionError):
         return {}
 
 
-def _toml(folder: str, path: str) -> Json:
-    try:
-        return tomli.loads(_read(folder, path))
-    except (ValueError, RecursionError):
-        return {}
-
-
-def _table(table: Json, key: str) -> Json:
-    value = table.get(key)
-    return value if isinstance(value, dict) else {}
+def _lookup(value: object, *keys: str) -> object:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

@@ -104,8 +104,16 @@ class Workspace:
         else:
             self._renew_baseline({})
         if not persons.isdisjoint((*SETTINGS_FILES, *CONFIG_FILES)):
-            self.rules = self._rules_in(self.working)
-            save(self._file("rules"), self.rules)
+            self._renew_rules(persons)
+
+    def _renew_rules(self, persons: set[str]) -> None:
+        """Takes the rules in the person's files. What the agent did to the others stays out."""
+        now = self._rules_in(self.working)
+        if not persons.isdisjoint((now.path, self.rules.path)):
+            self.rules = self.rules._replace(written=now.written, path=now.path)
+        if not persons.isdisjoint(CONFIG_FILES):
+            self.rules = self.rules._replace(runner=now.runner)
+        save(self._file("rules"), self.rules)
 
     def _renew_baseline(self, earlier: Mapping[str, bytes | None]) -> None:
         """Takes the working tree as it is, except for the files whose `earlier` state is given."""
