@@ -212,6 +212,12 @@ def test_needs_chooses_the_large_folders(repo):
     assert not is_refused(repo)
 
 
+def test_a_variable_still_leads_to_a_cache_that_was_too_large_to_copy(repo):
+    repo.write({f"cache/{number}": "kept\n" for number in range(210)})
+    repo.stage(rule('cat "$CACHE/7"') | {".gitignore": "cache", "out": "kept\n"})
+    assert not is_refused(repo, env={"CACHE": str(repo.root / "cache")})
+
+
 def test_a_full_disk_is_named(repo, monkeypatch):
     def copy(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -1,7 +1,7 @@
 """Refuses a generated file that is not what its generator makes. No other check runs anything.
 
-`outputs` runs each command (`process`) in a scratch copy of the snapshot (`workspace`), and reports
-the `difference`.
+`outputs` runs each command (`process`) in a scratch copy of the snapshot (`workspace`,
+`redirects`), and reports the `difference`.
 """
 
 from __future__ import annotations

@@ -124,12 +124,13 @@ def _run_in_copy(rule: GeneratorRule, tree: Snapshot, extras: Sequence[str]) -> 
         workspace.fill(rule, extras)
         in_place = Path(inside(str(workspace.root), rule.output))
         kept, written_at = read_output(in_place), _written_at(in_place)
-        env = workspace.environment()
+        env = workspace.redirects.variables()
         if is_unicode(kept or b""):
             env |= _PYTHON_IN_UTF8
         output = workspace.scratch / "output" / in_place.name
         output.parent.mkdir()
-        command = [workspace.moved(word).replace(_OUTPUT, str(output)) for word in rule.command]
+        words = map(workspace.redirects.word, rule.command)
+        command = [word.replace(_OUTPUT, str(output)) for word in words]
 
         shown = _quoted(rule)
         generated = run_generator(command, shown, workspace.root, env, rule.timeout, output)
