@@ -415,6 +415,8 @@ def test_fix_leaves_what_was_not_staged(repo, scope, on_disk, says):
     [
         ("a\n", "no-such-generator | sort", "a step of the command may have failed"),
         ("café\n", r"printf 'caf\351s\n'", "would change the file's encoding"),
+        ("a\n", r"printf 'b\0\n\0'", "would change the file's encoding"),
+        ("a\n".encode("utf-16-le"), "echo b", "would change the file's encoding"),
         (b"caf\xe9\n", "echo cafés", "would change the file's encoding"),
     ],
 )
@@ -442,6 +444,14 @@ def test_python_prints_as_the_file_needs_whatever_the_code_page(repo, encoding):
     repo.write({"in/a": "2"})
     assert repo.pawl(CHECK, "--all", "--fix", env=windows).code == 0
     assert (repo.root / "out").read_bytes() == "café 2\r\n".encode(encoding)
+
+
+def test_a_second_fix_before_staging_changes_nothing(repo):
+    repo.commit(rule("cat in/a") | {"in/a": b"\0a", "out": b"\0a"})
+    repo.stage({"in/a": b"\0b\r\n"})
+    assert "fixed out" in repo.pawl(CHECK, "--staged", "--fix").out
+    assert "--fix changed no file" in repo.pawl(CHECK, "--staged", "--fix").out
+    assert repo.read("out") == "\0b\r\n"
 
 
 def test_fix_creates_the_file_from_a_subfolder(repo):

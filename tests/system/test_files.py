@@ -1,4 +1,5 @@
 import errno
+import io
 import os
 import stat
 import sys
@@ -102,6 +103,26 @@ def test_a_write_that_fails_leaves_the_old_text(path, is_linked):
     )
     assert "File too large" in run(sys.executable, "-Bc", script, cwd=path.parent).err
     assert (path.read_text(), os.listdir(path.parent)) == ("the old text", before)
+
+
+def test_an_interrupted_overwrite_puts_the_old_text_back(path, monkeypatch):
+    class Interrupted(io.FileIO):
+        def truncate(self):
+            monkeypatch.undo()
+            raise KeyboardInterrupt
+
+    os.link(path, path.with_name("twin"))
+    monkeypatch.setattr(files, "open", Interrupted, raising=False)
+    with pytest.raises(KeyboardInterrupt):
+        files.replace(str(path), b"new")
+    assert (path.read_text(), len(os.listdir(path.parent))) == ("the old text", 2)
+
+
+def test_a_path_that_cannot_be_a_file_is_a_clear_error(path):
+    with pytest.raises(CannotCheck, match="cannot read"):
+        files.read_if_present(str(path.parent))
+    with pytest.raises(CannotCheck, match="cannot write"):
+        files.replace(str(path / "below"), b"new")
 
 
 @only_on_linux

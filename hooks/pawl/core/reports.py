@@ -74,9 +74,9 @@ def _command(outcome: Outcome, paths: Sequence[str], *options: str) -> str:
 
 
 def _scope_flags(scope: Scope) -> list[str]:
-    if isinstance(scope.target, Index):
-        return ["--staged"]
     base = next(iter(scope.bases), None)
+    if isinstance(scope.target, Index) and base is scope.target.head:  # An amend has another base.
+        return ["--staged"]
     if isinstance(base, Commit) and base.id != base.repository.empty_tree:
         return ["--base", base.id[:12]]
     return ["--all"]

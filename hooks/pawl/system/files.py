@@ -93,8 +93,8 @@ def replace(path: str, data: bytes) -> None:
             if can_stand_in:
                 os.replace(draft.name, path)
             else:
+                os.remove(draft.name)  # It has shown that there is room.
                 _overwrite(path, data)
-                os.remove(draft.name)
     except OSError as error:
         raise CannotCheck(f"cannot write {path}: {error.strerror}") from error
 

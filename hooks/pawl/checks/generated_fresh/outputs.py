@@ -23,12 +23,13 @@ from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.export import left_out
 from pawl.git.snapshot import Snapshot
-from pawl.system.files import inside
+from pawl.system.files import exact_text, inside
+from pawl.system.processes import UTF8_OUTPUT
 
 _OUTPUT = "{output}"
 _HELP = "Regenerate the file, and stage it."
-# On Windows, Python would print and write in the system's code page, such as cp1252.
-_PYTHON_IN_UTF8 = {"PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8"}
+# On Windows, Python would write to a pipe or to {output} in a code page, such as cp1252.
+_PYTHON_IN_UTF8 = {**UTF8_OUTPUT, "PYTHONUTF8": "1"}
 
 
 class Versions(NamedTuple):
@@ -43,8 +44,10 @@ class Versions(NamedTuple):
 
     @property
     def would_change_encoding(self) -> bool:
-        if not self.kept or b"\0" in self.generated or self.generated.isascii():
+        if not self.kept:
             return False
+        if exact_text(self.kept) and self.generated.isascii() and b"\0" not in self.generated:
+            return False  # Every encoding of text can hold ASCII.
         return is_unicode(self.kept) != is_unicode(self.generated)
 
 

@@ -154,11 +154,12 @@ def _make_scratch_folder(root: Path) -> Path:
 def _is_abandoned(scratch: Path) -> bool:
     """Whether the process that made it was killed."""
     try:
-        return not scratch.is_symlink() and not psutil.pid_exists(
-            int((scratch / "pid").read_text())
-        )
-    except (OSError, ValueError):  # It is being made, or it is another user's.
+        status: str = psutil.Process(int((scratch / "pid").read_text())).status()
+    except psutil.NoSuchProcess:
+        status = psutil.STATUS_DEAD
+    except (OSError, ValueError, psutil.Error):  # It is being made, or it is another user's.
         return False
+    return status in (psutil.STATUS_DEAD, psutil.STATUS_ZOMBIE) and not scratch.is_symlink()
 
 
 def _remove(scratch: Path) -> None:
