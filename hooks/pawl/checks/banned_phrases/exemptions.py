@@ -49,7 +49,8 @@ _NO_DECISION = (
     r"\b(?:can|could|may|might|able|ability|capability|available|allows?|option to)\b",
     r"\b(?:later|future|i want)\b",
     # How the product behaves: "the pool grows".
-    r"\b(?:automatically|dynamically|gracefully|lazily|grows|shrinks|scrolls|wraps|scales)\b",
+    r"\b(?:automatically|dynamically|gracefully|lazily)\b",
+    r"\b(?:grows|shrinks|scrolls|wraps|scales|creates|installs|includes)\b",
     # A step whose condition goes without saying: "create it" if missing, "commit" if changed.
     r"\b(?:(?:create|install)s?(?: it| one| them)?|commit(?: any [\w ]+)?)[ (]+\Z",
 )
