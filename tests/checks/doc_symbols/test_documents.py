@@ -5,7 +5,7 @@ import random
 import pytest
 
 from pawl.checks.doc_symbols.document import read_document
-from pawl.checks.doc_symbols.go_file import read_go_file, read_imports, read_package_name
+from pawl.checks.doc_symbols.go_names import read_go_file
 from pawl.checks.doc_symbols.python_module import read_module
 
 CODE = {
@@ -267,8 +267,8 @@ def test_readers_survive_noise():
         data = "".join(generator.choices(words, k=generator.randrange(40))).encode()
         for fence in (b"", b"```go\n", b"```python\nimport a\n"):
             claims, _ = read_document("a.md", fence + data)
-            assert all(claim[5][0] <= (fence + data).count(b"\n") + 1 for claim in claims)
-        for read in (read_module, read_go_file, read_imports, read_package_name):
+            assert all(claim.span[0] <= (fence + data).count(b"\n") + 1 for claim in claims)
+        for read in (read_module, read_go_file):
             assert read("a", data) is not None
 
 

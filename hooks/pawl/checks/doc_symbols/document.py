@@ -1,4 +1,4 @@
-"""Reads the claims and the declarations in one Markdown file."""
+"""The references to the repository's packages in one Markdown file, and what it declares."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Any
+from typing import NamedTuple
 
-from pawl.checks.doc_symbols import go_snippet, python_snippet
-from pawl.checks.doc_symbols.claims import MAX_NAME_LENGTH, Claim, Snippet, Use
+from pawl.checks.doc_symbols import snippets
 from pawl.checks.doc_symbols.paths import is_about_the_past
+from pawl.checks.doc_symbols.snippets import MAX_NAME_LENGTH, Use
+from pawl.checks.doc_symbols.symbols import Arguments
 from pawl.text import markdown
 from pawl.text.lines import Lines, decode
 from pawl.text.markdown import Block
@@ -30,43 +31,91 @@ _DISCLAIMER_AFTER = re.compile(
 )
 
 
-def read_document(path: str, data: bytes) -> tuple[list[tuple[Any, ...]], list[str]]:
-    """The fields of each Claim, and the names that the file would declare as a task."""
+class Reference(NamedTuple):
+    """A dotted name in a document, before anything is known of the repository."""
+
+    language: str
+    name: str
+    arguments: Arguments | None = None
+    #: What its snippet imports it through: a Go package's path, or the start of a Python name.
+    origin: str = ""
+    in_fence: bool = False
+    #: Line, column, end line and end column.
+    span: tuple[int, int, int, int] = (1, 1, 0, 0)
+    #: With no origin of its own, the paths from which other snippets import its Go package.
+    origins_nearby: tuple[str, ...] = ()
+
+    @property
+    def package(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def parts(self) -> list[str]:
+        return self.name.split(".")
+
+    @property
+    def start(self) -> tuple[int, int]:
+        return self.span[:2]
+
+
+class Document(NamedTuple):
+    references: list[Reference]
+    #: The names that it would declare as a task.
+    declared: list[str]
+
+
+def read_document(path: str, data: bytes) -> Document:
     source = decode(data).encode()
     lines = Lines(source)
-    claims: list[Claim] = []
+    references: list[Reference] = []
     declared: list[str] = []
-    origins = defaultdict[str, set[str]](set)
+    go_origins = defaultdict[str, set[str]](set)
 
-    def claim(language: str, use: Use, start: int, in_fence: bool) -> Claim:
-        span = (*lines.position(start), *lines.position(start + use.end - use.start))
-        return Claim(language, use.name, use.call, use.origin, in_fence, span)
+    def add(language: str, use: Use, start: int, in_fence: bool) -> None:
+        if len(use.name) <= MAX_NAME_LENGTH:
+            span = (*lines.position(start), *lines.position(start + use.end - use.start))
+            reference = Reference(language, use.name, use.arguments, use.origin, in_fence, span)
+            references.append(reference)
 
-    for block in _current_blocks(source):
+    for block, is_past in blocks_with_tense(source):
+        if is_past:
+            continue
         if block.kind != "code":
             declared += _created(block)
-            claims += (claim(*found, False) for found in _in_spans(block, source))
+            for language, use, start in _in_spans(block, source):
+                add(language, use, start, in_fence=False)
         elif fence := _FENCE.match(block.info):
-            language, reader = ("go", go_snippet) if fence[1] else ("python", python_snippet)
-            snippet: Snippet = reader.read_fence(_code(block.text))
-            claims += (claim(language, *found, True) for found in _placed(snippet.uses, block))
+            language = "go" if fence[1] else "python"
+            read = snippets.go_fence if language == "go" else snippets.python_fence
+            snippet = read(_code(block.text))
+            for use, start in _placed(snippet.uses, block):
+                add(language, use, start, in_fence=True)
             declared += snippet.defines
             for package, origin in snippet.imports.items():
-                origins[package].add(origin)
-    for index, one in enumerate(claims):
-        if one.language == "go" and not one.origin:
-            claims[index] = one._replace(origins_nearby=tuple(sorted(origins[one.package])))
-    return [tuple(one) for one in claims if len(one.name) <= MAX_NAME_LENGTH], declared
+                go_origins[package].add(origin)
+    return Document([_with_origins(one, go_origins) for one in references], declared)
 
 
-def _current_blocks(source: bytes) -> Iterator[Block]:
-    """The blocks outside sections such as a README's changelog."""
-    last, is_past = None, False
+def _with_origins(reference: Reference, go_origins: dict[str, set[str]]) -> Reference:
+    if reference.language != "go" or reference.origin:
+        return reference
+    return reference._replace(origins_nearby=tuple(sorted(go_origins[reference.package])))
+
+
+def blocks_with_tense(source: bytes) -> Iterator[tuple[Block, bool]]:
+    """Each block, and whether it is in a section about the past, such as a README's changelog."""
+    is_past = False
     for block, titles in markdown.in_sections(markdown.blocks(source)):
-        if titles != last:
-            last, is_past = titles, any(map(is_about_the_past, titles))
-        if not is_past:
-            yield block
+        if block.kind == "heading":
+            is_past = any(map(is_about_the_past, titles))
+        yield block, is_past
+
+
+def is_disclaimed(source: bytes, block: Block, start: int, end: int) -> bool:
+    """Whether the words beside a code span say that it names nothing in today's code."""
+    before = source[max(block.start, start - 40) : start].decode(errors="ignore")
+    after = source[end : min(block.end, end + 160)].decode(errors="ignore")
+    return bool(_DISCLAIMER_BEFORE.search(before) or _DISCLAIMER_AFTER.match(after))
 
 
 def _code(text: str) -> bytes:
@@ -86,14 +135,14 @@ def _in_spans(block: Block, source: bytes) -> Iterator[tuple[str, Use, int]]:
     for piece in block.pieces:
         if piece.kind != "code" or "." not in piece.text:
             continue
-        before = source[max(block.start, piece.start - 40) : piece.start].decode(errors="ignore")
-        after = source[piece.end : min(block.end, piece.end + 160)].decode(errors="ignore")
-        if _DISCLAIMER_BEFORE.search(before) or _DISCLAIMER_AFTER.match(after):
+        if is_disclaimed(source, block, piece.start, piece.end):
             continue
         code = _code(piece.text.strip())
         start = piece.end - len(source[piece.start : piece.end].lstrip(b"` \n"))
-        for language, reader in (("python", python_snippet), ("go", go_snippet)):
-            yield from ((language, use, start + use.start) for use in reader.read_span(code))
+        for use in snippets.python_span(code):
+            yield "python", use, start + use.start
+        for use in snippets.go_span(code):
+            yield "go", use, start + use.start
 
 
 def _created(block: Block) -> Iterator[str]:

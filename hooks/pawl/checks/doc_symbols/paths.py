@@ -4,27 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
 from pawl.checks.doc_symbols.options import Options
 from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
+from pawl.text import roles
 from pawl.text.lines import MARKDOWN_ENDINGS, plain_words
-from pawl.text.roles import is_task_file
+from pawl.text.paths import folder_of
+from pawl.text.roles import folder_roles, is_foreign, is_task_file
 
 PYTHON = (".py", ".pyi")
 GO = (".go", "go.mod")
 
-_FIXTURES = (
-    r"(?i)(?:^|/)_*(?:test[-_]?(?:data|files|cases)|(?:[^/]*[-_])?fixtures?|__snapshots__|goldens?"
-    r"|_?vendor(?:ed)?|third[-_]?party|node_modules|site-packages)_*/|(?:^|/)_?template\.mdx?$"
-)
-_TESTS = r"(?i)(?:^|/)_*(?:tests?|e2e)_*/"
+_PRODUCT_ROLES = {roles.GENERATED, roles.ARCHIVED}
+_TEMPLATE = r"(?i)(?:^|/)_?template\.mdx?$"
+# Among tests, other documents are input.
 _GUIDES = r"(?i)/(?:readme|agents|claude)\."
-_SAMPLES = (
-    r"(?i)(?:^|/)(?:\.[^/]*|_*(?:examples?|samples?|demos?|docs?|docs_src|templates?)"
-    r"|integration/[^/]+)/"
-)
+# Folders of tools, scaffolds and test projects.
+_SCAFFOLDS = r"(?i)(?:^|/)(?:\.[^/]*|_*templates?|integration/[^/]+)(?:/|$)"
+_DATE = r"(?<!\d)20\d\d([-_./]?)[01]\d\1[0-3]\d(?!\d)"
 _EDITION = r"((?:[^/]*/)*?docs?/)v?(\d{1,2}(?:\.\d{1,4})*)(?:\.x)?/"
 # A folder of designs holds proposals and the options that they rejected. One DESIGN.md is current.
 _DESIGN_FOLDER = r"(?i)designs?(?:[-_ ]?(?:docs?|notes|proposals))?|enhancements|keps"
@@ -32,7 +31,7 @@ _VERSION = r"v?\d[\dx]*"
 # These match a name's lower-case words: the first all of them, the second any run of them.
 _PAST_NAME = (
     rf"(?:{_VERSION} )*(?:changes|history|news|releases?|(?:version|release|revision) history"
-    r"|posts|decisions?|rfcs?|proposals?|archived?|versioned docs|newsfragments|changesets?"
+    r"|posts|decisions?|rfcs?|proposals?|archived?|newsfragments|changesets?"
     rf"|upgrades?|migrate|migrations|announcements?)(?: (?:{_VERSION}|d|old|zh|cn|ja|en))*"
 )
 _PAST_WORDS = (
@@ -49,14 +48,9 @@ def is_document(path: str) -> bool:
     return path.lower().endswith(MARKDOWN_ENDINGS) or is_task_file(path)
 
 
-def is_fixture(path: str) -> bool:
-    """Whether the file is test data, or a copy of someone else's."""
-    return bool(re.search(_FIXTURES, path))
-
-
-def is_product(path: str) -> bool:
-    """Whether a reader would take the code at this path for the repository's own."""
-    return not any(re.search(pattern, path) for pattern in (_FIXTURES, _TESTS, _SAMPLES))
+def is_product_folder(folder: str) -> bool:
+    """Whether a reader would take the code in the folder for the repository's own."""
+    return folder_roles(folder) <= _PRODUCT_ROLES and not re.search(_SCAFFOLDS, folder)
 
 
 def is_about_the_past(title: str) -> bool:
@@ -64,62 +58,75 @@ def is_about_the_past(title: str) -> bool:
 
 
 def _is_historical(path: str) -> bool:
+    if re.search(_DATE, path) or roles.has_role(path, roles.ARCHIVED):
+        return True
     *folders, file = path.split("/")
     if any(re.fullmatch(_DESIGN_FOLDER, folder) for folder in folders):
         return True
     return any(map(_names_the_past, (*folders, file.rpartition(".")[0])))
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _names_the_past(name: str) -> bool:
     return bool(re.search(f"^(?:{_PAST_NAME})$|{_PAST_WORDS}|^migrat|^upgrad", plain_words(name)))
 
 
-def is_task(run: Run[Options], path: str) -> bool:
-    return run.settings.task_globs(path)
-
-
 def changed_code(run: Run[Options]) -> list[str]:
-    """The changed files that may define what a document names."""
-    return sorted(
-        path
-        for path in run.changed or ()
-        if path.endswith(GO) or (path.endswith(PYTHON) and is_product(_first_folder(path)))
-        if not (run.is_excluded(path) or is_fixture(path))
-    )
-
-
-def _first_folder(path: str) -> str:
-    return path[: path.find("/") + 1]
+    """The changed files that may define a package which a document names."""
+    paths = []
+    for path in sorted(run.changed or ()):
+        top_folder = folder_of(path).partition("/")[0]
+        is_code = path.endswith(GO) or (path.endswith(PYTHON) and is_product_folder(top_folder))
+        if is_code and not (run.is_excluded(path) or is_foreign(path)):
+            paths.append(path)
+    return paths
 
 
 def documents(run: Run[Options], snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
-    """Those of `paths` that are documents about today's code."""
-    endings = (*MARKDOWN_ENDINGS, ".txt")
-    read = [path for path in paths if path.lower().endswith(endings) and _is_read(run, path)]
-    return _without_old_editions(snapshot, snapshot.existing(read))
+    """Those of `paths` whose references are checked."""
+    read = []
+    for path in paths:
+        if not (path.lower().endswith((*MARKDOWN_ENDINGS, ".txt")) and is_selected(run, path)):
+            continue
+        if run.scope.selection.names(path):
+            is_read = True
+        elif run.settings.task_globs(path):
+            is_read = path in (run.changed or ()) and not is_foreign(path)
+        else:
+            is_read = is_document(path) and is_current(path)
+        if is_read:
+            read.append(path)
+    return without_old_editions(snapshot, snapshot.existing(read))
 
 
-def _without_old_editions(snapshot: Snapshot, paths: list[str]) -> list[str]:
-    """Once docs/v3/ exists, docs/v2/ describes the past."""
-
-    def editions(paths: list[str]) -> dict[str, tuple[str, list[int]]]:
-        found = filter(None, map(re.compile(_EDITION).match, paths))
-        return {one.string: (one[1], list(map(int, one[2].split(".")))) for one in found}
-
-    own = editions(paths)
-    newest = dict(sorted(editions(snapshot.paths()).values())) if own else {}
-    return [path for path in paths if path not in own or own[path][1] == newest[own[path][0]]]
-
-
-def _is_read(run: Run[Options], path: str) -> bool:
+def is_selected(run: Run[Options], path: str) -> bool:
+    """Whether the settings and the hook runner leave the file to this check."""
     if run.user_selected(path) is False or run.is_suppressed(path):
         return False
-    if run.changed is None and not run.in_this_batch(path):
+    return run.changed is not None or run.in_this_batch(path)
+
+
+def is_current(path: str) -> bool:
+    """Whether a document at this path speaks of the repository as it is today."""
+    if roles.TEST in folder_roles(folder_of(path)) and not re.search(_GUIDES, path):
         return False
-    if run.scope.selection.names(path):
-        return True
-    if is_task(run, path):
-        return path in (run.changed or ()) and not is_fixture(path)
-    is_test_input = re.search(_TESTS, path) and not re.search(_GUIDES, path)
-    return is_document(path) and not (_is_historical(path) or is_fixture(path) or is_test_input)
+    return not (_is_historical(path) or is_foreign(path) or re.search(_TEMPLATE, path))
+
+
+def without_old_editions(snapshot: Snapshot, paths: list[str]) -> list[str]:
+    """Once docs/v3/ exists, docs/v2/ describes the past."""
+    editions = _editions(paths)
+    if not editions:
+        return paths
+    newest = dict(sorted(_editions(snapshot.paths()).values()))
+    old = {path for path, (folder, version) in editions.items() if version != newest[folder]}
+    return [path for path in paths if path not in old]
+
+
+def _editions(paths: Iterable[str]) -> dict[str, tuple[str, list[int]]]:
+    """The docs folder and the version of each path that has one."""
+    editions = {}
+    for path in paths:
+        if edition := re.match(_EDITION, path):
+            editions[path] = edition[1], [int(number) for number in edition[2].split(".")]
+    return editions
