@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.doc_symbols.options import Options
-from pawl.checks.doc_symbols.paths import changed_code, is_document
+from pawl.checks.doc_symbols.paths import changed_code, is_document, source_files
 from pawl.core.check import Check, Fact, Finding
 from pawl.core.options import TableOf
 from pawl.core.run import Run
@@ -27,6 +27,25 @@ def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:
     return findings(run, tree)
 
 
+def check_change(run: Run[Options]) -> Iterator[Finding]:
+    changed = sorted(run.changed or ())
+    if run.target.existing(changed) != changed:
+        from pawl.checks.doc_symbols import removed_files
+
+        yield from removed_files.findings(run)
+    if run.base.existing(source_files(run)):
+        from pawl.checks.doc_symbols import removed_names
+
+        yield from removed_names.findings(run)
+
+
+def needs_base(run: Run[Options]) -> bool:
+    """Where everything that the documents mention exists, no change can have removed any of it."""
+    from pawl.checks.doc_symbols import removed_files, removed_names
+
+    return removed_files.has_dead_mention(run) or removed_names.has_unknown_name(run)
+
+
 def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
     from pawl.checks.doc_symbols.references import tally
 
@@ -38,6 +57,8 @@ CHECK = Check(
     paths=is_document,
     paths_option="paths",
     check_tree=check_tree,
+    check_change=check_change,
+    needs_base=needs_base,
     status=status,
     before_write=False,
 )

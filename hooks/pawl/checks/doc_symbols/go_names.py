@@ -222,16 +222,21 @@ def _declarations(root: Node) -> Iterator[tuple[str, Symbol]]:
         if node.type in _LISTS:
             pending += node.named_children[::-1]
         elif node.type in ("function_declaration", "method_declaration"):
-            receiver = re.search(r"(\w+)(?:\[.*\])?[\s,)]*$", field_text(node, "receiver"))
             name = field_text(node, "name")
             symbol = Symbol(name, "function", line, _signature(node), _parameters(node))
-            yield receiver[1] if receiver else "", symbol
+            yield receiver_type(node), symbol
         elif node.type in ("type_spec", "type_alias"):
             yield from _type(node)
         elif node.type in ("var_spec", "const_spec"):
             signature = f"{node.type.removesuffix('_spec')} {_first_line(node)}"
             for name in _names(node):
                 yield "", Symbol(name, "value", line, signature)
+
+
+def receiver_type(function: Node) -> str:
+    """The type that a method belongs to. Empty for any other node."""
+    name = re.search(r"(\w+)(?:\[.*\])?[\s,)]*$", field_text(function, "receiver"))
+    return name[1] if name else ""
 
 
 def _type(spec: Node) -> Iterator[tuple[str, Symbol]]:

@@ -11,12 +11,16 @@ from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text import roles
 from pawl.text.lines import MARKDOWN_ENDINGS, plain_words
-from pawl.text.paths import folder_of
+from pawl.text.paths import folder_of, name_of
+from pawl.text.languages import language_of
 from pawl.text.roles import folder_roles, is_foreign, is_task_file
 
 PYTHON = (".py", ".pyi")
 GO = (".go", "go.mod")
 
+_PAGE_ENDINGS = (*MARKDOWN_ENDINGS, ".rst", ".adoc", ".asciidoc")
+# Instructions for agents that are Markdown without its ending.
+_AGENT_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".goosehints", "llms.txt")
 _PRODUCT_ROLES = {roles.GENERATED, roles.ARCHIVED}
 _TEMPLATE = r"(?i)(?:^|/)_?template\.mdx?$"
 # Among tests, other documents are input.
@@ -24,6 +28,11 @@ _GUIDES = r"(?i)/(?:readme|agents|claude)\."
 # Folders of tools, scaffolds and test projects.
 _SCAFFOLDS = r"(?i)(?:^|/)(?:\.[^/]*|_*templates?|integration/[^/]+)(?:/|$)"
 _DATE = r"(?<!\d)20\d\d([-_./]?)[01]\d\1[0-3]\d(?!\d)"
+# Plans, and the reports that follow them, are written once.
+_PLAN = (
+    r"(?i)(?:^|/)\.?(?:plans?|planning|specs/[^/]+|openspec/changes|backlog|stories|reports)/"
+    r"|(?:^|[/_.-])(?:plan|todos?|roadmap|prd|report)\.\w+$"
+)
 _EDITION = r"((?:[^/]*/)*?docs?/)v?(\d{1,2}(?:\.\d{1,4})*)(?:\.x)?/"
 # A folder of designs holds proposals and the options that they rejected. One DESIGN.md is current.
 _DESIGN_FOLDER = r"(?i)designs?(?:[-_ ]?(?:docs?|notes|proposals))?|enhancements|keps"
@@ -46,6 +55,15 @@ _PAST_WORDS = (
 
 def is_document(path: str) -> bool:
     return path.lower().endswith(MARKDOWN_ENDINGS) or is_task_file(path)
+
+
+def is_prose(path: str) -> bool:
+    return _is_page(path) or path.lower().endswith((".txt", ".html", ".ipynb"))
+
+
+def _is_page(path: str) -> bool:
+    lowered = path.lower()
+    return lowered.endswith(_PAGE_ENDINGS) or name_of(lowered) in _AGENT_FILES
 
 
 def is_product_folder(folder: str) -> bool:
@@ -82,31 +100,52 @@ def changed_code(run: Run[Options]) -> list[str]:
     return paths
 
 
+def source_files(run: Run[Options]) -> list[str]:
+    """The changed files of the repository's own code, in any language that pawl can parse."""
+    paths = []
+    for path in sorted(run.changed or ()):
+        language = language_of(path)
+        is_code = language and language.is_code and language.grammar
+        if is_code and not (run.is_excluded(path) or is_foreign(path)):
+            paths.append(path)
+    return paths
+
+
 def documents(run: Run[Options], snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
     """Those of `paths` whose references are checked."""
     read = []
     for path in paths:
-        if not (path.lower().endswith((*MARKDOWN_ENDINGS, ".txt")) and is_selected(run, path)):
+        if not (path.lower().endswith((*MARKDOWN_ENDINGS, ".txt")) and _is_selected(run, path)):
             continue
         if run.scope.selection.names(path):
             is_read = True
         elif run.settings.task_globs(path):
             is_read = path in (run.changed or ()) and not is_foreign(path)
         else:
-            is_read = is_document(path) and is_current(path)
+            is_read = is_document(path) and _is_current(path)
         if is_read:
             read.append(path)
     return without_old_editions(snapshot, snapshot.existing(read))
 
 
-def is_selected(run: Run[Options], path: str) -> bool:
+def is_maintained(run: Run[Options], path: str) -> bool:
+    """Whether a change must keep the document true. A plan may rightly name what it removes."""
+    if not (_is_page(path) and _is_selected(run, path)):
+        return False
+    if run.scope.selection.names(path):
+        return True
+    is_plan = run.settings.task_globs(path) or re.search(_PLAN, path)
+    return _is_current(path) and not is_plan
+
+
+def _is_selected(run: Run[Options], path: str) -> bool:
     """Whether the settings and the hook runner leave the file to this check."""
     if run.user_selected(path) is False or run.is_suppressed(path):
         return False
     return run.changed is not None or run.in_this_batch(path)
 
 
-def is_current(path: str) -> bool:
+def _is_current(path: str) -> bool:
     """Whether a document at this path speaks of the repository as it is today."""
     if roles.TEST in folder_roles(folder_of(path)) and not re.search(_GUIDES, path):
         return False

@@ -9,20 +9,18 @@ from functools import cached_property
 from pawl.checks.doc_symbols.document import Reference
 from pawl.checks.doc_symbols.go_names import STANDARD_PACKAGES, GoNames, imports_by_name
 from pawl.checks.doc_symbols.options import Options
-from pawl.checks.doc_symbols.paths import PYTHON
+from pawl.checks.doc_symbols.paths import PYTHON, is_prose
 from pawl.checks.doc_symbols.python_names import PythonNames
 from pawl.checks.doc_symbols.symbols import Answer, Exists, Missing, Unknown
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text import syntax
-from pawl.text.lines import MARKDOWN_ENDINGS
 from pawl.text.paths import name_of
 from pawl.text.roles import is_foreign
 
 Reasons = Iterator[tuple[Reference, str]]
 
-_PROSE = (*MARKDOWN_ENDINGS, ".rst", ".txt", ".html", ".ipynb")
 # Endings of files and hosts that `identify` does not list.
 _ENDINGS = (
     "ai bak bin com conf dat db deb dev dll dylib env io lock log net org pid pkl pth pyc rpm"
@@ -142,7 +140,7 @@ def _strings(table: SymbolTable, references: list[Reference]) -> Reasons:
     wanted = {one.name for one in absent}
     holder_of: dict[str, str] = {}
     for path in table.holders(wanted):
-        if wanted and not path.lower().endswith(_PROSE):
+        if wanted and not is_prose(path):
             held = _held_as_strings(path, table.text(path).encode(), wanted)
             holder_of |= dict.fromkeys(held, path)
             wanted -= held

@@ -1,0 +1,141 @@
+"""Finds where the maintained documents mention something that a change may have removed."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from pawl.checks.doc_symbols.document import blocks_with_tense, is_disclaimed
+from pawl.checks.doc_symbols.options import Options
+from pawl.checks.doc_symbols.paths import is_maintained, without_old_editions
+from pawl.core.check import Finding
+from pawl.core.run import Run
+from pawl.errors import CannotCheck
+from pawl.git.snapshot import TooLarge
+from pawl.text.lines import Lines
+from pawl.text.markdown import Block
+
+# In a line that the change itself wrote, these say that it knows the thing is gone.
+_TELLS_OF_A_CHANGE = (
+    r"(?i)\b(?:remov|delet|renam|replac|deprecat|mov(?:ed)|dropp|merged|former|previous|legacy|old\b"
+    r"|no longer|instead of|used to|was\b|gone\b)|→|->"
+)
+
+
+class Region(NamedTuple):
+    """A part of a page. What is `ignored` speaks of the past, or is a comment."""
+
+    kind: Literal["prose", "span", "fence", "ignored"]
+    start: int
+    end: int
+    #: A fence's info string, or the text of the block around a span.
+    context: str = ""
+
+
+class Page:
+    """A document in the target, in UTF-8. Markdown's rules serve for the other formats too."""
+
+    def __init__(self, run: Run[Options], path: str, text: str) -> None:
+        self._run = run
+        self.path = path
+        self.text = text
+        self.source = text.encode()
+        self._lines = Lines(self.source)
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        """Those that are not prose, in order."""
+        regions = []
+        for block, is_past in blocks_with_tense(self.source):
+            if is_past:
+                regions.append(Region("ignored", block.start, block.end))
+            elif block.kind == "code":
+                regions.append(Region("fence", block.start, block.end, block.info))
+            else:
+                regions += self._inline_regions(block)
+        return regions
+
+    def _inline_regions(self, block: Block) -> Iterator[Region]:
+        if block.kind == "html" and self.source.startswith(b"<!--", block.start):
+            yield Region("ignored", block.start, block.end)
+            return
+        text = block.text
+        for kind, content, start, end in block.pieces:
+            if kind == "code" and not is_disclaimed(self.source, block, start, end):
+                yield Region("span", start, end, text)
+            elif kind == "code" or content.startswith("<!--"):
+                yield Region("ignored", start, end)
+
+    def region_at(self, offset: int) -> Region:
+        index = bisect_right(self.regions, offset, key=lambda region: region.start) - 1
+        if index >= 0 and offset < self.regions[index].end:
+            return self.regions[index]
+        return Region("prose", offset, offset)
+
+    @cached_property
+    def old_path(self) -> str:
+        """Where it was in the base, if the change moved it."""
+        return self._run.shared(old_paths).get(self.path, self.path)
+
+    @cached_property
+    def _old_text(self) -> str:
+        try:
+            return self._run.base.text(self.old_path)
+        except TooLarge:
+            return ""
+
+    @cached_property
+    def _old_lines(self) -> set[str]:
+        return set(self._old_text.split("\n"))
+
+    def was_left_behind(self, word: str, offset: int) -> bool:
+        """Whether the mention is from before the change, and not its own word on the removal."""
+        if self.path not in (self._run.changed or ()):
+            return True
+        number = self._lines.line(offset)
+        start, end = self._lines.offset(number), self._lines.offset(number + 1) - 1
+        line = self.source[start:end].decode()
+        if line in self._old_lines:
+            return True
+        return word in self._old_text and not re.search(_TELLS_OF_A_CHANGE, line)
+
+    def finding(self, code: str, message: str, advice: str, start: int, end: int) -> Finding:
+        span = (*self._lines.position(start), *self._lines.position(end))
+        identity = (f"{code} {self.path} {self.source[start:end].decode()}",)
+        return Finding(code, self.path, message, advice, identity, *span, needs_whole_change=True)
+
+
+def maintained_paths(run: Run[Options], paths: Collection[str]) -> list[str]:
+    maintained = [path for path in sorted(paths) if is_maintained(run, path)]
+    return without_old_editions(run.target, run.target.existing(maintained))
+
+
+def pages_holding(run: Run[Options], words: Collection[str] | None) -> Iterator[Page]:
+    """The maintained documents that hold any of the words. None asks for all of them."""
+    pattern = "" if words is None else "|".join(map(re.escape, words))
+    for path in maintained_paths(run, run.target.paths()):
+        try:
+            # Not `git grep`, which cannot see into a file that was saved as UTF-16.
+            text = run.target.text(path)
+            if re.search(pattern, text):
+                page = Page(run, path, text)
+                _ = page.regions  # Parsing can pass a limit.
+                yield page
+        except CannotCheck as error:
+            if words is None or run.target.search(words, [f":(literal){path}"]):
+                run.cannot_check(run.target, str(error) if path in str(error) else f"{path}: {error}")
+
+
+def deleted_paths(run: Run[Options]) -> list[str]:
+    changed = sorted(run.changed or ())
+    kept = run.target.resolve_links(changed)
+    return [path for path in run.base.resolve_links(changed) if not kept.get(path)]
+
+
+def old_paths(run: Run[Options]) -> dict[str, str]:
+    """The path in the base of each file that the change moved."""
+    renames = run.renames(run.base.existing(run.shared(deleted_paths)), run.base)
+    return {new: old for old, new in renames.items()}
