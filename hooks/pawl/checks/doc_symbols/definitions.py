@@ -25,7 +25,9 @@ _DEFINES = re.compile(
     r"|^(?:class|module|method|singleton_method|enum_constant|assignment)$"
 )
 _FUNCTION = re.compile(r"function|method|constructor|lambda|func_")
-_HOLDS_NO_DEFINITION = re.compile(r"import|parameter|call|literal|^(?:object|array|dictionary|list)$")
+_HOLDS_NO_DEFINITION = re.compile(
+    r"import|parameter|call|literal|^(?:object|array|dictionary|list)$"
+)
 _VARIABLES = ("assignment", "variable_declarator", "var_spec")
 
 
@@ -112,5 +114,3 @@ def is_remark(root: Node, offset: int) -> bool:
     if node and "string" in node.type:
         return len(text_of(node).split(maxsplit=1)) > 1
     return syntax.comment_at(root, offset) is not None
-
-

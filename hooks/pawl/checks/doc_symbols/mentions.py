@@ -126,7 +126,9 @@ def pages_holding(run: Run[Options], words: Collection[str] | None) -> Iterator[
                 yield page
         except CannotCheck as error:
             if words is None or run.target.search(words, [f":(literal){path}"]):
-                run.cannot_check(run.target, str(error) if path in str(error) else f"{path}: {error}")
+                run.cannot_check(
+                    run.target, str(error) if path in str(error) else f"{path}: {error}"
+                )
 
 
 def deleted_paths(run: Run[Options]) -> list[str]:

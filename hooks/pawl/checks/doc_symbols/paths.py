@@ -10,9 +10,9 @@ from pawl.checks.doc_symbols.options import Options
 from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text import roles
+from pawl.text.languages import language_of
 from pawl.text.lines import MARKDOWN_ENDINGS, plain_words
 from pawl.text.paths import folder_of, name_of
-from pawl.text.languages import language_of
 from pawl.text.roles import folder_roles, is_foreign, is_task_file
 
 PYTHON = (".py", ".pyi")

@@ -8,7 +8,12 @@ import sys
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from pawl.checks.doc_symbols.definitions import Definition, absent_from_code, definitions_in, is_remark
+from pawl.checks.doc_symbols.definitions import (
+    Definition,
+    absent_from_code,
+    definitions_in,
+    is_remark,
+)
 from pawl.checks.doc_symbols.go_names import STANDARD_PACKAGES
 from pawl.checks.doc_symbols.mentions import Page, Region, pages_holding
 from pawl.checks.doc_symbols.options import Options
