@@ -51,7 +51,7 @@ def _grammar(path: str) -> str:
 
 def _read_definitions(path: str, data: bytes) -> list[Definition]:
     """What the file defines outside the bodies of its functions."""
-    definitions = []
+    definitions: list[Definition] = []
     pending = [(syntax.parse(_grammar(path), decode(data).encode()), "")]
     while pending:
         node, owner = pending.pop()

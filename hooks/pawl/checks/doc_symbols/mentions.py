@@ -51,7 +51,9 @@ class Page:
         regions = []
         for block, is_past in blocks_with_tense(self.source):
             if is_past:
-                regions.append(Region("ignored", block.start, block.end))
+                # A block ends with its text, before the target of a last link.
+                line_end = self._lines.offset(self._lines.line(block.end - 1) + 1)
+                regions.append(Region("ignored", block.start, line_end))
             elif block.kind == "code":
                 regions.append(Region("fence", block.start, block.end, block.info))
             else:
@@ -77,8 +79,12 @@ class Page:
 
     @cached_property
     def old_path(self) -> str:
-        """Where it was in the base, if the change moved it."""
-        return self._run.shared(old_paths).get(self.path, self.path)
+        """Where it was in the base."""
+        if self.path in (self._run.changed or ()) and self.path not in self._run.base:
+            for old, new in self._run.shared(new_paths).items():
+                if new == self.path:
+                    return old
+        return self.path
 
     @cached_property
     def _old_text(self) -> str:
@@ -108,19 +114,17 @@ class Page:
         return Finding(code, self.path, message, advice, identity, *span, needs_whole_change=True)
 
 
-def maintained_paths(run: Run[Options], paths: Collection[str]) -> list[str]:
-    maintained = [path for path in sorted(paths) if is_maintained(run, path)]
-    return without_old_editions(run.target, run.target.existing(maintained))
-
-
-def pages_holding(run: Run[Options], words: Collection[str] | None) -> Iterator[Page]:
-    """The maintained documents that hold any of the words. None asks for all of them."""
+def pages_holding(
+    run: Run[Options], words: Collection[str] | None, also: Collection[str] = ()
+) -> Iterator[Page]:
+    """The maintained documents that hold any of the words, or are in `also`. None asks for all."""
     pattern = "" if words is None else "|".join(map(re.escape, words))
-    for path in maintained_paths(run, run.target.paths()):
+    maintained = [path for path in run.target.paths() if is_maintained(run, path)]
+    for path in without_old_editions(run.target, maintained):
         try:
             # Not `git grep`, which cannot see into a file that was saved as UTF-16.
             text = run.target.text(path)
-            if re.search(pattern, text):
+            if path in also or re.search(pattern, text):
                 page = Page(run, path, text)
                 _ = page.regions  # Parsing can pass a limit.
                 yield page
@@ -137,7 +141,6 @@ def deleted_paths(run: Run[Options]) -> list[str]:
     return [path for path in run.base.resolve_links(changed) if not kept.get(path)]
 
 
-def old_paths(run: Run[Options]) -> dict[str, str]:
-    """The path in the base of each file that the change moved."""
-    renames = run.renames(run.base.existing(run.shared(deleted_paths)), run.base)
-    return {new: old for old, new in renames.items()}
+def new_paths(run: Run[Options]) -> dict[str, str]:
+    """The path in the target of each file that the change moved."""
+    return run.renames(run.base.existing(run.shared(deleted_paths)), run.base)

@@ -76,7 +76,7 @@ def is_about_the_past(title: str) -> bool:
 
 
 def _is_historical(path: str) -> bool:
-    if re.search(_DATE, path) or roles.has_role(path, roles.ARCHIVED):
+    if re.search(_DATE, path) or re.search(_PLAN, path) or roles.has_role(path, roles.ARCHIVED):
         return True
     *folders, file = path.split("/")
     if any(re.fullmatch(_DESIGN_FOLDER, folder) for folder in folders):
@@ -129,13 +129,12 @@ def documents(run: Run[Options], snapshot: Snapshot, paths: Iterable[str]) -> li
 
 
 def is_maintained(run: Run[Options], path: str) -> bool:
-    """Whether a change must keep the document true. A plan may rightly name what it removes."""
+    """Whether a change must keep the document true. A task may rightly name what it removes."""
     if not (_is_page(path) and _is_selected(run, path)):
         return False
     if run.scope.selection.names(path):
         return True
-    is_plan = run.settings.task_globs(path) or re.search(_PLAN, path)
-    return _is_current(path) and not is_plan
+    return _is_current(path) and not run.settings.task_globs(path)
 
 
 def _is_selected(run: Run[Options], path: str) -> bool:

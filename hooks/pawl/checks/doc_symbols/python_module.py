@@ -81,7 +81,7 @@ class _Reader:
         return self._module._replace(exported=self._exported(tree))
 
     def _bind_globals(self, tree: ast.Module) -> None:
-        for node in ast.walk(tree):
+        for node in _statements(tree):
             if isinstance(node, ast.Global):
                 for name in node.names:
                     self._bind_value("", name, node)
@@ -155,11 +155,10 @@ class _Reader:
     def _instance_attributes(self, scope: str, method: Function) -> None:
         first = [argument.arg for argument in (*method.args.posonlyargs, *method.args.args)][:1]
         owners = {"self", "cls", scope, *first}
-        for node in ast.walk(method):
-            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-                owner = _dotted(node.value).removesuffix(".__class__")
-                if owner in owners or method.name == "__new__":
-                    self._bind_value(scope, node.attr, node)
+        for node in _assigned_attributes(method):
+            owner = _dotted(node.value).removesuffix(".__class__")
+            if owner in owners or method.name == "__new__":
+                self._bind_value(scope, node.attr, node)
         body = "\n".join(self._lines[method.lineno - 1 : method.end_lineno])
         if re.search(_DYNAMIC_INSTANCE, body):
             self._module.open_scopes[scope] = _RUNS
@@ -199,6 +198,27 @@ def _own_nodes(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
             pending.append(node.iter)
         elif not isinstance(node, Function | ast.ClassDef | ast.Lambda):
             pending += reversed(list(ast.iter_child_nodes(node)))
+
+
+def _statements(root: ast.AST) -> list[ast.AST]:
+    """Those at any depth. `ast.walk` takes several times as long, as it visits expressions too."""
+    found = [root]
+    for node in found:
+        for field in ("body", "orelse", "handlers", "finalbody", "cases"):
+            found += getattr(node, field, ())
+    return found
+
+
+def _assigned_attributes(method: Function) -> Iterator[ast.Attribute]:
+    targets: list[ast.expr | None] = []
+    for statement in _statements(method):
+        targets += getattr(statement, "targets", ())
+        targets += (item.optional_vars for item in getattr(statement, "items", ()))
+        targets.append(getattr(statement, "target", None))
+    for target in filter(None, targets):
+        for node in ast.walk(target):
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                yield node
 
 
 def _dotted(node: ast.AST) -> str:

@@ -14,8 +14,7 @@ from urllib.parse import quote, unquote
 from pawl.checks.doc_symbols.mentions import (
     Page,
     deleted_paths,
-    maintained_paths,
-    old_paths,
+    new_paths,
     pages_holding,
 )
 from pawl.checks.doc_symbols.options import Options
@@ -27,7 +26,7 @@ from pawl.git.snapshot import Snapshot
 from pawl.git.trees import links
 from pawl.text import roles
 from pawl.text.languages import language_of
-from pawl.text.paths import folder_of, lineage, name_of
+from pawl.text.paths import folder_of, lineage, name_of, under
 
 CODE = "ERR_DOC_FILE_MISSING"
 _ADVICE = "Point the document at the new path, drop the mention, or restore the file."
@@ -54,25 +53,36 @@ class _Mention(NamedTuple):
 
 
 def findings(run: Run[Options]) -> Iterator[Finding]:
-    deleted = run.shared(deleted_paths)
     before, after = _Tree(run.base), _Tree(run.target)
-    new_paths = {old: new for new, old in run.shared(old_paths).items()}
+    deleted = run.shared(deleted_paths)
+    gone = {above for path in deleted for above in lineage(path)} - after.paths
+    if not gone:
+        return
     # A document that moves takes its relative links along, whatever they name.
-    moved_pages = maintained_paths(run, new_paths.values())
-    gone = [path for one in deleted for path in lineage(one)[:-1] if path not in after.paths]
-    for page in pages_holding(run, None if moved_pages else _words_for(gone)):
+    added = set(run.changed or ()) - before.paths
+    for page in pages_holding(run, _words_for(gone), also=added):
         reported = set()
-        for mention in _mentions(page):
-            if after.find(mention, page.path):
-                continue
-            target = before.find(mention, page.old_path)
+        # A link's text often repeats its target, and then the link is the one to report.
+        for mention in sorted(_mentions(page), key=lambda one: not one.is_link):
+            target = _lost_target(mention, page, before, after)
             if not target or not (mention.is_link or _names_our_file(run, page, mention, target)):
                 continue
-            message = _message(mention, target, new_paths.get(target), target in after.paths)
+            message = _message(run, mention, target)
             finding = page.finding(CODE, message, _ADVICE, mention.start, mention.end)
-            if (finding.line, target) not in reported:  # A link's text often repeats its target.
+            if (finding.line, target) not in reported:
                 reported.add((finding.line, target))
                 yield finding
+
+
+def _lost_target(mention: _Mention, page: Page, before: _Tree, after: _Tree) -> str | None:
+    """What the mention led to before the change, if it leads nowhere now."""
+    if after.find(mention, page.path):
+        return None
+    target = before.find(mention, page.old_path)
+    was_whole_path = target and "/" in mention.path.rstrip("/")
+    if not was_whole_path and after.find_by_tail(mention):
+        return None
+    return target or before.find_by_tail(mention)
 
 
 def has_dead_mention(run: Run[Options]) -> bool:
@@ -81,12 +91,12 @@ def has_dead_mention(run: Run[Options]) -> bool:
     for page in pages_holding(run, None):
         for mention in _mentions(page):
             is_path = mention.is_link or language_of(mention.path)
-            if is_path and not tree.find(mention, page.path):
+            if is_path and not (tree.find(mention, page.path) or tree.find_by_tail(mention)):
                 return True
     return False
 
 
-def _words_for(paths: list[str]) -> set[str]:
+def _words_for(paths: set[str]) -> set[str]:
     """A mention of any of the paths holds one of these."""
     stems = {re.sub(r"\.mdx?$", "", name_of(path)) for path in paths}
     # A link to a folder leads to the index page inside it.
@@ -94,11 +104,11 @@ def _words_for(paths: list[str]) -> set[str]:
     return stems | {quote(os.fsencode(stem)) for stem in stems}
 
 
-def _message(mention: _Mention, target: str, new_path: str | None, is_kept: bool) -> str:
+def _message(run: Run[Options], mention: _Mention, target: str) -> str:
     verb = "links to" if mention.is_link else "names"
-    if is_kept:
+    if target in run.target or under(target, run.target.paths()):
         return f"{verb} `{target}` by a path that is wrong from the document's new place"
-    if new_path:
+    if new_path := run.shared(new_paths).get(target):
         return f"{verb} `{target}`, which this change moves to `{new_path}`"
     return f"{verb} `{target}`, which this change removes"
 
@@ -199,9 +209,12 @@ class _Tree:
                     return path + ending
             if path == "." or not self._links.isdisjoint(lineage(path)):
                 return path  # What is behind a symbolic link or in a submodule is not listed.
+        return None
+
+    def find_by_tail(self, mention: _Mention) -> str | None:
+        """Outside links, writers leave out the start of a path: "checks/paths.py", "paths.py"."""
         if mention.is_link:
             return None
-        # Writers leave out the start of a path: "checks/paths.py", or just "paths.py".
         tail = posixpath.normpath(mention.path)
         namesakes = self._by_name.get(name_of(tail), ())
         return next((path for path in namesakes if path.endswith(f"/{tail}")), None)

@@ -82,7 +82,7 @@ def findings(run: Run[Options]) -> Iterator[Finding]:
 
 def has_unknown_name(run: Run[Options]) -> bool:
     """Whether a document uses a name that no code has, so that only a base can say whose it is."""
-    names = set()
+    names: set[str] = set()
     for page in pages_holding(run, None):
         code = _CodeOnPage(page)
         names.update(use.name for use in code.uses(None) if code.may_be_ours(use))

@@ -1,0 +1,177 @@
+"""A change that removes the last definition of a name. In each page, ▶ marks a refused line."""
+
+import pytest
+
+SHELF = """\
+MAX_JARS = 9
+
+class Shelf:
+    label_text: str
+
+    def restock_jars(self, count): ...
+    def close(self): ...
+
+def count_jars(): ...
+def weigh(): ...
+def filter(): ...
+"""
+READER = """\
+package dbread
+
+type Reader struct{ ReadTimeout int }
+
+func Open() *Reader { return nil }
+func (r *Reader) Drain() {}
+"""
+BASE = {
+    "pantry/__init__.py": "",
+    "pantry/shelf.py": SHELF,
+    "dbread/reader.go": READER,
+    "web/cart.ts": "export const useCart = () => { const innerTotal = 1 }\n",
+}
+EMPTIED = {
+    "pantry/shelf.py": "class Shelf: ...\n",
+    "dbread/reader.go": "package dbread\n\nfunc Open() {}\n",
+    "web/cart.ts": "",
+}
+PAGE = """\
+▶Call `count_jars`, up to
+▶`MAX_JARS` times, or
+▶`Shelf.restock_jars(3)`,
+▶`.restock_jars()`,
+▶`shelf.close()`,
+▶`weigh()`,
+▶`useCart`,
+▶`Reader` and
+▶`ReadTimeout`.
+
+▶The `weigh` function.
+
+Not count_jars, `weigh`, `make weigh`, `filter()`, `innerTotal`, `log.close()`, `os.count_jars`,
+`Other.restock_jars`, `count_jars.py`, `--count_jars`, `a/count_jars` or `"count_jars"`.
+
+`count_jars` was removed. <!-- `count_jars` -->
+
+```python
+from pantry.shelf import Shelf
+import requests
+
+box = Shelf()
+▶box.close()
+▶print(make().label_text)
+▶weigh()
+session = requests.Session()
+session.restock_jars()
+print("how to count_jars here")  # count_jars
+```
+
+```go
+rows := dbread.Open()
+▶rows.Drain()
+```
+
+```sh
+count_jars
+```
+
+## Changelog
+
+`count_jars`
+"""
+
+
+def marked(page, path="README.md"):
+    return [f"{path}:{n}" for n, line in enumerate(page.split("\n"), 1) if line.startswith("▶")]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        PAGE,
+        "```py\ndef count_jars(): ...\ncount_jars()\nweigh = 1\n```\n\n`weigh()`",
+        "```py\nfrom scales import count_jars\ncount_jars()\n```",
+        "```py\n▶from pantry.shelf import count_jars\ncount_jars()\n```",
+        "▶`pantry.shelf.count_jars()`",
+    ],
+    ids=["forms", "its own", "imported from outside", "imported from here", "in full"],
+)
+@pytest.mark.parametrize("scope", ["--staged", "--all"])
+def test_which_uses_are_refused(repo, page, scope):
+    repo.commit({**BASE, "README.md": page.replace("▶", "")})
+    repo.stage(EMPTIED)
+    assert repo.refused("doc-symbols", scope) == marked(page)
+
+
+@pytest.mark.parametrize(
+    ("files", "is_refused"),
+    [
+        ({"pantry/count.py": "def count_jars(): ...\n"}, False),
+        ({"pantry/shelf.py": "def tally(): ...\ncount_jars = tally\n"}, False),
+        ({"pantry/shelf.py": "from scales import count_jars\n"}, False),
+        ({"pantry/shelf.py": "OLD_NAMES = {'count_jars': 'tally'}\n"}, False),
+        ({"pantry/shelf.py": "def count_jars(:\n"}, False),
+        ({"tools.yaml": "count_jars: true\n"}, False),
+        ({"tests/conftest.py": "def count_jars(): ...\n"}, False),
+        ({"data.bin": "count_jars " + "x" * 2**24}, False),
+        ({"pantry/shelf.py": '"""Once had count_jars."""\n# count_jars\n'}, True),
+        ({"pantry/shelf.py": "def count_jars_twice(): ...\n"}, True),
+        ({"tests/test_shelf.py": "def test():\n    count_jars()\n"}, True),
+        ({"README.md": "Call `count_jars` twice.\n"}, True),
+        ({"README.md": None, "docs/use.md": "Call `count_jars`.\n"}, True),
+        ({"README.md": "`tally` replaces `count_jars`.\n"}, False),
+        ({"README.md": "Call `count_jars`. <!-- pawl: allow doc-symbols (a plugin's) -->"}, False),
+    ],
+    ids=range(15),
+)
+def test_what_keeps_a_name(repo, files, is_refused):
+    repo.commit({**BASE, "README.md": "Call `count_jars`.\n"})
+    repo.stage({"pantry/shelf.py": "", **files})
+    assert bool(repo.refused("doc-symbols")) == is_refused
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("A.java", "class A { void countJars() { int inner = 1; } }"),
+        ("a.rs", "struct A; impl A { fn countJars() {} }"),
+        ("a.rb", "class A\n  def countJars; end\nend"),
+        ("a.php", "<?php function countJars() {}"),
+        ("a.sh", "countJars() { :; }"),
+        ("a.js", "class A { countJars() {} }"),
+        ("a.go", "package a\n\ntype A interface { countJars() }"),
+    ],
+)
+def test_other_languages(repo, path, code):
+    repo.commit({path: code, "README.md": "`countJars`"})
+    repo.stage({path: code.replace("countJars", "tally")})
+    assert repo.refused("doc-symbols") == ["README.md:1"]
+
+
+def test_the_message_names_the_successor(repo):
+    repo.commit({**BASE, "README.md": "é `shelf.restock_jars(3)`"})
+    repo.stage({"pantry/shelf.py": SHELF.replace("restock_jars", "refill")})
+    [finding] = repo.pawl("doc-symbols", "--staged", "--format", "json").json["findings"]
+    assert (finding["code"], finding["column"]) == ("ERR_DOC_SYMBOL_MISSING", 10)
+    assert finding["message"] == (
+        "this change removes `Shelf.restock_jars` from pantry/shelf.py, and adds `refill`"
+    )
+
+
+def test_which_documents_must_stay_true(repo):
+    kept = [".cursor/rules/a.mdc", ".cursorrules", "AGENTS.md", "docs/a.adoc", "docs/a.rst"]
+    history = [
+        *("CHANGELOG.md", "docs/2025-03-01-shelves.md", "docs/plans/a.md", "tasks/a.md"),
+        *("specs/001-a/spec.md", "docs/archive/a.md", "REFACTOR_PLAN.md", "vendor/a/README.md"),
+    ]
+    text = "Call ``count_jars``.\r\n".encode("utf-16")
+    repo.commit({**BASE, **dict.fromkeys(kept + history, text)})
+    repo.stage(EMPTIED)
+    assert repo.refused("doc-symbols") == [f"{path}:1" for path in kept]
+
+
+def test_an_oversized_document_that_holds_the_name_is_not_passed(repo):
+    repo.commit({**BASE, "a.md": "x" * 2**24 + " `useCart`"})
+    repo.stage({"pantry/shelf.py": SHELF, "web/cart.ts": ""})
+    result = repo.pawl("doc-symbols", "--staged")
+    assert result.code == 2
+    assert "a.md is larger" in result.err
