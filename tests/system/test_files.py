@@ -89,6 +89,8 @@ def test_replacing_keeps_hard_links(path):
     os.link(path, twin)
     files.replace(str(path), b"new")
     assert twin.read_bytes() == b"new" and twin.samefile(path)
+    files.replace(str(path), b"newer", keep_metadata=False)
+    assert (path.read_bytes(), twin.read_bytes()) == (b"newer", b"new")
 
 
 @only_on_linux

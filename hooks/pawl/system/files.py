@@ -78,16 +78,18 @@ def inside(root: str, path: str) -> str:
     return real
 
 
-def replace(path: str, data: bytes) -> None:
+def replace(path: str, data: bytes, *, keep_metadata: bool = True) -> None:
     """Writes the file, keeping its owner, mode, extended attributes and hard links.
 
     A draft is written beside it and renamed over it, which is atomic. Where the draft cannot stand
-    in for the file, the file is overwritten instead. Missing folders are made.
+    in for the file, the file is overwritten instead. pawl's own files, which other processes may be
+    reading, do without `keep_metadata`. Missing folders are made.
     """
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with _draft_of(path) as draft:
-            can_stand_in = not os.path.exists(path) or _copy_metadata(path, draft.name)
+            has_metadata = keep_metadata and os.path.exists(path)
+            can_stand_in = not has_metadata or _copy_metadata(path, draft.name)
             draft.write(data)
             draft.close()
             if can_stand_in:
@@ -127,20 +129,21 @@ def _create_in_turn(draft: str) -> BinaryIO:
 def _copy_metadata(path: str, draft: str) -> bool:
     """Whether the draft has become the same as the file in all but content."""
     status = os.stat(path)
-    if sys.platform == "linux" and status.st_nlink == 1:  # Elsewhere, `os` has no getxattr.
-        with suppress(OSError):
+    with suppress(OSError):
+        os.chmod(draft, 0o600)  # The file may be private.
+        if sys.platform == "linux" and status.st_nlink == 1:  # Elsewhere, `os` has no getxattr.
             os.chown(draft, status.st_uid, status.st_gid)
-            os.chmod(draft, status.st_mode)
             for name, value in _attributes(path).items() - _attributes(draft).items():
                 os.setxattr(draft, name, value)
+            os.chmod(draft, status.st_mode)
             return _attributes(path) == _attributes(draft)
-    os.chmod(draft, 0o600)  # The file may be private.
     return False
 
 
-def _attributes(path: str) -> dict[str, bytes]:
-    assert sys.platform == "linux"
-    return {name: os.getxattr(path, name) for name in os.listxattr(path)}
+if sys.platform == "linux":
+
+    def _attributes(path: str) -> dict[str, bytes]:
+        return {name: os.getxattr(path, name) for name in os.listxattr(path)}
 
 
 def _overwrite(path: str, data: bytes) -> None:
