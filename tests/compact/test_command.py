@@ -87,7 +87,7 @@ def test_a_python_child_writes_utf_8_whatever_its_code_page(repo):
 def test_what_follows_a_logged_trace_is_shown(repo):
     log = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 1\n'
     assert (
-        "\n4| coverage is too low\n" in repo.pawl("compact", stdin=f"{log}coverage is too low").out
+        "\n| coverage is too low\n" in repo.pawl("compact", stdin=f"{log}coverage is too low").out
     )
 
 
@@ -240,14 +240,14 @@ def test_the_status_arrives_when_nobody_reads(repo):
 @pytest.mark.parametrize("piece", ["x" * 100, "x" * 99 + "\n"], ids=["one line", "many"])
 def test_memory_does_not_grow_with_the_log(piece, repo):
     with open(repo.root / "run.log", "w") as log:
-        log.writelines([piece * 10_000] * 60 + ["\nrun.log:1: error: at last\n"])
+        log.writelines([piece * 10_000] * 30 + ["\nrun.log:1: error: at last\n"])
     code = (
         "from pawl.commands.main import main; main(['compact', 'run.log'])\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     output = repo.run(sys.executable, "-c", code).out
     assert output.startswith("[ERR_LINT_SYNTAX: run.log:1] at last\n")
-    assert int(output.split()[-1]) < 50_000
+    assert int(output.split()[-1]) < 40_000
 
 
 def test_as_a_pre_commit_entry(repo, tmp_path):

@@ -17,7 +17,7 @@ DOCTEST = (
     f"AssertionError: Failed doctest test for a.f\n\n{'-' * 70}\n"
     'File "a.py", line 3, in a.f\nFailed example:\n    f()\n'
 )
-DOCTEST_QUOTE = "7| AssertionError: Failed doctest test for a.f"
+DOCTEST_QUOTE = "| AssertionError: Failed doctest test for a.f"
 GO_FAILURE = "--- FAIL: TestA (0.00s)\n    a_test.go:4: one is off\n"
 PYTEST = f"{'_' * 30} {{}} {'_' * 30}\nE   assert False\n\na.py:2: AssertionError\n"
 GO_STACK = "\n\ngoroutine 7 [running]:\nshop.F()\n\ta.go:5 +0x1\n"
@@ -26,14 +26,14 @@ CASES = {
     "caught, then a crash": (CAUGHT + CRASH, [CRASH_TOKEN, SET_ASIDE]),
     "logged at the top level, then a crash": (
         f"WARNING:root:again\n{CAUGHT.replace('retry', '<module>')}{CRASH}",
-        [CRASH_TOKEN, SET_ASIDE, "1| WARNING:root:again"],
+        [CRASH_TOKEN, SET_ASIDE, "| WARNING:root:again"],
     ),
     "logged, then raised again": (
         f"ERROR:root:stop\n{CRASH}{CRASH}",
-        [CRASH_TOKEN, "1| ERROR:root:stop"],
+        [CRASH_TOKEN, "| ERROR:root:stop"],
     ),
     "a caught trace ends the log": (CRASH + CAUGHT, [CRASH_TOKEN, CAUGHT_TOKEN]),
-    "only a caught trace": (f"{CAUGHT}bye\n", [CAUGHT_TOKEN, "4| bye"]),
+    "only a caught trace": (f"{CAUGHT}bye\n", [CAUGHT_TOKEN, "| bye"]),
     "a cause with no words": (
         f'{HEADING}  File "a.py", line 2, in f\nCancelledError\n{CAUSE}'
         f'{HEADING}  File "a.py", line 9, in <module>\nTimeoutError\n',
@@ -66,7 +66,7 @@ CASES = {
         [
             "[ERR_TEST_FAILED: a.js:2] one down (in any)",
             "[ERR_TEST_FAILED: a.js:3] two down (in any)",
-            "3|     AggregateError: all",
+            "|     AggregateError: all",
         ],
     ),
     "a Go test that complains, then panics": (
@@ -82,11 +82,11 @@ CASES = {
     ),
     "Go's log.Fatal with a place": (
         "2026/03/01 10:20:30 a.go:1: up\n2026/03/01 10:20:30 a.go:8: no port\nexit status 1\n",
-        ["[ERR_FAILED: a.go:8] no port", "1| 2026/03/01 10:20:30 a.go:1: up"],
+        ["[ERR_FAILED: a.go:8] no port", "| 2026/03/01 10:20:30 a.go:1: up"],
     ),
     "a runner's last word": (
         "read: i/o timeout\nexit status 1\n",
-        ["[ERR_NETWORK_TIMEOUT] read: i/o timeout", "1| read: i/o timeout", "2| exit status 1"],
+        ["[ERR_NETWORK_TIMEOUT] read: i/o timeout", "| read: i/o timeout", "| exit status 1"],
     ),
     "a blank line in a Rust panic": (
         "thread 'main' panicked at a.rs:2:5:\nbad:\n\nno port\nstack backtrace:\n"
@@ -119,14 +119,14 @@ CASES = {
         + PYTEST.format("test_b"),
         [
             "[ERR_TEST_FAILED: a.py:2] assert False (in test_a, test_b)",
-            "6| === audit ===",
-            "7| 3 sockets leaked",
+            "| === audit ===",
+            "| 3 sockets leaked",
         ],
     ),
     "an error that another one hid": (
         f"{CRASH}\nDuring handling of the above exception, another exception occurred:\n\n"
         + CRASH.replace("KeyError: 1", "OSError: closed"),
-        ["[ERR_FAILED: a.py:9] OSError: closed", "3| KeyError: 1"],
+        ["[ERR_FAILED: a.py:9] OSError: closed", "| KeyError: 1"],
     ),
     "a Go test's second error": (
         f"{GO_FAILURE.replace('is off', 'is wrong')}    a_test.go:5: two is off\n",

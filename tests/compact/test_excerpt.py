@@ -115,7 +115,7 @@ def test_what_does_not_fit_is_counted_with_a_pointer(report):
 
 
 def test_numbers_are_those_of_the_stored_log(report):
-    assert "\n3| then this" in report(b"10%\r50%\r100%\r\r\nerror: first this\r\nthen this\r\n")
+    assert "\n3| then this" in report("50%\r" * 900 + "\r\nerror: first this\r\nthen this\r\n")
 
 
 @pytest.mark.parametrize("seed", range(10))

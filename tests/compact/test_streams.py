@@ -72,15 +72,27 @@ def test_after_make_leaves_a_folder_paths_start_where_they_did(workspace):
 def test_a_quoted_line_keeps_its_number_and_label_and_gains_its_folder(workspace):
     log = interleaved("backend:lint: ", "[1] ", "src/a.js:1 {0} is misspelt\n") + "gave up\n"
     report = workspace.pawl("compact", stdin=log).out
-    assert "\n1| backend:lint: packages/api/src/a.js:1 web is misspelt\n" in report
+    assert "\n| backend:lint: packages/api/src/a.js:1 web is misspelt\n" in report
 
 
-@pytest.mark.parametrize("line", ["[warn] a", "[1/2] a", "total | a", "note: a", '{"Time": a'])
+@pytest.mark.parametrize("line", ["[warn] a", "[1/2] a", "[tool]", "total | a", "note: a", '{"Time": a'])
 def test_what_only_looks_like_a_label_stays(line, workspace):
-    assert f"\n1| {line}\n" in workspace.pawl("compact", stdin=f'{line}\n"Action":"x"\n').out
+    assert f"\n| {line}\n" in workspace.pawl("compact", stdin=f'{line}\n"Action":"x"\n').out
 
 
 def test_streams_too_large_to_hold_lose_nothing(workspace, monkeypatch):
     monkeypatch.setattr(streams, "_MAX_HELD_BYTES", 10_000)
     log = "[0] served a request\n" * 30_000 + LOGS["pnpm"]
     assert tokens(workspace.pawl("compact", stdin=log).out) == BOTH
+
+
+def test_an_unknown_workspace_does_not_inherit_the_last_ones_folder(workspace):
+    log = f"> web\nDone.\n> elsewhere\n{CRASH}"
+    assert tokens(workspace.pawl("compact", stdin=log).out)[0][1] == "src/a.js:3"
+
+
+def test_readers_see_through_preks_indentation(workspace):
+    log = (
+        "lint.....Failed\n- exit code: 1\n\n  oh\n\n  src/a.js:3:1: F401 unused\nnext.....Passed\n"
+    )
+    assert tokens(workspace.pawl("compact", stdin=log).out)[0][1:] == ("src/a.js:3", "F401 unused")

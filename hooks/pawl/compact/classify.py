@@ -46,8 +46,9 @@ _CHATTER = _any_of(
     r"failures:$|✖ failing tests:|Node\.js v\d|-- Docs: |note: (?:run with|Some details)",
     r"For more information about|Some errors have detailed|A complete log of this run",
     r"\[ERROR\] (?:To see the full|Re-run Maven|For more information|\[Help|Please refer)",
-    # Where npm and make were.
+    # Where npm, pnpm, Turborepo and make were.
     r"> \S+@\S++ \S|(?:code \d++|command failed|(?:path|location|workspace) \S++)$|command sh -c",
+    r"Scope: \d|cache (?:miss|hit|bypass), |\S++ ++WARNING  command finished with error",
     r"g?make\S*+ (?:(?:Entering|Leaving) directory|Target .* not remade)",
 )
 _ASIDE = _any_of(
@@ -59,9 +60,9 @@ _PROGRESS = re.compile(r"[\W\d]*+(?:[A-Za-z]{2,}ing |INFO\b|DEBUG\b|Start ++\d)"
 # What a runner adds to say that the program it ran has failed.
 _EPILOGUE = _any_of(
     r"g?make\S*+ \*\*\* \[|FAIL(?:$|\t)|Failed$|\W*+(?:ELIFECYCLE|ERR_PNPM_RECURSIVE)",
-    r"Lifecycle script|error: (?:could not compile|test failed, to rerun)",
+    r"Lifecycle script|collect2: |error: (?:could not compile|test failed, to rerun)",
     r"(?i:.*(?:\bexit(?:ed)?(?: with)?(?: code| status)?:? \(?\d|(?:command|session) \S.*failed))",
-    r"(?i:.*(?:build fail|evaluation failed|: failed$|: FAIL (?:code|✖)|finished with error))",
+    r"(?i:.*(?:build fail|evaluation failed|: failed$|: FAIL (?:code|✖)))",
 )
 
 # npm starts every line so, even those of its usage text.

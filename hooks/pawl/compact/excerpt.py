@@ -29,8 +29,8 @@ from pawl.compact.streams import Origin
 _LINES_BEFORE = 4
 _LINES_AFTER = 20
 _LAST_LINES = 3
-# Lines that differ only in their numbers have one shape. A lone 0 is kept, for "0 failed".
-_NUMBER = re.compile(r"\d[\da-f]++|[1-9]")
+# Lines that differ only in their numbers have one shape. "0 failed" and "errors: 0" keep theirs.
+_NUMBER = re.compile(r"\d[\da-f]++|[1-9]|0(?<!: 0)(?<!=0)(?! )")
 _MAX_RARE = 5  # A shape that occurs more often is routine.
 _MAX_PER_SHAPE = 200  # Further lines of a shape are only counted.
 _MAX_SHAPES = 50_000
@@ -54,13 +54,18 @@ class Line:
     shape: int = 0
     #: How many lines of its shape came before it.
     repeats: int = 0
-    #: The text of the nearest failure, and how many lines away it is.
+    #: The text and the shape of the nearest failure, and how many lines away it is.
     near: str = ""
+    near_shape: int = 0
     distance: int = 0
     is_claimed: bool = False
     is_last: bool = False
     #: A runner's word that a step failed, with nothing unexplained above it.
     is_redundant: bool = False
+
+    def link(self, failure: Line, distance: int) -> None:
+        if not self.near or distance < self.distance:
+            self.near, self.near_shape, self.distance = failure.text, failure.shape, distance
 
 
 @dataclass
@@ -190,12 +195,11 @@ class Excerpt:
     def _link_to_failure_above(self, line: Line) -> None:
         self._lines_since_failure += 1
         if self._failure and line.position - self._failure.position <= _LINES_AFTER:
-            line.near, line.distance = self._failure.text, self._lines_since_failure
+            line.link(self._failure, self._lines_since_failure)
 
     def _link_lines_above(self, line: Line, distances: Sequence[int]) -> None:
         for earlier, distance in zip(reversed(self._recent), distances, strict=False):
-            if not earlier.near or distance < earlier.distance:
-                earlier.near, earlier.distance = line.text, distance
+            earlier.link(line, distance)
 
     def _leave_out(self, rank: Rank, number: int) -> None:
         if rank is Rank.FAILURE:
@@ -220,27 +224,36 @@ class Excerpt:
         self._held = sorted(older[:_MAX_HELD], key=lambda line: line.position) + newest
 
     def _priority(self, line: Line) -> tuple[Rank, int, bool, int]:
-        """Lower is better: the rank in its surroundings, then three ways to break a tie."""
-        from_edge = min(line.position, self._position - line.position)
+        """Lower is better. Between equals, the two ends of the log tell more than its middle."""
+        rank, order = self._rank_in_context(line)
+        is_vague = line.rank > Rank.HINT or (rank is Rank.FAILURE and not states_error(line.text))
+        return rank, order, is_vague, min(line.position, self._position - line.position)
+
+    def _rank_in_context(self, line: Line) -> tuple[Rank, int]:
+        """With the line's order within that rank."""
         is_common = self._shapes[line.shape] > _MAX_RARE
         if line.rank >= Rank.ASIDE:
-            return line.rank, 0, False, from_edge
+            return line.rank, 0
         if line.is_redundant:
-            return Rank.PLAIN, line.repeats, False, from_edge
+            return Rank.PLAIN, line.repeats + 1
         if line.rank is Rank.FAILURE:
-            rank = Rank.FAILURE if line.repeats < _MAX_RARE else Rank.HINT
-            return rank, line.repeats, not states_error(line.text), from_edge
+            return Rank.FAILURE if line.repeats < _MAX_RARE else Rank.HINT, line.repeats
         if line.is_last and not is_common:
-            return Rank.HINT, 0, False, from_edge
-        # After "not formatted:" comes a list, however alike its items are.
-        if line.near and (not is_common or line.near.endswith(":")):
-            distance = line.distance if line.rank is Rank.HINT else line.distance + 1
-            return Rank.HINT, distance // 2, line.rank > Rank.HINT, from_edge
+            return Rank.HINT, 0
+        if self._may_explain_failure(line):
+            return Rank.HINT, line.distance // 2
         if line.rank is Rank.HINT:
-            return Rank.HINT, line.repeats + 3, False, from_edge
+            return Rank.HINT if line.repeats < _MAX_RARE else Rank.PLAIN, line.repeats + 3
         if line.is_last:
-            return Rank.PLAIN, 0, False, from_edge
-        return Rank.ROUTINE if is_common else line.rank, line.repeats, False, from_edge
+            return Rank.PLAIN, 0
+        return Rank.ROUTINE if is_common else line.rank, line.repeats
+
+    def _may_explain_failure(self, line: Line) -> bool:
+        """A neighbour that is far more common than the failure is the noise around it."""
+        if line.near.endswith(":"):  # A list follows, however alike its items are.
+            return True
+        most = max(_MAX_RARE, 2 * self._shapes[line.near_shape])
+        return bool(line.near) and self._shapes[line.shape] <= most
 
     def best_first(self, is_said: Callable[[str, Origin], bool]) -> list[tuple[Rank, Line]]:
         """The lines that add something to the tokens, each with its rank in its surroundings."""
@@ -252,4 +265,4 @@ class Excerpt:
                 line.near = ""
             lines.append(line)
         lines.sort(key=self._priority)
-        return [(self._priority(line)[0], line) for line in lines]
+        return [(self._rank_in_context(line)[0], line) for line in lines]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from pawl.compact import readers
-from pawl.compact.classify import PLACE, Rank, is_epilogue, states_error
+from pawl.compact.classify import PLACE, Rank, classify, is_epilogue, states_error
 from pawl.compact.clean import MAX_LINE, clean, clipped
 from pawl.compact.codes import code_for
 from pawl.compact.errors import MAX_SUMMARY, Error, Errors, Listing
@@ -36,6 +36,7 @@ _REMEMBERED_ERRORS = 1000
 _RULE = re.compile(r"([.=_*⎯─-])\1{7,}+")
 # A line that only introduces the cause, as npm's `code EUSAGE` does.
 _LEAD_IN = re.compile(r"(?::|code E[A-Z]++)$")
+_TALLY = re.compile(r"(?<![\w:.])\d++ (?:\w++ )?(?:failed|failures?|errors?)\b")
 _VOLATILE = re.compile(r"0x[0-9a-f]{6,}|\b[\d.]+ ?m?s\b|(?<=pytest-)\d+|(?<=127\.0\.0\.1:)\d+")
 # A list's numbering, timings, percentages, a word that was cut short, and what summaries drop.
 _INCIDENTAL = re.compile(
@@ -47,7 +48,7 @@ _FILLER = frozenset({"e", "error", "fail", "failed", "test", "caused", "by", "ca
 def read(data: Iterable[bytes], project: Project, keep: int) -> tuple[Errors, Excerpt]:
     """One pass over a log: what the readers find in it, and what they leave."""
     errors, excerpt = Errors(project, keep), Excerpt(project)
-    blocks = (block for block in Streams(project).split(clean(data)) if block.text)
+    blocks = Streams(project).split(clean(data))
     for _, stream in groupby(blocks, key=lambda block: block.origin.label):
         for failure, number, origin in readers.read(Log(stream, excerpt)):
             errors.add(failure, number, origin)
@@ -78,20 +79,28 @@ class _Said:
         return not holders or bool(set.intersection(*holders))
 
 
-def _likeliest_cause(lines: list[Line]) -> Line | None:
+def _likeliest_cause(candidates: list[tuple[Rank, Line]]) -> Line | None:
     """The line that becomes the token when no reader found an error."""
-    lines = sorted(lines, key=lambda line: line.position)
-    causes = [line for line in lines if line.rank < Rank.ASIDE and not is_epilogue(line.text)]
+    candidates = sorted(candidates, key=lambda candidate: candidate[1].position)
+    lines = [line for _, line in candidates]
+    causes = []
+    for rank, line in candidates:
+        is_summary = is_epilogue(line.text) or _TALLY.search(line.text)
+        if rank <= Rank.PLAIN and not is_summary and not (line.is_last and line.repeats):
+            causes.append(line)
     for line in causes:
         if states_error(line.text):
             return line
-    failures = [line for line in causes if line.rank is Rank.FAILURE]
-    hints = [line for line in causes if line.rank is Rank.HINT and (line.near or line.is_last)]
-    explanations = [line for line in causes if line.near and line.rank < Rank.ROUTINE]
-    for candidates in (failures, hints, explanations, causes, lines):
-        if candidates:
-            return candidates[-1]
-    return None
+    # The last of the first of these that has any.
+    choices = (
+        [line for line in causes if classify(line.text) is Rank.FAILURE],
+        [line for line in causes if line.rank is Rank.FAILURE],  # By its place alone.
+        [line for line in causes if line.rank is Rank.HINT and (line.near or line.is_last)],
+        [line for line in causes if line.near],
+        causes,
+        lines,
+    )
+    return next((choice[-1] for choice in choices if choice), None)
 
 
 def _is_binary(lines: list[Line]) -> bool:
@@ -147,7 +156,7 @@ class Report:
 
     def _take_generic_error(self) -> Error:
         lines = [line for _, line in self._candidates]
-        cause = _likeliest_cause(lines)
+        cause = _likeliest_cause(self._candidates)
         if not cause:
             return Error(Kind.CRASH, None, "(no output)")
         if cause.rank is not Rank.FAILURE and _is_binary(lines):
@@ -215,7 +224,7 @@ class Report:
         size = 0
         for rank, line in self._candidates:
             text = self._text(line, _QUOTE_WIDTH)
-            quote = f"{line.number}| {text}"
+            quote = f"| {text}" if self._is_short else f"{line.number}| {text}"
             is_worn = times_quoted[text] >= _MAX_REPEATS and not self._is_short
             if is_worn or size + len(quote) > self._room(rank, taken):
                 self._excerpt.leave_out(line)

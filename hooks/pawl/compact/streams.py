@@ -43,13 +43,17 @@ _ATTACHING = re.compile(r"\nAttaching to (.*)")
 
 # Lines after which relative paths start somewhere else.
 _FOLDER_CHANGES = (
-    r"> (?P<package>@?[^@\s]++)@\S++ \S++(?: (?P<path>.++))?$",  # npm, pnpm
+    r"> (?P<package>@?[^@\s]++)@\S++ \S++(?: (?P<path>.++))?$(?:\n> .*)?",  # npm, pnpm
     r"> (?:nx run )?(?P<workspace>[\w@./-]++)(?::\S++)?$",  # Yarn, Nx
     r"(?:g?make|ninja)(?:\[\d++\])?: Entering directory [`'](?P<entered>.*)'$",
     r"g?make(?:\[\d++\])?: (?P<left>Leaving) directory .*",
     r"(?:rootdir:| RUN  v\S++) (?P<root>[^,\n]*+).*",  # pytest, Vitest
 )
 _FOLDER_CHANGE = re.compile(rf"\n(?:{'|'.join(_FOLDER_CHANGES)})", re.MULTILINE)
+# prek indents all that a hook printed. pre-commit never starts it with a space.
+_HOOK_OUTPUT = re.compile(
+    r"(?P<heading>\n- (?:exit code|files were mod).*+\n)(?P<output>\n  .*+(?:\n  .*+|\n(?=\n))*)"
+)
 
 
 class Origin(NamedTuple):
@@ -86,8 +90,8 @@ class Streams:
         self._announced: dict[str, str] = {}
         self._held = defaultdict[str, list[tuple[int, str]]](list)
         self._held_bytes = Counter[str]()
-        #: For each label, the folders that its task has entered. The current one is last.
-        self._folders: dict[str, list[str | None]] = {"": [None]}
+        #: The folders that the unlabelled stream has entered, the current one last.
+        self._entered: list[str | None] = [None]
 
     def split(self, chunks: Iterable[Chunk]) -> Iterator[Block]:
         """Lines with no label come at once. The others are held, and come one task at a time."""
@@ -120,7 +124,9 @@ class Streams:
     def _label(self, found: re.Match[str]) -> str:
         """The label that a match stands for. Empty when the line only looks as if it had one."""
         if found["task"]:
-            return f"[{found['task']}]"
+            # Alone on its line, it is a known task's blank line, or else mypy's code or TOML.
+            label = f"[{found['task']}]"
+            return label if found[0].endswith(" ") or label in self._held else ""
         if name := found["service"]:
             return name if name in self._announced or _REPLICA.search(name) else ""
         name = found["package"]
@@ -165,23 +171,30 @@ class Streams:
     def _release(self, label: str) -> Iterator[Block]:
         text, numbers = _joined(self._held.pop(label))
         del self._held_bytes[label]
-        name = re.split("[ :]", label.strip("[]"))[0]
-        folder = self._folder_of(name) or self._project.folder(_REPLICA.sub("", name))
-        self._folders[label] = [folder]
         yield from self._blocks(label, Chunk(without_prefixes(text), numbers))
-        del self._folders[label]
 
     def _blocks(self, label: str, chunk: Chunk) -> Iterator[Block]:
         """Cuts the chunk wherever the folder changes."""
-        folders = self._folders[label]
+        entered: list[str | None] = [None] if label else self._entered
+        home = self._home(label)
+        text = _HOOK_OUTPUT.sub(_dedented, chunk.text)
         start = first_line = 0
-        for change in _FOLDER_CHANGE.finditer(chunk.text):
-            text = chunk.text[start : change.start()]
-            end_line = first_line + text.count("\n")
-            yield Block(text, chunk.numbers[first_line:end_line], Origin(label, folders[-1]))
-            start, first_line = change.start(), end_line
-            self._follow(change, folders)
-        yield Block(chunk.text[start:], chunk.numbers[first_line:], Origin(label, folders[-1]))
+        for change in [*_FOLDER_CHANGE.finditer(text), None]:
+            end = change.start() if change else len(text)
+            end_line = first_line + text.count("\n", start, end)
+            origin = Origin(label, home if entered[-1] is None else entered[-1])
+            if end > start:
+                yield Block(text[start:end], chunk.numbers[first_line:end_line], origin)
+            if change:
+                self._follow(change, entered)
+            start, first_line = end, end_line
+
+    def _home(self, label: str) -> str | None:
+        """The folder of the package or the service that a label names."""
+        name = re.split("[ :]", label.strip("[]"))[0]
+        if not name:
+            return None
+        return self._folder_of(name) or self._project.folder(_REPLICA.sub("", name))
 
     def _follow(self, change: re.Match[str], folders: list[str | None]) -> None:
         if change["left"]:
@@ -191,10 +204,12 @@ class Streams:
             folders.append(self._project.folder(change["entered"]))
         elif path := change["path"] or change["root"]:
             folders[-1] = self._project.folder(path)
-        elif change["package"]:
-            folders[-1] = self._folder_of(change["package"])
-        elif change["workspace"]:  # npm prints a script's name and its command in this form too.
-            folders[-1] = self._folder_of(change["workspace"]) or folders[-1]
+        else:
+            folders[-1] = self._folder_of(change["package"] or change["workspace"])
+
+
+def _dedented(hook: re.Match[str]) -> str:
+    return hook["heading"] + hook["output"].replace("\n  ", "\n")
 
 
 def _joined(lines: list[tuple[int, str]]) -> Chunk:

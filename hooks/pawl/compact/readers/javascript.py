@@ -90,7 +90,7 @@ def read_stack(log: Log) -> Iterator[Failure]:
     message, margin = before[start:], margin_of(before[start:])
     stack = log.until(rf"(?! {{{margin + 1}}}| *+(?:at |\}}|Caused by: )|Emitted 'error')")
     is_crash = log.take(rf"\n?{_CRASH_END}")
-    if not message or _NO_ERROR.match(before.rpartition("\n")[2]):
+    if not re.search(r"\w", message) or _NO_ERROR.match(before.rpartition("\n")[2]):
         return
     near = max(start - 500, 0)
     title = _MOCHA_TITLE.search(before, near, start) or _NODE_TITLE.search(before, near, start)
