@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from binascii import crc32
 from pathlib import Path
 
 import pytest
@@ -261,3 +262,14 @@ def test_as_a_pre_commit_entry(repo, tmp_path):
     assert refused.code == 1 and TOKEN in refused.out
     repo.stage({"app.py": ""})
     assert repo.run(*runner, env=home).code == 0
+
+
+def test_a_log_and_a_record_of_errors_from_release_0_1_are_still_read(repo):
+    command = [sys.executable, "-S", "app.py"]
+    key = crc32("\0".join([str(repo.root), *command]).encode())
+    error = crc32(TOKEN.replace("[ERR_NULL_POINTER: app.py:2]", "app.py").encode())
+    repo.write({"app.py": BROKEN, f".git/pawl/logs/{key:08x}.errors": f"{error:08x}"})
+    old_log = ".git/pawl/logs/20260301-102030-4900cd.log"
+    repo.write({old_log: repo.run(*command).err})
+    assert repo.pawl("compact", old_log).out.startswith(f"{TOKEN}\n")
+    assert run_app(repo).out.startswith(f"{TOKEN} (unchanged)\n")

@@ -1,5 +1,7 @@
 """Short logs in which the error has to be told from what surrounds it."""
 
+from textwrap import indent
+
 import pytest
 
 from support import Repo
@@ -103,6 +105,7 @@ CASES = {
         [
             "[ERR_FAILED: a.rs:2] no protoc",
             "Also printed: error: failed to run custom build command: process failed",
+            "|   --- stderr",
         ],
     ),
     "tests that fail alike keep their names": (
@@ -134,7 +137,20 @@ CASES = {
     ),
     "a cause at the end of a long message": (
         "Error: Command failed\n" + "step\n" * 13 + "cp: cannot stat x\n    at f (a.js:1:2)\n",
-        [f"[ERR_FAILED: a.js:1] Error: Command failed{'; step' * 12}", "  | cp: cannot stat x"],
+        [f"[ERR_FAILED: a.js:1] Error: Command failed{'; step' * 12} ...", "  | cp: cannot stat x"],
+    ),
+    "what a test wrote to the console": (
+        "  ● Console\n\n    console.error\n      no berth\n\n      at f (a.js:9:1)\n\n"
+        "  ● docks\n\n    too late\n\n      at a.js:2:1\n",
+        ["[ERR_TEST_FAILED: a.js:2] too late (in docks)", "|       no berth"],
+    ),
+    "a Go test that exits the process": (
+        f"{CRASH}=== RUN   TestA\n    a_test.go:4: leaving\nFAIL\tshop\t0.1s\n",
+        [CRASH_TOKEN, "| FAIL  shop  0.1s"],
+    ),
+    "a hook named after a word of the token": (
+        f"{CRASH}KeyError........Failed\n",
+        [CRASH_TOKEN, "| KeyError...Failed"],
     ),
     "TAP from another program than Node": (
         "not ok 1 rope\n  ---\n    expected: 8\n    actual: 7\n    at: f (a.js:2:3)\n  ...\n",
@@ -180,3 +196,10 @@ def test_past_a_hundred_names_the_tests_are_counted(project):
     reports = "".join(PYTEST.format(f"test_a[{number}]") for number in range(130))
     report = project.pawl("compact", stdin=f"{' FAILURES ':=^80}\n{reports}").out
     assert "test_a[99] and 30 more)" in report
+
+
+def test_two_tasks_that_run_into_one_error_share_its_token(project):
+    session = f"{' FAILURES ':=^80}\n{PYTEST}"
+    log = indent(session.format("test_a"), "[0] ") + indent(session.format("test_b"), "[1] ")
+    report = project.pawl("compact", stdin=log).out
+    assert report.startswith("[ERR_TEST_FAILED: a.py:2] assert False (in test_a, test_b)\n")

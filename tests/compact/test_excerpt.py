@@ -2,6 +2,8 @@
 
 import random
 import re
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,8 @@ from pawl.compact.classify import Rank, classify, prefilter
 from pawl.compact.report import SHORT_LOG
 from support import Repo
 
+MIXED_FOLDER = Path(__file__).with_name("mixed_logs")
+MIXED = tomllib.loads((MIXED_FOLDER / "expected.toml").read_text("utf-8"))
 CRASH = 'Traceback (most recent call last):\n  File "a.py", line 9, in <module>\nKeyError: 1\n'
 HOOK = "{0:.<73}Failed\n- hook id: {0}\n- exit code: 1\n\n"
 
@@ -54,6 +58,15 @@ def prose(count, seed=1):
 )
 def test_ranks(line, rank):
     assert classify(line) is rank
+
+
+@pytest.mark.parametrize("name", MIXED)
+def test_every_fault_in_a_real_log_of_several_tools_is_shown(name, repo):
+    repo.write(dict.fromkeys(MIXED[name]["files"], ""))
+    log = (MIXED_FOLDER / f"{name}.log").read_text("utf-8").replace("@ROOT@", repo.root.as_posix())
+    shown = repo.pawl("compact", stdin=log).out.rpartition("The full log:")[0]
+    assert [pattern for pattern in MIXED[name]["shows"] if not re.search(pattern, shown)] == []
+    assert len(log) <= SHORT_LOG or len(shown) < 0.6 * len(log)
 
 
 def test_every_failing_hook_is_shown_beside_the_one_that_a_reader_knows(report):

@@ -75,7 +75,9 @@ def test_a_quoted_line_keeps_its_number_and_label_and_gains_its_folder(workspace
     assert "\n| backend:lint: packages/api/src/a.js:1 web is misspelt\n" in report
 
 
-@pytest.mark.parametrize("line", ["[warn] a", "[1/2] a", "[tool]", "total | a", "note: a", '{"Time": a'])
+@pytest.mark.parametrize(
+    "line", ["[warn] a", "[1/2] a", "[tool]", "total | a", "note: a", '{"Time": a']
+)
 def test_what_only_looks_like_a_label_stays(line, workspace):
     assert f"\n| {line}\n" in workspace.pawl("compact", stdin=f'{line}\n"Action":"x"\n').out
 

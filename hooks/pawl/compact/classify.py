@@ -52,14 +52,14 @@ _CHATTER = _any_of(
     r"g?make\S*+ (?:(?:Entering|Leaving) directory|Target .* not remade)",
 )
 _ASIDE = _any_of(
-    r" *+(?:> *+)?\d*+ *+[|│╵](?: *+[\^~|]|(?<=\d .))",
+    r" *+(?:> *+)?\d*+ *+[|│╵](?: *+[\^~|]|(?<=\d .)(?! ERROR ))",
     r"- (?:hook id|exit code|duration): ",  # pre-commit
     r"\S++ note: ",
 )
 _PROGRESS = re.compile(r"[\W\d]*+(?:[A-Za-z]{2,}ing |INFO\b|DEBUG\b|Start ++\d)")
 # What a runner adds to say that the program it ran has failed.
 _EPILOGUE = _any_of(
-    r"g?make\S*+ \*\*\* \[|FAIL(?:$|\t)|Failed$|\W*+(?:ELIFECYCLE|ERR_PNPM_RECURSIVE)",
+    r"g?make\S*+ \*\*\* \[.*\] Error |FAIL(?:$|\t)|Failed$|\W*+(?:ELIFECYCLE|ERR_PNPM_RECURSIVE)",
     r"Lifecycle script|collect2: |error: (?:could not compile|test failed, to rerun)",
     r"(?i:.*(?:\bexit(?:ed)?(?: with)?(?: code| status)?:? \(?\d|(?:command|session) \S.*failed))",
     r"(?i:.*(?:build fail|evaluation failed|: failed$|: FAIL (?:code|✖)))",

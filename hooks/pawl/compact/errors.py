@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from pawl.compact.classify import Rank, classify
+from pawl.compact.clean import clipped
 from pawl.compact.failure import Failure, Frame, Kind
 from pawl.compact.project import Project
 from pawl.compact.streams import Origin
@@ -15,6 +16,7 @@ from pawl.text.escape import shortened
 MAX_SUMMARY = 400
 _MAX_SUMMARY_LINES = 12
 _MAX_TESTS = 100
+_MAX_TEST_NAME = 200
 _MAX_DETAILS = 8
 _MAX_FRAMES = 50
 _FAIR_SHARE = 25
@@ -46,6 +48,8 @@ def summarise(message: str) -> str:
     for line in lines[:_MAX_SUMMARY_LINES]:
         separator = " " if summary.endswith((":", ".", ",", ";", "{")) else "; "
         summary += separator + line
+    if len(lines) > _MAX_SUMMARY_LINES:
+        summary += " ..."
     return shortened(re.sub(r" *+\t\s*+", " ", summary), MAX_SUMMARY)
 
 
@@ -73,12 +77,14 @@ class Error:
     more_tests: int = 0
 
     def merge(self, failure: Failure) -> None:
-        if failure.test and failure.test not in self.tests:
+        test = clipped(failure.test, _MAX_TEST_NAME)
+        if test and test not in self.tests:
             if len(self.tests) < _MAX_TESTS:
-                self.tests.append(failure.test)
+                self.tests.append(test)
             else:
                 self.more_tests += 1
         for detail in failure.details:
+            detail = clipped(" ".join(detail.split()))
             if len(self.details) < _MAX_DETAILS and detail not in self.details:
                 self.details.append(detail)
 

@@ -32,6 +32,9 @@ _LAST_LINES = 3
 # Lines that differ only in their numbers have one shape. "0 failed" and "errors: 0" keep theirs.
 _NUMBER = re.compile(r"\d[\da-f]++|[1-9]|0(?<!: 0)(?<!=0)(?! )")
 _MAX_RARE = 5  # A shape that occurs more often is routine.
+# Many shapes that start with one word, as in "removed a" and "removed b", are routine too.
+_FIRST_WORD = re.compile(r"[\W\d]*+([^\W\d]*+)")
+_MAX_RARE_SHAPES_PER_WORD = 12
 _MAX_PER_SHAPE = 200  # Further lines of a shape are only counted.
 _MAX_SHAPES = 50_000
 _MAX_HELD = 4000
@@ -80,11 +83,17 @@ class LeftOut:
         self.count += count
 
 
+def _first_word(text: str) -> str:
+    found = _FIRST_WORD.match(text)
+    return found[1] if found else ""
+
+
 class Excerpt:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._held: list[Line] = []
         self._shapes = Counter[int]()
+        self._shapes_per_word = Counter[str]()
         self._rank_of_shape: dict[int, Rank] = {}
         self._position = 0
         self._last_unclaimed = 0
@@ -168,6 +177,8 @@ class Excerpt:
         self._held.append(line)
         if line.rank >= Rank.ASIDE:
             return
+        if line.rank >= Rank.PLAIN and not line.repeats:
+            self._shapes_per_word[_first_word(text)] += 1
         self._link_to_failure_above(line)
         if line.rank is Rank.FAILURE and is_epilogue(text):
             line.is_redundant = not self._recent
@@ -204,7 +215,7 @@ class Excerpt:
     def _leave_out(self, rank: Rank, number: int) -> None:
         if rank is Rank.FAILURE:
             self.failures_left_out.add(number)
-        elif rank < Rank.ASIDE:
+        elif rank is not Rank.CHATTER:
             self.others_left_out.add(number)
 
     def leave_out(self, line: Line) -> None:
@@ -214,6 +225,7 @@ class Excerpt:
         """Keeps memory flat. The newest lines stay, since a reader may yet claim them."""
         if len(self._shapes) > _MAX_SHAPES:
             self._shapes.clear()
+            self._shapes_per_word.clear()
             self._rank_of_shape.clear()
         if len(self._held) <= 2 * _MAX_HELD:
             return
@@ -246,12 +258,22 @@ class Excerpt:
             return Rank.HINT if line.repeats < _MAX_RARE else Rank.PLAIN, line.repeats + 3
         if line.is_last:
             return Rank.PLAIN, 0
-        return Rank.ROUTINE if is_common else line.rank, line.repeats
+        if is_common or self._starts_like_many(line):
+            return Rank.ROUTINE, line.repeats
+        return line.rank, line.repeats
+
+    def _starts_like_many(self, line: Line) -> bool:
+        is_plain = line.rank >= Rank.PLAIN
+        return (
+            is_plain and self._shapes_per_word[_first_word(line.text)] > _MAX_RARE_SHAPES_PER_WORD
+        )
 
     def _may_explain_failure(self, line: Line) -> bool:
         """A neighbour that is far more common than the failure is the noise around it."""
         if line.near.endswith(":"):  # A list follows, however alike its items are.
             return True
+        if line.distance > 2 and self._starts_like_many(line):
+            return False
         most = max(_MAX_RARE, 2 * self._shapes[line.near_shape])
         return bool(line.near) and self._shapes[line.shape] <= most
 

@@ -220,7 +220,7 @@ class Project:
 
     @cached_property
     def _folders_by_name(self) -> dict[str, list[str]]:
-        parents = set()
+        parents: set[str] = set()
         for paths in self._files_by_name.values():
             parents.update(map(folder_of, paths))
         folders = set()

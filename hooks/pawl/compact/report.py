@@ -33,16 +33,21 @@ _MAX_TRACES = 3
 _MAX_REPEATS = 3
 _REMEMBERED_ERRORS = 1000
 
-_RULE = re.compile(r"([.=_*⎯─-])\1{7,}+")
+_RULE = re.compile(r"([.=_*!⎯─━-])\1{7,}+")
 # A line that only introduces the cause, as npm's `code EUSAGE` does.
 _LEAD_IN = re.compile(r"(?::|code E[A-Z]++)$")
 _TALLY = re.compile(r"(?<![\w:.])\d++ (?:\w++ )?(?:failed|failures?|errors?)\b")
 _VOLATILE = re.compile(r"0x[0-9a-f]{6,}|\b[\d.]+ ?m?s\b|(?<=pytest-)\d+|(?<=127\.0\.0\.1:)\d+")
-# A list's numbering, timings, percentages, a word that was cut short, and what summaries drop.
+# What a line may add to a token and still say the same.
 _INCIDENTAL = re.compile(
-    r"^\W*+\d++\)|\b\d[\d.]*+ ?(?:m?s\b|%\])|\b\w*+\.\.\.$| // .* equality$| \[recovered.*"
+    r"^(?:\W*+\d++\)|test )"  # A list's numbering
+    r"|\b\d[\d.]*+ ?(?:m?s\b|%\])"  # Timings and progress
+    r"|\b\w*+\.\.\.$"  # A word that was cut short
+    r"| // .* equality$| \[recovered.*"  # What summaries drop
 )
-_FILLER = frozenset({"e", "error", "fail", "failed", "test", "caused", "by", "cause"})
+# The dots make the title of a failed hook news, whatever its name.
+_WORD = re.compile(r"\w++|\.{5}")
+_FILLER = frozenset({"e", "error", "fail", "failed", "caused", "by", "cause"})
 
 
 def read(data: Iterable[bytes], project: Project, keep: int) -> tuple[Errors, Excerpt]:
@@ -65,7 +70,7 @@ class _Said:
         for index, error in enumerate(errors):
             paths = [path for path, _ in error.frames]
             parts = [error.place or "", error.summary, *error.tests, *error.details, *paths]
-            for word in re.findall(r"\w++", " ".join(parts).lower()):
+            for word in _WORD.findall(" ".join(parts).lower()):
                 self._errors_with_word[word].add(index)
 
     def __call__(self, line: str, origin: Origin) -> bool:
@@ -74,7 +79,7 @@ class _Said:
         line = self._project.without_root(line)
         if len(line) > MAX_SUMMARY:  # The summary was cut too.
             line = f"{line[: MAX_SUMMARY // 2]}..."
-        words = set(re.findall(r"\w++", _INCIDENTAL.sub("", line).lower())) - _FILLER
+        words = set(_WORD.findall(_INCIDENTAL.sub("", line).lower())) - _FILLER
         holders = [self._errors_with_word.get(word, set()) for word in words]
         return not holders or bool(set.intersection(*holders))
 
@@ -184,15 +189,14 @@ class Report:
             line = token(code_for(error.summary, error.kind), error.place, error.summary)
             if error.tests:
                 more = f" and {error.more_tests:,} more" if error.more_tests else ""
-                line += f" (in {', '.join(clipped(test, 200) for test in error.tests)}{more})"
+                line += f" (in {', '.join(error.tests)}{more})"
             if others:
                 line += f" (also at {', '.join(str(other.place) for other in others)})"
             if _identity(error) in unchanged:
                 line += " (unchanged)"
             yield line
             for detail in error.details:
-                detail = " ".join(self._project.without_root(detail).split())
-                yield f"  | {clipped(detail, _QUOTE_WIDTH)}"
+                yield f"  | {clipped(self._project.without_root(detail), _QUOTE_WIDTH)}"
 
     def _set_aside(self) -> Iterator[str]:
         for trace in self._traces.first[:_MAX_TRACES]:

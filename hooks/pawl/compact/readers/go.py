@@ -24,6 +24,7 @@ _FAILED = (
     r"(?P<example>\ngot:(?:\n.*+){1,20}?\nwant.*\n.*)?"
 )
 _PACKAGE = r"(?:FAIL|ok  )[\t ]++(?P<package>\S++)"
+_PACKAGE_END = rf"(?:FAIL\n)?(?:(?:exit status|coverage:) .*+\n)*{_PACKAGE}"
 _RUNNING = re.compile(r"\n *+(?:=== (?:RUN|CONT|NAME)|--- (?:PASS|SKIP):) ++(\S*+)")
 # t.Log and t.Error print alike, so only the words tell a complaint from a remark.
 _SURE = re.compile(r"Error Trace:|\b(?:want|wanted|(?:un)?expected|mismatch)\b|!=", re.IGNORECASE)
@@ -169,7 +170,8 @@ def read_tests(log: Log) -> Iterator[Failure]:
         if len(package.failed) >= _MAX_TESTS_HELD:
             yield from package.failures("")
         log.seek(f"{_ENTRY}|{_FAILED}|{_GOROUTINE}|{_PACKAGE}|(?:PASS|FAIL)$")
-    end = log.take(rf"(?:FAIL\n)?(?:(?:exit status|coverage:) .*+\n)*{_PACKAGE}")
+    # A package also fails when a test exits the process, and then only this line says so.
+    end = log.take(_PACKAGE_END, is_claimed=bool(package.failed or panics))
     yield from package.failures(end["package"] if end else "")
     yield from panics
 

@@ -19,19 +19,23 @@ _PLACES_IN_MESSAGE = (
     re.compile(rf"SyntaxError: ({_PATH}): .*\((\d++):\d++\)$", re.MULTILINE),  # Babel
     re.compile(rf"^ *+({_PATH}):(\d++):\d++(?:: ERROR:| - error)", re.MULTILINE),  # esbuild, tsc
 )
+# A frame, a line of source, or a note that Node or Vite adds.
 _MESSAGE_END = re.compile(
     r"^ *+(?:at .*[\d)](?: \{|,)?$|❯ |>? *+\d++ *+\|"
     r"|Require stack:|\(Use `node|Emitted '|Plugin: )",
     re.MULTILINE,
 )
 _CAUSE = re.compile(r"^ *+(?:\[cause\]:|cause:(?= \w*Error)|Caused by:|Cause:$)", re.MULTILINE)
+# The members of an AggregateError, as Node lists them and as Jest does.
 _MEMBERS = re.compile(r"^( *+)\[errors\]: \[$", re.MULTILINE)
 _JEST_MEMBERS = "Errors contained in AggregateError:"
 _AFTER_JEST_STACK = re.compile(r"(?<=[\d)])\n\n(?= {8}\S)")
 _CODE = re.compile(r"^ ++code: '(\w++)',?$", re.MULTILINE)
+# `TypeError: ...` or `Error [ERR_X]: ...`
 _HEAD = re.compile(
     r"^ *+(?:Uncaught )?\[?[\w.$]*(?:Error|Exception)\b(?: \[.*?\])?(?::|$)", re.MULTILINE
 )
+# `console.trace` and warnings print a stack too.
 _NO_ERROR = re.compile(r"\s*+(?:Trace\b|\(node:\d++\)|\w*Warning\b)")
 # `  1) suite`, then the test's name on a deeper line.
 _MOCHA_TITLE = re.compile(r"^  \d++\) (.*(?:\n {5}.*)*):\s*\Z", re.MULTILINE)
@@ -47,8 +51,11 @@ def _exception(text: str) -> Trace:
     frames = _FRAME.findall(text)
     if banner := _BANNER.search(message):
         message = message[banner.end() :]
-        frames.insert(0 if "SyntaxError" in message else len(frames), banner.groups())
-    named = [place for pattern in _PLACES_IN_MESSAGE for place in pattern.findall(message)]
+        position = 0 if "SyntaxError" in message else len(frames)
+        frames.insert(position, banner.groups())
+    named = []
+    for pattern in _PLACES_IN_MESSAGE:
+        named += pattern.findall(message)
     if (code := _CODE.search(text)) and code[1] not in message:
         message += f"\n{code[1]}"
     return Trace(message, named + frames)

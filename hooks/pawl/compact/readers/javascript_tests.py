@@ -9,7 +9,6 @@ from pawl.compact.failure import Failure, Frame, Kind, last_match, margin_of
 from pawl.compact.log import Log
 from pawl.compact.readers.javascript import failures
 
-_NOT_A_JEST_TEST = re.compile(r"Console$|.* Warning:?$")
 _JEST_FILE = re.compile(r"^ ?FAIL ++(.+?)(?: \([\d.]++ m?s\))?$", re.MULTILINE)
 _JEST_ADVICE = re.compile(r"\A\s*+Jest encountered an unexpected token.*?Details:", re.DOTALL)
 _VITEST_TITLE = re.compile(r"^ FAIL ++(.*)", re.MULTILINE)
@@ -22,9 +21,9 @@ _ECHO = re.compile(r"\s*+'?(?:test failed|\d++ subtests? failed)'?\s*+")
 def read_jest(log: Log) -> Iterator[Failure]:
     """`  ● suite \u203a test`, and the report indented under it."""
     test = log.line().removeprefix("  ● ")
-    report = log.indented(2)
-    if _NOT_A_JEST_TEST.match(test):
+    if test == "Console" or test.rstrip(":").endswith(" Warning"):
         return
+    report = log.indented(2)
     if test == "Test suite failed to run" and (file := last_match(_JEST_FILE, log.before)):
         test = file[1]
     report = _JEST_ADVICE.sub("", report).strip("\n")
@@ -42,11 +41,14 @@ def read_vitest(log: Log) -> Iterator[Failure]:
 
 
 def skip_console(log: Log) -> list[Failure]:
-    """What a test printed, under Jest's or Vitest's heading."""
-    if log.line().startswith(" "):
-        log.indented(2)
-    else:  # pnpm drops the blank line that should end it.
-        log.until(r"$|⎯⎯| [❯✓] | Test Files ")
+    """What a test printed is no failure, but the first line of a complaint may explain one."""
+    heading = log.line()
+    if heading.lstrip().startswith(("console.error", "stderr")):
+        log.take(".+", is_claimed=False)
+    if heading.startswith(" "):  # Jest
+        log.indented(margin_of(heading))
+    else:  # Vitest ends it with a blank line, which pnpm drops.
+        log.until(r"$|⎯⎯| [❯✓] | Test Files |std(?:out|err) \| ")
     return []
 
 
@@ -96,7 +98,7 @@ def read_tap_crash(log: Log) -> Iterator[Failure]:
 READERS = {
     r"  ● ": read_jest,
     rf"⎯⎯(?:.*+\n\n? FAIL |⎯*+ (?:{_VITEST_STRAYS}) ⎯)": read_vitest,
-    r"(?:  console\.[a-z]++$|std(?:out|err) \| )": skip_console,
+    r"(?: {2,4}console\.[a-z]++$|std(?:out|err) \| )": skip_console,
     r"test at .*+\n✖ ": read_node_spec,
     r" *+not ok \d.*+\n *+---$": read_tap,
     r"# .*:\d++\n# .*+\n# ++\^": read_tap_crash,

@@ -34,7 +34,8 @@ _MARKED = re.compile(r"^E(?: (.*)|$)", re.MULTILINE)
 _WRAPPED = re.compile(r"^E .*+(?:\n {4}.*+)+", re.MULTILINE)
 # The call behind a bare `assert False`, or a process whose status was compared.
 _TELLING_OPERAND = re.compile(
-    r"^E +\+ ++(where (?:(?:False|True|None) = |.*(?:CompletedProcess\(|<Result )).*)", re.MULTILINE
+    r"^E +\+ ++(where (?:(?:False|True|None) = \w|.*(?:CompletedProcess\(|<Result )).*)",
+    re.MULTILINE,
 )
 _ONLY_SUBTESTS = re.compile(r"\s*+contains \d++ failed subtest")
 _UNMARKED_NOISE = re.compile(r"^(?:\d{3} |\[gw\d|Traceback \(|  File ).*", re.MULTILINE)

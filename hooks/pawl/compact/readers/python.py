@@ -15,6 +15,7 @@ _CONTEXT = "During handling of the above exception, another exception occurred:"
 _FILE = r'File "([^"\n]++)", line (\d++)'
 _FRAME = re.compile(rf"^ *+{_FILE}", re.MULTILINE)
 _HEADING = r"Traceback \(most recent call last\):"
+# The first line that is not indented, after the frames.
 _EXCEPTION = re.compile(rf"^(?!{_HEADING}|Exception Group T)\S", re.MULTILINE)
 # A `raise` that has a line feed in its text, or whose text the traceback does not show in full.
 _RAISES_LINES = re.compile(r'\n ++raise \w[\w.]*+\((?:.*\\n|.*,$|[^"\'\n]*+$)', re.MULTILINE)
@@ -26,7 +27,9 @@ _LOG_ENDING = rf"(?!.*{_HEADING}).++(?:\n(?!.*{_HEADING}).++){{0,11}}\n*+\Z"
 # What joins two tracebacks, after up to 40 more lines of the first one's message.
 _LINK = rf"(?:(?!.*{_HEADING}).*+\n){{0,40}}? *+(?:{_CAUSE}|{_CONTEXT})$(?:\s*+{_HEADING}$|\n *+$)?"
 _MAX_LINKS = 100
+# A doctest's report.
 _FAILED_EXAMPLE = re.compile(rf"^{_FILE}.*+\n(Failed example:(?:\n(?!-{{70}}).*+)*)", re.MULTILINE)
+# An exception group draws `+-+---- 1 ----` between its members, and `| ` before their lines.
 _GROUP_RULE = re.compile(r"^ ++(\+-)?\+-{16}.*", re.MULTILINE)
 _GROUP_MARGIN = re.compile(r"^( ++)[|+] ?", re.MULTILINE)
 

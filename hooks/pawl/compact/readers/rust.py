@@ -18,8 +18,9 @@ _MESSAGE_END = rf"{_FOOTER}| *+(?:thread '|test \S++ \.\.\. |error: )"
 _UP_TO_FOOTER = rf"(?:(?!{_MESSAGE_END}).*+\n){{0,30}}(?!{_MESSAGE_END}).*+(?=\n{_FOOTER})"
 # An error with its causes, as anyhow and Cargo print one.
 _CAUSED = r"[Ee]rror: .*+\n\nCaused by:\n  "
-_CAUSE = re.compile(r"^Caused by:\n ++(?:0: )?(.*)|^    [1-9]: (.*)", re.MULTILINE)
+_CAUSE = r"\n?Caused by:\n ++(?:0: )?(.*)|    [1-9]: (.*)"
 _FRAME = re.compile(r"^ ++at (.+):(\d++):\d++$", re.MULTILINE)
+_MAX_CAUSES = 20
 _JOINED = "Any { .. }"  # Joining a thread that panicked adds a panic that says only this.
 _TEST = r"---- (.+) stdout ----$"
 _DOCTEST = re.compile(r"(.+?) - .*\(line (\d++)\)")
@@ -54,11 +55,11 @@ def read_panic(log: Log) -> Iterator[Failure]:
 
 
 def read_caused(log: Log) -> Iterator[Failure]:
-    """Stops at a panic, which Cargo may be quoting from a build script."""
-    error = log.line()
-    causes = _CAUSE.findall(log.until(rf"(?!$|Caused by:|  )|{_START}"))
-    message = ": ".join([error, *map("".join, causes)])
-    yield Failure(Kind.PRINTED, "rust", message, [])
+    """Takes one line of each cause. What Cargo quotes from a build script is read apart."""
+    messages = [log.line()]
+    while len(messages) < _MAX_CAUSES and (cause := log.take(_CAUSE)):
+        messages.append(cause[1] or cause[2] or "")
+    yield Failure(Kind.PRINTED, "rust", ": ".join(messages), [])
 
 
 def read_test(log: Log) -> Iterator[Failure]:
@@ -71,6 +72,7 @@ def read_test(log: Log) -> Iterator[Failure]:
     if telling:
         message, frames = telling[-1]
         details = telling_lines(printed) + _WRONG_PANIC.findall(output)
+        details += [panic.message for panic in telling[:-1]]  # Those of the test's threads.
     else:
         other = _OTHER_FAILURE.search(output)
         message = other[0] if other else f"{name} failed"
