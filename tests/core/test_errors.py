@@ -88,7 +88,7 @@ def test_bad_arguments(repo, args, env, word):
 
 @pytest.mark.parametrize("scope", ["--staged", "--all"])
 def test_only_a_file_in_scope_counts_against_the_size_limit(repo, scope):
-    big = b"word " * (MAX_FILE_BYTES // 5 + 1)
+    big = b"TBD. " * (MAX_FILE_BYTES // 5 + 1)
     repo.stage({"data/big.md": big})
     assert repo.refused(CHECK, scope) == []
     repo.stage({"tasks/big.md": big, "tasks/small.md": "Fine.\n"})

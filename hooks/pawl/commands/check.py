@@ -99,7 +99,7 @@ def _judge(scopes: Sequence[Scope], hook_id: str) -> Outcome:
         earlier = len(outcome.findings)
         run_checks(check_ids, scope, settings, outcome)
         if scope.label and len(outcome.findings) > earlier:
-            outcome.notes.append(f"the push of {scope.label} is refused; it is not checked out")
+            outcome.notes.append(f"the findings are in {scope.label}, which is not checked out")
     if len(scopes) > 1:  # Pushed refs can share a commit.
         outcome.findings = list(dict.fromkeys(outcome.findings))
     return outcome

@@ -53,12 +53,12 @@ def resolve_scopes(
     return scopes
 
 
-def staged_scope(repository: Repository) -> Scope:
+def staged_scope(repository: Repository, *, amending: bool = False) -> Scope:
     """The index against the parents of the commit that it will become."""
     index = Index(repository)
     bases = [index.head, *(Commit(repository, commit) for commit in repository.merging)]
-    if "GIT_AUTHOR_DATE" in os.environ:  # Git sets it for the hooks of a commit.
-        bases = _parents_if_amending(repository) or bases
+    if amending or _git_is_amending(repository):
+        bases = _parents_of_head(repository) or bases
     return Scope(index, bases)
 
 
@@ -92,10 +92,16 @@ def _stated_scope(repository: Repository, request: Request, named: Collection[st
     return Scope(WorkingTree(repository, named).listed_ahead())
 
 
-def _parents_if_amending(repository: Repository) -> list[Commit]:
+def _git_is_amending(repository: Repository) -> bool:
+    if "GIT_AUTHOR_DATE" not in os.environ:  # Git sets it for the hooks of a commit.
+        return False
     from pawl.core.git_command import is_amending
 
-    if not (repository.head and is_amending(repository)):
+    return is_amending(repository)
+
+
+def _parents_of_head(repository: Repository) -> list[Commit]:
+    if repository.head is None:
         return []
     parents = repository.parents(repository.head)
     if not all(map(repository.commit_id, parents)):  # A shallow clone has only HEAD to go by.

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 Options = TypeVar("Options")
 
-#: An edit to a file's text (empty when the file is new), or the file's exact new bytes.
+#: An edit to a file's text (empty when the file is new), or its whole new content.
+#: Either way a text file keeps its encoding and line ends.
 Fix = Callable[[str], str] | bytes
 
 
