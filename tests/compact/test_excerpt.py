@@ -10,7 +10,7 @@ import pytest
 from compact.samples import LOGS, sample, tokens
 from pawl.compact import excerpt
 from pawl.compact.classify import Rank, classify, prefilter
-from pawl.compact.report import SHORT_LOG
+from pawl.compact.quotes import SHORT_LOG
 from support import Repo
 
 MIXED_FOLDER = Path(__file__).with_name("mixed_logs")

@@ -11,7 +11,7 @@ from pawl.compact.excerpt import Excerpt
 from pawl.compact.log import Log
 from pawl.compact.project import Project
 from pawl.compact.report import read
-from pawl.compact.streams import Block, Origin
+from pawl.compact.streams import Task, TaskOutput
 from pawl.git.repository import Repository
 from support import PROJECT, Repo
 
@@ -103,7 +103,7 @@ def test_a_line_of_any_length_keeps_its_two_ends():
 
 def test_a_block_of_any_length_keeps_its_two_ends(projects):
     lines = ["first", *["x" * 999] * 5000, "last", "stop"]
-    log = Log([Block(f"\n{line}", [1], Origin()) for line in lines], Excerpt(projects["go"]))
+    log = Log([TaskOutput(f"\n{line}", [1], Task()) for line in lines], Excerpt(projects["go"]))
     block = log.until("stop")
     assert block.startswith("\nfirst\n") and block.endswith("\nlast")
     assert len(block) < 1_000_000

@@ -79,9 +79,9 @@ def _lines(
         if status == 0:
             return _success_lines(store, options.command)
         from pawl.compact.project import Project
-        from pawl.compact.report import Report
+        from pawl.compact.report import failure_lines
 
-        return Report(store, Project(repository), options.max_errors).lines(options.command)
+        return failure_lines(store, Project(repository), options.command, options.max_errors)
     except Exception as error:  # Whatever goes wrong here, the command's verdict stands.
         problem = f"the output could not be read: {describe(error)}"
         return [token("ERR_FAILED", None, problem) if status else printable(f"Passed; {problem}")]

@@ -7,6 +7,7 @@ streams   separates the output of tasks that ran side by side
 log       is the cursor that readers move through a stream
 readers   know one tool each, and yield its failures
 errors    gives each failure a place (with `project`), a summary and a code (with `codes`)
-excerpt   picks from all that no reader claimed (with `classify`), whatever tool printed it
-report    prints both
+excerpt   ranks all that no reader claimed (with `classify`), whatever tool printed it
+quotes    picks the best of that
+report    puts the two together
 """

@@ -47,7 +47,7 @@ _CHATTER = _any_of(
     r"For more information about|Some errors have detailed|A complete log of this run",
     r"\[ERROR\] (?:To see the full|Re-run Maven|For more information|\[Help|Please refer)",
     # Where npm, pnpm, Turborepo and make were.
-    r"> \S+@\S++ \S|(?:code \d++|command failed|(?:path|location|workspace) \S++)$|command sh -c",
+    r"> \S+@\S++ \S|(?:code \d++|command failed|(?:path|location) \S++)$|command sh -c",
     r"Scope: \d|cache (?:miss|hit|bypass), |\S++ ++WARNING  command finished with error",
     r"g?make\S*+ (?:(?:Entering|Leaving) directory|Target .* not remade)",
 )
@@ -61,7 +61,8 @@ _PROGRESS = re.compile(r"[\W\d]*+(?:[A-Za-z]{2,}ing |INFO\b|DEBUG\b|Start ++\d)"
 _EPILOGUE = _any_of(
     r"g?make\S*+ \*\*\* \[.*\] Error |FAIL(?:$|\t)|Failed$|\W*+(?:ELIFECYCLE|ERR_PNPM_RECURSIVE)",
     r"Lifecycle script|collect2: |error: (?:could not compile|test failed, to rerun)",
-    r"(?i:.*(?:\bexit(?:ed)?(?: with)?(?: code| status)?:? \(?\d|(?:command|session) \S.*failed))",
+    r"(?i:(?!.*:$).*\bexit(?:ed)?(?: with)?(?: code| status)?:? \(?\d)",
+    r"(?i:(?!.*:$).*(?:command|session) \S.*failed)",
     r"(?i:.*(?:build fail|evaluation failed|: failed$|: FAIL (?:code|✖)))",
 )
 

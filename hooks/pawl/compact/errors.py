@@ -10,7 +10,7 @@ from pawl.compact.classify import Rank, classify
 from pawl.compact.clean import clipped
 from pawl.compact.failure import Failure, Frame, Kind
 from pawl.compact.project import Project
-from pawl.compact.streams import Origin
+from pawl.compact.streams import Task
 from pawl.text.escape import shortened
 
 MAX_SUMMARY = 400
@@ -89,6 +89,10 @@ class Error:
                 self.details.append(detail)
 
 
+#: By a hash of the place and the summary. An error that is only counted is None.
+_Group = dict[int, Error | None]
+
+
 class Errors:
     """Counts each place and summary once, and keeps the first few errors whole.
 
@@ -99,22 +103,21 @@ class Errors:
     def __init__(self, project: Project, keep: int) -> None:
         self._project = project
         self._keep = keep
-        #: By task and language, then by doubt, then by a hash of the place and the summary.
-        #: An error that is only counted is None.
-        self._groups = defaultdict[tuple[Origin, str], dict[int, dict[int, Error | None]]](dict)
+        #: By label, folder and language, then by doubt.
+        self._groups = defaultdict[tuple[str, str, str], dict[int, _Group]](dict)
         self._kept = [0, 0, 0]  # For each doubt.
         self._remembered = 0
         self._forgotten = 0
 
-    def add(self, failure: Failure, number: int, origin: Origin) -> None:
+    def add(self, failure: Failure, number: int, task: Task) -> None:
         if self._remembered >= _MAX_REMEMBERED:
             self._forgotten += 1
             return
-        place = self._place(failure, origin)
+        place = self._place(failure, task)
         message = self._message(failure, place)
         summary = summarise(message) or "failed with no message"
         doubt = _DOUBT.get(failure.kind, 0)
-        group = self._groups[origin, failure.language].setdefault(doubt, {})
+        group = self._groups[task.label, task.folder or "", failure.language].setdefault(doubt, {})
         identity = hash((place, summary))
         if identity not in group:
             turn = len(group)
@@ -133,10 +136,10 @@ class Errors:
         limit = 2 * self._keep if turn < _FAIR_SHARE else self._keep
         return self._kept[doubt] < limit
 
-    def _place(self, failure: Failure, origin: Origin) -> str | None:
+    def _place(self, failure: Failure, task: Task) -> str | None:
         """The deepest frame in the project's own code."""
         for path, line in failure.frames:
-            if own := self._project.own(path, origin.folder):
+            if own := self._project.own(path, task.folder):
                 return f"{own}:{line}"
         return None
 
@@ -148,8 +151,8 @@ class Errors:
 
     def split(self) -> tuple[Listing, Listing]:
         """The errors that get a token, and the traces that are set aside."""
-        sure: dict[int, Error | None] = {}
-        doubted: dict[int, Error | None] = {}
+        sure: _Group = {}
+        doubted: _Group = {}
         for groups in self._groups.values():
             least_doubt = min(groups)
             for doubt, group in groups.items():
@@ -166,7 +169,7 @@ class Listing:
     total: int
 
 
-def _gather(group: dict[int, Error | None], into: dict[int, Error | None]) -> None:
+def _gather(group: _Group, into: _Group) -> None:
     """Two tasks that run into one error share its token."""
     for identity, error in group.items():
         earlier = into.get(identity)
@@ -176,6 +179,6 @@ def _gather(group: dict[int, Error | None], into: dict[int, Error | None]) -> No
             into[identity] = earlier or error
 
 
-def _listing(errors: dict[int, Error | None], forgotten: int) -> Listing:
+def _listing(errors: _Group, forgotten: int) -> Listing:
     kept = sorted(filter(None, errors.values()), key=lambda error: (error.turn, error.number))
     return Listing(kept, len(errors) + forgotten)

@@ -1,8 +1,7 @@
-"""The lines of a log that are quoted as they are, because no token stands for them.
+"""Ranks the lines that no reader claims, and holds the best of them in bounded memory.
 
-Nothing here knows a tool. Each line is ranked by its words, by how often lines like it occur, and
-by how near it stands to a failure. The best are quoted, as far as there is room, and the rest are
-counted.
+Nothing here knows a tool. A line is ranked by its words, by how often lines like it occur, and by
+how near it stands to a failure. Whatever is let go is counted.
 """
 
 from __future__ import annotations
@@ -23,7 +22,7 @@ from pawl.compact.classify import (
     states_error,
 )
 from pawl.compact.project import Project
-from pawl.compact.streams import Origin
+from pawl.compact.streams import Task
 
 # How many lines around a failure may explain it.
 _LINES_BEFORE = 4
@@ -38,6 +37,7 @@ _MAX_RARE_SHAPES_PER_WORD = 12
 _MAX_PER_SHAPE = 200  # Further lines of a shape are only counted.
 _MAX_SHAPES = 50_000
 _MAX_HELD = 4000
+_NEWEST = 200
 # Ranking takes a second for this many lines. Past them, the prefilter picks the lines to rank.
 _RANKED_IN_FULL = 50_000
 # An error, or a sign from make or pre-commit that a reader ran on into the next step's output.
@@ -49,11 +49,13 @@ class Line:
     text: str
     #: In the stored log.
     number: int
-    origin: Origin
+    task: Task
     #: Among all lines, in the order that they were read.
     position: int
     #: By its own words.
     rank: Rank
+    #: Set once the whole log is read.
+    rank_in_context: Rank = Rank.PLAIN
     shape: int = 0
     #: How many lines of its shape came before it.
     repeats: int = 0
@@ -104,7 +106,7 @@ class Excerpt:
         self.failures_left_out = LeftOut()
         self.others_left_out = LeftOut()
 
-    def add(self, text: str, numbers: Sequence[int], origins: Sequence[Origin]) -> None:
+    def add(self, text: str, numbers: Sequence[int], tasks: Sequence[Task]) -> None:
         """Takes lines that no reader claims."""
         lines = text.split("\n")[1:]
         start = self._position
@@ -115,11 +117,12 @@ class Excerpt:
                 continue
             shape = hash(_NUMBER.sub("1", line))
             self._shapes[shape] += 1
+            # The end of a long passage may be the end of the log, which shows how far it got.
             is_near_end = index >= len(lines) - _LAST_LINES and len(lines) > _MAX_PER_SHAPE
             if self._shapes[shape] <= _MAX_PER_SHAPE or is_near_end:
-                self._hold(line, numbers[index], origins[index], shape)
+                self._hold(line, numbers[index], tasks[index], shape)
             else:
-                self._leave_out(self._rank_of_shape[shape], numbers[index])
+                self.leave_out(self._rank_of_shape[shape], numbers[index])
         self._position = self._last_unclaimed = start + len(lines)
         self._make_room()
 
@@ -136,14 +139,14 @@ class Excerpt:
             self.others_left_out.add(numbers[first], count - len(wanted))
         return sorted(wanted)
 
-    def add_claimed(self, text: str, numbers: Sequence[int], origins: Sequence[Origin]) -> None:
+    def add_claimed(self, text: str, numbers: Sequence[int], tasks: Sequence[Task]) -> None:
         """Takes a reader's lines, and keeps those that state an error in case no token says it."""
         index = offset = 0
         for found in _CLAIMED_ERROR.finditer(text):
             index += text.count("\n", offset, found.start())
             offset = found.start()
-            line = Line(found[0][1:], numbers[index], origins[index], self._position, Rank.HINT)
-            line.position += index + 1
+            position = self._position + index + 1
+            line = Line(found[0][1:], numbers[index], tasks[index], position, Rank.HINT)
             line.is_claimed = True
             self._held.append(line)
         self._position += len(numbers)
@@ -170,8 +173,9 @@ class Excerpt:
         self._recent.clear()
         self._failure = None
 
-    def _hold(self, text: str, number: int, origin: Origin, shape: int) -> None:
-        line = Line(text, number, origin, self._position, self._rank(text, origin), shape)
+    def _hold(self, text: str, number: int, task: Task, shape: int) -> None:
+        line = Line(text, number, task, self._position, self._rank(text, task))
+        line.shape = shape
         line.repeats = self._shapes[shape] - 1
         self._rank_of_shape[shape] = line.rank
         self._held.append(line)
@@ -182,23 +186,24 @@ class Excerpt:
         self._link_to_failure_above(line)
         if line.rank is Rank.FAILURE and is_epilogue(text):
             line.is_redundant = not self._recent
-            self._link_lines_above(line, range(1, _LINES_BEFORE + 1))
+            self._link_lines_above(line, distances=range(1, _LINES_BEFORE + 1))
             self._forget_surroundings()  # What follows belongs to the next step.
             return
         if line.rank is Rank.FAILURE:
-            self._link_lines_above(line, (3, 6))  # An explanation more often follows.
+            # An explanation more often follows, so the two lines above count as further away.
+            self._link_lines_above(line, distances=(3, 6))
             self._failure, self._lines_since_failure = line, 0
         elif text[0] in " \t" and is_mild(text):  # The heading above a warning names its file.
-            self._link_lines_above(line, (3,))
+            self._link_lines_above(line, distances=(3,))
         self._recent.append(line)
 
-    def _rank(self, text: str, origin: Origin) -> Rank:
+    def _rank(self, text: str, task: Task) -> Rank:
         """Linters that no reader knows still start a finding with its place."""
         rank = classify(text)
         if not Rank.FAILURE < rank < Rank.ASIDE:
             return rank
         place = PLACE.search(text)
-        if not place or not self._project.own(place[1], origin.folder):
+        if not place or not self._project.own(place[1], task.folder):
             return rank
         is_leading = len(text[: place.start()].split()) <= 1
         return Rank.FAILURE if is_leading and not is_mild(text) else Rank.HINT
@@ -212,14 +217,11 @@ class Excerpt:
         for earlier, distance in zip(reversed(self._recent), distances, strict=False):
             earlier.link(line, distance)
 
-    def _leave_out(self, rank: Rank, number: int) -> None:
+    def leave_out(self, rank: Rank, number: int) -> None:
         if rank is Rank.FAILURE:
             self.failures_left_out.add(number)
         elif rank is not Rank.CHATTER:
             self.others_left_out.add(number)
-
-    def leave_out(self, line: Line) -> None:
-        self._leave_out(Rank.PLAIN if line.is_redundant else line.rank, line.number)
 
     def _make_room(self) -> None:
         """Keeps memory flat. The newest lines stay, since a reader may yet claim them."""
@@ -229,10 +231,10 @@ class Excerpt:
             self._rank_of_shape.clear()
         if len(self._held) <= 2 * _MAX_HELD:
             return
-        older, newest = self._held[:-200], self._held[-200:]
+        older, newest = self._held[:-_NEWEST], self._held[-_NEWEST:]
         older.sort(key=self._priority)
         for line in older[_MAX_HELD:]:
-            self.leave_out(line)
+            self.leave_out(line.rank, line.number)
         self._held = sorted(older[:_MAX_HELD], key=lambda line: line.position) + newest
 
     def _priority(self, line: Line) -> tuple[Rank, int, bool, int]:
@@ -247,14 +249,14 @@ class Excerpt:
         if line.rank >= Rank.ASIDE:
             return line.rank, 0
         if line.is_redundant:
-            return Rank.PLAIN, line.repeats + 1
+            return Rank.PLAIN if line.repeats else Rank.HINT, _LINES_AFTER
         if line.rank is Rank.FAILURE:
             return Rank.FAILURE if line.repeats < _MAX_RARE else Rank.HINT, line.repeats
         if line.is_last and not is_common:
             return Rank.HINT, 0
         if self._may_explain_failure(line):
             return Rank.HINT, line.distance // 2
-        if line.rank is Rank.HINT:
+        if line.rank is Rank.HINT:  # After the nearest neighbours of failures.
             return Rank.HINT if line.repeats < _MAX_RARE else Rank.PLAIN, line.repeats + 3
         if line.is_last:
             return Rank.PLAIN, 0
@@ -263,10 +265,8 @@ class Excerpt:
         return line.rank, line.repeats
 
     def _starts_like_many(self, line: Line) -> bool:
-        is_plain = line.rank >= Rank.PLAIN
-        return (
-            is_plain and self._shapes_per_word[_first_word(line.text)] > _MAX_RARE_SHAPES_PER_WORD
-        )
+        shapes = self._shapes_per_word[_first_word(line.text)]
+        return line.rank >= Rank.PLAIN and shapes > _MAX_RARE_SHAPES_PER_WORD
 
     def _may_explain_failure(self, line: Line) -> bool:
         """A neighbour that is far more common than the failure is the noise around it."""
@@ -277,14 +277,11 @@ class Excerpt:
         most = max(_MAX_RARE, 2 * self._shapes[line.near_shape])
         return bool(line.near) and self._shapes[line.shape] <= most
 
-    def best_first(self, is_said: Callable[[str, Origin], bool]) -> list[tuple[Rank, Line]]:
-        """The lines that add something to the tokens, each with its rank in its surroundings."""
-        lines = []
-        for line in self._held:
-            if is_said(line.text, line.origin):
-                continue
-            if line.near and is_said(line.near, line.origin):
+    def best_first(self, is_said: Callable[[str], bool]) -> list[Line]:
+        """The lines that add something to what the tokens say."""
+        lines = [line for line in self._held if not is_said(line.text)]
+        for line in lines:
+            if line.near and is_said(line.near):
                 line.near = ""
-            lines.append(line)
-        lines.sort(key=self._priority)
-        return [(self._rank_in_context(line)[0], line) for line in lines]
+            line.rank_in_context, _ = self._rank_in_context(line)
+        return sorted(lines, key=self._priority)

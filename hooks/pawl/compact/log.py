@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from pawl.compact.excerpt import Excerpt
-from pawl.compact.streams import Block, Origin
+from pawl.compact.streams import Task, TaskOutput
 
 # A pattern can see this far past the line it starts on.
 _LOOKAHEAD = 64 * 1024
@@ -40,14 +40,14 @@ class Log:
     it passes unclaimed. The methods that return lines claim them.
     """
 
-    def __init__(self, blocks: Iterable[Block], excerpt: Excerpt) -> None:
-        self._blocks = iter(blocks)
+    def __init__(self, outputs: Iterable[TaskOutput], excerpt: Excerpt) -> None:
+        self._outputs = iter(outputs)
         self._excerpt = excerpt
         self._is_all_read = False
-        # The lines in memory, with the number and the origin of each.
+        # The lines in memory, with the number and the task of each.
         self._text = ""
         self._numbers: list[int] = []
-        self._origins: list[Origin] = []
+        self._tasks: list[Task] = []
         # The cursor, as an offset in the text and as an index in the two lists.
         self._offset = 0
         self._index = 0
@@ -56,10 +56,10 @@ class Log:
         #: The lines that the last `seek` passed over, or the last of them.
         self.before = ""
 
-    def locate(self) -> tuple[int, Origin]:
-        """The number and the origin of the next line, or at the end those of the last."""
+    def locate(self) -> tuple[int, Task]:
+        """The number and the task of the next line, or at the end those of the last."""
         index = min(self._index, len(self._numbers) - 1)
-        return self._numbers[index], self._origins[index]
+        return self._numbers[index], self._tasks[index]
 
     def seek(self, pattern: str) -> re.Match[str] | None:
         """Moves to just before the next match, or to the end."""
@@ -125,7 +125,7 @@ class Log:
         if count := passed.count("\n"):
             lines = slice(self._index, self._index + count)
             add = self._excerpt.add_claimed if is_claimed else self._excerpt.add
-            add(passed, self._numbers[lines], self._origins[lines])
+            add(passed, self._numbers[lines], self._tasks[lines])
         self._offset = stop
         self._index += count
         self.position += count
@@ -134,15 +134,15 @@ class Log:
     def _read_more(self) -> None:
         """Drops what the cursor has passed, and reads at least as far as a pattern can see."""
         done = max(self._index - 1, 0)  # `locate` may need the last line.
-        del self._numbers[:done], self._origins[:done]
+        del self._numbers[:done], self._tasks[:done]
         self._index -= done
         texts = [self._text[self._offset :]]
         size = 0
-        for block in self._blocks:
-            texts.append(block.text)
-            self._numbers += block.numbers
-            self._origins += [block.origin] * len(block.numbers)
-            size += len(block.text)
+        for output in self._outputs:
+            texts.append(output.text)
+            self._numbers += output.numbers
+            self._tasks += [output.task] * len(output.numbers)
+            size += len(output.text)
             if size > _LOOKAHEAD:
                 break
         else:

@@ -56,8 +56,8 @@ _HOOK_OUTPUT = re.compile(
 )
 
 
-class Origin(NamedTuple):
-    """Where a line came from."""
+class Task(NamedTuple):
+    """What printed a line."""
 
     #: The runner's name for the task. Empty for a line that had no label.
     label: str = ""
@@ -65,12 +65,12 @@ class Origin(NamedTuple):
     folder: str | None = None
 
 
-class Block(NamedTuple):
+class TaskOutput(NamedTuple):
     """Consecutive lines of one stream, in the form of a `Chunk`."""
 
     text: str
     numbers: Sequence[int]
-    origin: Origin
+    task: Task
 
 
 def _go_event(line: str) -> tuple[str, list[str]]:
@@ -93,11 +93,11 @@ class Streams:
         #: The folders that the unlabelled stream has entered, the current one last.
         self._entered: list[str | None] = [None]
 
-    def split(self, chunks: Iterable[Chunk]) -> Iterator[Block]:
+    def split(self, chunks: Iterable[Chunk]) -> Iterator[TaskOutput]:
         """Lines with no label come at once. The others are held, and come one task at a time."""
         for chunk in chunks:
             self._learn_names(chunk.text)
-            yield from self._blocks("", self._hold_labelled(chunk))
+            yield from self._by_folder("", self._hold_labelled(chunk))
             if self._held_bytes.total() > _MAX_HELD_BYTES:
                 yield from self._release_largest()
         for label in list(self._held):
@@ -159,7 +159,7 @@ class Streams:
         package, lines = _go_event(line)
         return f"{label} {package}".strip(), lines
 
-    def _release_largest(self) -> Iterator[Block]:
+    def _release_largest(self) -> Iterator[TaskOutput]:
         """Frees half of the room, and leaves the small streams whole."""
         excess = self._held_bytes.total() - _MAX_HELD_BYTES // 2
         for label, size in self._held_bytes.most_common():
@@ -168,12 +168,12 @@ class Streams:
             excess -= size
             yield from self._release(label)
 
-    def _release(self, label: str) -> Iterator[Block]:
+    def _release(self, label: str) -> Iterator[TaskOutput]:
         text, numbers = _joined(self._held.pop(label))
         del self._held_bytes[label]
-        yield from self._blocks(label, Chunk(without_prefixes(text), numbers))
+        yield from self._by_folder(label, Chunk(without_prefixes(text), numbers))
 
-    def _blocks(self, label: str, chunk: Chunk) -> Iterator[Block]:
+    def _by_folder(self, label: str, chunk: Chunk) -> Iterator[TaskOutput]:
         """Cuts the chunk wherever the folder changes."""
         entered: list[str | None] = [None] if label else self._entered
         home = self._home(label)
@@ -182,9 +182,9 @@ class Streams:
         for change in [*_FOLDER_CHANGE.finditer(text), None]:
             end = change.start() if change else len(text)
             end_line = first_line + text.count("\n", start, end)
-            origin = Origin(label, home if entered[-1] is None else entered[-1])
+            task = Task(label, home if entered[-1] is None else entered[-1])
             if end > start:
-                yield Block(text[start:end], chunk.numbers[first_line:end_line], origin)
+                yield TaskOutput(text[start:end], chunk.numbers[first_line:end_line], task)
             if change:
                 self._follow(change, entered)
             start, first_line = end, end_line

@@ -26,7 +26,7 @@ from pawl.compact.readers import (
     python,
     rust,
 )
-from pawl.compact.streams import Origin
+from pawl.compact.streams import Task
 
 Reader = Callable[[Log], Iterable[Failure]]
 
@@ -46,8 +46,8 @@ def _table() -> tuple[str, dict[str, Reader]]:
 _ANY_START, _READER_BY_GROUP = _table()
 
 
-def read(log: Log) -> Iterator[tuple[Failure, int, Origin]]:
-    """Each failure, with the number and the origin of the line at which its report starts."""
+def read(log: Log) -> Iterator[tuple[Failure, int, Task]]:
+    """Each failure, with the number and the task of the line at which its report starts."""
     while found := log.seek(_ANY_START):
         start = position = log.position
         location = next_location = log.locate()

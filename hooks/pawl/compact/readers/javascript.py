@@ -100,13 +100,15 @@ def read_stack(log: Log) -> Iterator[Failure]:
     if not re.search(r"\w", message) or _NO_ERROR.match(before.rpartition("\n")[2]):
         return
     near = max(start - 500, 0)
-    title = _MOCHA_TITLE.search(before, near, start) or _NODE_TITLE.search(before, near, start)
-    if title:
-        log.claim_before(title.start())
-        yield from failures(message + stack, Kind.TEST, " ".join(title[1].split()))
+    mocha_title = _MOCHA_TITLE.search(before, near, start)
+    # `node --test` lists its failures again at the end, with their places, and those count.
+    title = mocha_title or _NODE_TITLE.search(before, near, start)
+    log.claim_before(title.start() if title else start)
+    test = " ".join(title[1].split()) if title else ""
+    if mocha_title:
+        yield from failures(message + stack, Kind.TEST, test)
     else:
-        log.claim_before(start)
-        yield from failures(message + stack, Kind.CRASH if is_crash else Kind.PRINTED)
+        yield from failures(message + stack, Kind.CRASH if is_crash else Kind.PRINTED, test)
 
 
 def read_crash(log: Log) -> Iterator[Failure]:
