@@ -10,7 +10,7 @@ from pawl.checks.go_test_context import package
 from pawl.text import go
 
 CHECK = "go-test-context"
-SOURCE = "pawl.checks.go_test_context.source"
+SOURCE = "pawl.checks.go_test_context.code"
 FOLDER = Path(__file__).parent / "testdata" / "verdicts"
 FILES = {p.relative_to(FOLDER).as_posix(): p.read_text("utf-8") for p in FOLDER.rglob("*.*")}
 WANTED = {
@@ -168,7 +168,7 @@ def test_a_waiver_needs_a_reason(repo):
 
 
 def test_deep_nesting_cannot_be_checked(repo):
-    nested = "func() {" * 600 + "Ping(context.TODO())" + "}()" * 600
+    nested = "t.Cleanup(func() {" * 300 + "Ping(context.TODO())" + "})" * 300
     repo.write({"a_test.go": BARE.replace("Ping(context.Background())", nested)})
     result = repo.pawl(CHECK, "--all")
     assert (result.code, "a_test.go: it nests code more than" in result.err) == (2, True)

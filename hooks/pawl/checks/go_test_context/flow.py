@@ -13,27 +13,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from pawl.checks.go_test_context.code import Span, word_offsets
 from pawl.checks.go_test_context.records import ARGUMENT, CLEANUP, RESULT, WHOLE, Hazard, Need
 from pawl.checks.go_test_context.source import (
     Assignment,
     Declaration,
     Function,
     GoFile,
-    Span,
     Variable,
     parameters_in,
     root_of,
-    word_offsets,
 )
 
 #: These hold no context, whatever is assigned to them.
 PLAIN_NAMES = ("_", "err", "ok")
+_KEYWORDS = frozenset("defer else false for func go if nil range return true var".split())
 _PLAIN_TYPE = r"[\[\].*]*(?:string|bool|byte|error|u?int\d*|float\d+|time\.\w+|\w+\.(?:T|B|F|TB))"
 # A name that is read: not a key, a parameter before its type, or the target of an assignment.
 _MENTION = r"(?:\.\s*)?\b[^\W\d]\w*+(?!:| [\w*\[][\w\]]|(?:, \w+){0,9} *:?=[^=])"
 _CONTEXT_NAME = r"(?:[cC]tx|[cC]ontext)\d*$|^ctx"
 _DERIVED = r"(?:\w+\.)?(?:Background|TODO|With(?:Cancel|Timeout|Deadline|Value)\w*)\("
-_KEYED_VALUE = re.compile(rf": *(?={_DERIVED}|func\b|\w*[cC]tx\b)")
+_CONTEXT_OR_CLOSURE = rf"{_DERIVED}|func\b|\w*[cC]tx\b"
+_KEYED_VALUE = re.compile(rf":(?!=) *+(?=[a-z])(?={_CONTEXT_OR_CLOSURE})")
+_RESULT_OF_A_HELPER = re.compile(r"=(?<!:=) \w+\(t\b")
 _CLOSING = r"\w[\w.]*\.(?:Close|Stop|Shutdown|Disconnect|Release|Rollback|Cancel|Kill|Wait)"
 
 
@@ -67,21 +69,23 @@ def names_a_context(name: str) -> bool:
 class Flow:
     """The hazards of one file's calls, and what the file's hazards need from its package."""
 
-    def __init__(
-        self,
-        file: GoFile,
-        calls: Mapping[Declaration, Sequence[Span]],
-        with_contexts: Sequence[Declaration],
-    ) -> None:
+    def __init__(self, file: GoFile, calls: Mapping[Declaration, Sequence[Span]]) -> None:
         self._file = file
         self._calls = calls
-        self._with_contexts = with_contexts
+        #: The declarations that have a context to store.
+        self.with_contexts = list(filter(self._may_have_a_context, file.declarations))
         self._followed: set[Step | Need] = set()
         self._followed_variables: set[tuple[Trail, Variable]] = set()
         #: For each call, the hazards of its context, and the reasons for which it is made late.
         self.hazards = defaultdict[tuple[Declaration, Span], set[Hazard]](set)
         self.made_late = defaultdict[tuple[Declaration, Span], set[str]](set)
         self.needs: set[Need] = set()
+
+    def _may_have_a_context(self, declaration: Declaration) -> bool:
+        """It may be its own, a parameter, or part of what a helper returns."""
+        if declaration in self._calls or not declaration.name.startswith("Test"):
+            return True
+        return _RESULT_OF_A_HELPER.search(declaration.code) is not None
 
     def follow(self, start: Step | Need) -> None:
         pending = [start]
@@ -113,7 +117,7 @@ class Flow:
         declaration, hazard, _ = step.trail
         for mention in re.compile(_MENTION).finditer(declaration.code, *step.span):
             name = "".join(mention[0].split())
-            if name in PLAIN_NAMES or _is_harmless(step, mention.start()):
+            if name in PLAIN_NAMES or name in _KEYWORDS or _is_harmless(step, mention.start()):
                 continue
             is_called = declaration.code.startswith("(", mention.end())
             is_called = is_called or (step.runs and mention.span() == step.span)  # A callback.
@@ -135,7 +139,7 @@ class Flow:
         self._followed_variables.add((trail, variable))
         if variable.function and variable.function.body != trail.within:
             yield from _callers(trail, variable.name, variable.function)
-        for assignment in trail.declaration.assignments_of(variable.name, variable):
+        for assignment in trail.declaration.namesakes(variable.name).assignments.get(variable, ()):
             yield from assigned(trail, variable.name, assignment)
 
     # From one declaration to another
@@ -143,7 +147,7 @@ class Flow:
     def _meet(self, need: Need) -> Iterator[Step | Need]:
         """The code in this file that gives a package-level name what is needed of it."""
         if need.part == ARGUMENT:
-            for declaration, bracket in self._call_sites.get(need.name.lstrip("."), ()):
+            for declaration, bracket in self._call_sites(need.name.lstrip(".")):
                 yield from _passed(declaration, bracket, need)
             return
         for declaration in self._functions.get(need.name, ()):
@@ -174,20 +178,19 @@ class Flow:
     def _stores(self) -> dict[str, list[tuple[Declaration, Assignment]]]:
         """The assignments to fields, and to what may be package-level variables."""
         found: dict[str, list[tuple[Declaration, Assignment]]] = {}
-        for declaration in self._with_contexts:
+        for declaration in self.with_contexts:
             for name, assignment in _stores_in(declaration):
                 found.setdefault(name, []).append((declaration, assignment))
         return found
 
-    @cached_property
-    def _call_sites(self) -> dict[str, list[tuple[Declaration, int]]]:
-        """The opening bracket of each call, by the last word of what it calls."""
-        found: dict[str, list[tuple[Declaration, int]]] = {}
-        for declaration in self._file.declarations:
-            body = declaration.code.find("{") if declaration.name else 0
-            for name in re.compile(r"\b\w++(?=\()").finditer(declaration.code, body):
-                found.setdefault(name[0], []).append((declaration, name.end()))
-        return found
+    def _call_sites(self, name: str) -> Iterator[tuple[Declaration, int]]:
+        """The opening bracket of each call of a function or a method."""
+        for offset in word_offsets(name, self._file.code):
+            declaration = self._file.declaration_at(offset)
+            bracket = offset + len(name) - declaration.start
+            is_header = declaration.name and bracket < declaration.code.find("{")
+            if declaration.code.startswith("(", bracket) and not is_header:
+                yield declaration, bracket
 
 
 def _package_level_name(declaration: Declaration) -> str:
@@ -195,11 +198,17 @@ def _package_level_name(declaration: Declaration) -> str:
 
 
 def _stores_in(declaration: Declaration) -> Iterator[tuple[str, Assignment]]:
-    for assignment in declaration.assignments:
-        if assignment.operator == "=":
-            for target in assignment.targets:
-                _, dot, field = target.rpartition(".")
-                yield dot + field if dot else root_of(target), assignment
+    for assignment in declaration.stores:
+        if assignment.operator != "=":
+            continue
+        value = declaration.code[assignment.value_start : assignment.value_start + 80].lstrip()
+        for target in assignment.targets:
+            _, dot, field = target.rpartition(".")
+            if not dot:
+                yield root_of(target), assignment
+            # Any struct may have a field of this name, so only a context or a closure counts.
+            elif names_a_context(field) or re.match(_CONTEXT_OR_CLOSURE, value):
+                yield dot + field, assignment
     for colon in _KEYED_VALUE.finditer(declaration.code):
         key = "." + declaration.name_before(colon.start())
         yield key, Assignment(colon.start(), "", [key], ":", colon.end())
@@ -251,17 +260,9 @@ def assigned(trail: Trail, name: str, assignment: Assignment) -> Iterator[Step |
 
 def _stored(trail: Trail, name: str, assignment: Assignment) -> Iterator[Step | Need]:
     declaration = trail.declaration
-    if not name.startswith("."):
-        if not declaration.variable(name, declaration.value(assignment).end):
-            yield from assigned(trail, name, assignment)
-        return
-    # Any struct may have a field of this name, so only a context or a closure in it counts.
-    value = declaration.extent(assignment.value_start, ",;\n")
-    if not _passes_it_on(name, declaration.text(value)):
-        return
     if assignment.operator == ":":
-        yield from _value(trail, value, name)
-    else:
+        yield from _value(trail, declaration.extent(assignment.value_start, ",\n"), name)
+    elif not declaration.variable(name, declaration.value(assignment).end):
         yield from assigned(trail, name, assignment)
 
 

@@ -6,21 +6,21 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from pawl.checks.go_test_context.source import Declaration, Function, GoFile, word_offsets
+from pawl.checks.go_test_context.code import word_offsets
+from pawl.checks.go_test_context.source import Declaration, Function, GoFile
 
-SUITE = "suite"
+_SUITE = "suite"
 _RUN_BY_SUITE = r"Test(?![a-z])|(?:Setup|TearDown)(?:Suite|Test|SubTest)$"
-_SUITE_METHODS = ("T()", "Require()", "Assert()", "NoError(")
-_STRUCT = r"(\w+)(?:\[[^\]\n]*\])? +struct *\{([^{}]*)"
-_EMBEDDED_FIELD = r"(?:^|[\n;])\s*\*?([\w.]+)(?:\[[^\]\n]*\])?[ \t\"]*(?=$|[\n;])"
+_SUITE_METHODS = (".T()", ".Require()", ".Assert()", ".NoError(")
+_STRUCT = r"\b(\w+)(?:\[[^\]\n]*\])? +struct *\{([^{}]*)"
+_EMBEDDED_FIELD = r'(?:^|[\n;])[ \t]*\*?([\w.]+)(?:\[[^\]\n]*\])?[ \t"]*(?=$|[\n;])'
+_FIRST_PARAMETER = re.compile(r"\nfunc \w+\((t|b|tb) \*?testing\.(?:TB?|B)[,)]")
 
 
 class Handle(NamedTuple):
-    #: "T", "B", "F", "TB" or SUITE.
-    kind: str
     #: How to write it at this place. Empty when it has no name, or another variable hides it.
     spelling: str
-    function: Function
+    is_suite: bool = False
 
 
 class Handles:
@@ -33,20 +33,25 @@ class Handles:
         for prefix in file.prefixes["testing"]:
             self.kinds |= {f"*{prefix}{kind}": kind for kind in "TBF"}
             self.kinds[f"{prefix}TB"] = "TB"
+        self._only_names: dict[Declaration, str] = {}
         self._is_suite_method: dict[Declaration, bool] = {}
 
     def in_scope(self, declaration: Declaration, offset: int) -> list[Handle]:
         """Innermost first."""
+        if declaration not in self._only_names:
+            is_plain_import = self._file.prefixes["testing"] == ["testing."]
+            self._only_names[declaration] = _only_name(declaration) if is_plain_import else ""
+        if self._only_names[declaration]:
+            return [Handle(self._only_names[declaration])]
         found: list[Handle] = []
         for function in declaration.functions_around(offset):
             for name, kind in self.parameters(declaration, function):
                 if kind == "F" and found:
                     continue  # Inside a fuzz target, the methods of `f` panic.
                 variable = declaration.variable(name, offset) if name not in ("", "_") else None
-                if not variable or variable.function is not function:
-                    found.append(Handle(kind, "", function))
-                else:
-                    found.append(Handle(kind, f"{name}.T()" if kind == SUITE else name, function))
+                spelling = f"{name}.T()" if kind == _SUITE else name
+                is_visible = variable and variable.function is function
+                found.append(Handle(spelling if is_visible else "", kind == _SUITE))
         return found
 
     def parameters(self, declaration: Declaration, function: Function) -> list[tuple[str, str]]:
@@ -54,11 +59,13 @@ class Handles:
         kinds = self.kinds
         found = [(one.name, kinds[one.type]) for one in function.parameters if one.type in kinds]
         receiver = declaration.receiver
-        if receiver and function is declaration.functions[0] and self.is_suite_method(declaration):
-            found.append((receiver.name, SUITE))
+        if receiver and function is declaration.functions[0] and self._acts_as_suite(declaration):
+            found.append((receiver.name, _SUITE))
         return found
 
-    def is_suite_method(self, method: Declaration) -> bool:
+    # testify's suites
+
+    def _acts_as_suite(self, method: Declaration) -> bool:
         """A suite's type is often declared in another file, but its methods give it away."""
         if method not in self._is_suite_method:
             takes_nothing = not (method.functions[0].parameters or method.functions[0].results)
@@ -66,19 +73,24 @@ class Handles:
             self._is_suite_method[method] = bool(is_run_by_suite) or self._shows_suite(method)
         return self._is_suite_method[method]
 
+    def is_proven_suite(self, method: Declaration) -> bool:
+        """Whether the receiver surely has a `T()`. Other frameworks run methods named TestX too."""
+        return method.receiver is not None and method.receiver.type in self._proven_suites
+
+    @cached_property
+    def _proven_suites(self) -> set[str]:
+        declarations = self._file.declarations
+        return {
+            one.receiver.type for one in declarations if one.receiver and self._shows_suite(one)
+        }
+
     def _shows_suite(self, method: Declaration) -> bool:
         assert method.receiver
         name, type_name = method.receiver
         if type_name in self._suite_types:
             return True
         uses = word_offsets(name, method.code) if name else ()
-        return any(method.code.startswith(_SUITE_METHODS, use + len(name) + 1) for use in uses)
-
-    @cached_property
-    def proven_suites(self) -> set[str]:
-        """The types that surely have a `T()`. Other frameworks run methods named TestX too."""
-        methods = [one for one in self._file.declarations if one.receiver]
-        return {one.receiver.type for one in methods if one.receiver and self._shows_suite(one)}
+        return any(method.code.startswith(_SUITE_METHODS, use + len(name)) for use in uses)
 
     @cached_property
     def _suite_types(self) -> set[str]:
@@ -98,9 +110,27 @@ class Handles:
     def _embedders(self) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
         for declaration in self._file.declarations:
-            if declaration.name:
+            if not declaration.code.lstrip().startswith("type"):
                 continue
-            for name, fields in re.findall(rf"\b{_STRUCT}", declaration.code):
+            for name, fields in re.findall(_STRUCT, declaration.code):
                 for embedded in re.findall(_EMBEDDED_FIELD, fields):
                     found.setdefault(embedded, set()).add(name)
         return found
+
+
+def _only_name(declaration: Declaration) -> str:
+    """The name of every handle in the function, if they share one and nothing else has it.
+
+    That is so for nine functions in ten, and spares reading their scopes.
+    """
+    first = _FIRST_PARAMETER.match(declaration.code)
+    if not first:
+        return ""
+    name = first[1]
+    has_the_name = rf"(?<![( ]{name} \*testing\.)(?<![( ]{name} testing\.)"
+    other_handle = rf"testing\.{has_the_name}(?:TB?|B|F)\b"
+    is_declared = r"(?: *, *\w+){0,9}(?: *:?=| +[\w*\[(])"
+    other_variable = rf"{name}(?=[ ,:=])(?<![\w.]{name})(?! \*?testing\.(?:TB?|B)[,)]){is_declared}"
+    if re.search(other_handle, declaration.code) or re.search(other_variable, declaration.code):
+        return ""
+    return name

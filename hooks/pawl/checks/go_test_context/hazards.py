@@ -7,10 +7,10 @@ Each rule here gives `flow` a place to start from.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pawl.checks.go_test_context import records
+from pawl.checks.go_test_context.code import Span, word_offsets
 from pawl.checks.go_test_context.flow import PLAIN_NAMES, Step, Trail, assigned, names_a_context
 from pawl.checks.go_test_context.handles import Handles
 from pawl.checks.go_test_context.records import Hazard, Need
@@ -19,19 +19,19 @@ from pawl.checks.go_test_context.source import (
     Declaration,
     Function,
     GoFile,
-    Span,
     root_of,
 )
 from pawl.text.lines import occurrences
 
 # No spec's context is live in these.
-_GINKGO_CLEANUPS = r"(?:DeferCleanup|(?:Synchronized|Report)?(?:Before|After)Suite)\("
-_GINKGO_SET_UP = r"(?:JustBeforeEach|BeforeEach|BeforeAll)\("
-_ONCE = re.compile(r"\.(?:Do\((?=func\(\))|Once(?:Func|Values?)\()")
-_GO_STATEMENT = re.compile(r"go (?<!\wgo )")
+_GINKGO_CLEANUPS = ("DeferCleanup(", "BeforeSuite(", "AfterSuite(")
+_GINKGO_SET_UP = ("BeforeEach(", "BeforeAll(")
+_ONCE = r"\.(?:Do\((?=func\(\))|Once(?:Func|Values?)\()"
+_GO_STATEMENT = r"go (?<!\wgo )"
+_DECLARING = re.compile(r"\w+(?:, \w+)* :=")
 _FAILS = r"\b(?:panic|Fatal\w*)\("
 _SIGNAL = r"(defer )?(?:(\w+)\.Done\(\)|close\([\w.]*?(\w+)\)|\b(\w+) <- )"
-_WAIT = r"\b(\w+)\.Wait\(\)|(?:<-|range )[\w.]*?(\w+)\b(?![.(])"
+_RECEIVE = r"(?:<-|range )[\w.]*?(\w+)\b(?![.(])"
 
 
 class Hazards:
@@ -40,24 +40,24 @@ class Hazards:
     def __init__(self, file: GoFile, handles: Handles) -> None:
         self._file = file
         self._handles = handles
+        self._restored: dict[Declaration, set[str]] = {}
 
-    def late_code(self, declaration: Declaration) -> Iterator[Step | Need]:
-        """The code that runs when no context of this test is live."""
-
-        def running(span: Span, reason: str) -> Step:
+    def late_code(self) -> Iterator[Step | Need]:
+        """The code that runs when its test's context may not be live."""
+        rules: list[tuple[str, Callable[[Declaration], Iterable[Span]], Sequence[str]]] = [
+            (records.CLEANUP, self._cleanups, ("Cleanup(",)),
+            (records.GOROUTINE, self._unawaited_goroutines, ("go ", "AfterFunc(")),
+            (records.STORED, _run_once_for_all_tests, (".Do(func", "sync.Once")),
+        ]
+        if "ginkgo" in self._file.imports:
+            rules.append((records.CLEANUP, self._cleanups, _GINKGO_CLEANUPS))
+            rules.append((records.SET_UP, self._set_up_nodes, _GINKGO_SET_UP))
+        for reason, spans_in, prefilter in rules:
             hazard = Hazard(reason, is_direct=reason == records.CLEANUP)
-            return Step(Trail(declaration, hazard), span, runs=True)
-
-        cleanups = list(self._cleanups(declaration))
-        for span in cleanups:
-            yield running(span, records.CLEANUP)
-        for span in self._ginkgo_nodes(declaration, _GINKGO_SET_UP):
-            yield running(span, records.SET_UP)
-        for span in self._unawaited_goroutines(declaration, cleanups):
-            yield running(span, records.GOROUTINE)
-        for span in _run_once_for_all_tests(declaration):
-            yield running(span, records.STORED)
-        for name in self._given_a_fake_handle(declaration):
+            for declaration in self._file.holding(*prefilter):
+                for span in spans_in(declaration):
+                    yield Step(Trail(declaration, hazard), span, runs=True)
+        for name in self._given_a_fake_handle():
             yield Need(name, records.WHOLE, 0, Hazard(records.FAKE_HANDLE))
 
     # Cleanups
@@ -83,29 +83,29 @@ class Hazards:
         receiver = declaration.name_before(offset - 1)
         return any(receiver == one.spelling for one in self._handles.in_scope(declaration, offset))
 
-    def _ginkgo_nodes(self, declaration: Declaration, pattern: str) -> Iterator[Span]:
-        if "ginkgo" not in self._file.imports:
-            return
-        for node in re.finditer(pattern, declaration.code):
-            bracket = node.end() - 1
-            if self._file.member(declaration.name_before(bracket), "ginkgo"):
-                yield declaration.inside(bracket)
+    def _set_up_nodes(self, declaration: Declaration) -> Iterator[Span]:
+        return self._ginkgo_nodes(declaration, _GINKGO_SET_UP)
+
+    def _ginkgo_nodes(self, declaration: Declaration, endings: Iterable[str]) -> Iterator[Span]:
+        for ending in endings if "ginkgo" in self._file.imports else ():
+            for offset in occurrences(ending, declaration.code):
+                bracket = offset + len(ending) - 1
+                if self._file.member(declaration.name_before(bracket), "ginkgo"):
+                    yield declaration.inside(bracket)
 
     # Goroutines
 
-    def _unawaited_goroutines(
-        self, declaration: Declaration, cleanups: list[Span]
-    ) -> Iterator[Span]:
+    def _unawaited_goroutines(self, declaration: Declaration) -> Iterator[Span]:
         """Those that can fail the test. Any other only stops sooner, which is the point."""
         waits = None
-        starts = [keyword.end() for keyword in _GO_STATEMENT.finditer(declaration.code)]
+        starts = [keyword.end() for keyword in re.finditer(_GO_STATEMENT, declaration.code)]
         for start in (*starts, *occurrences("AfterFunc(", declaration.code)):
             goroutine = declaration.extent(start)
             failure = self._first_failure(declaration, goroutine)
             if failure is None:
                 continue
             if waits is None:
-                waits = _last_waits(declaration, cleanups)
+                waits = _last_waits(declaration, sorted(self._cleanups(declaration)))
             signals = _signals(declaration, goroutine, failure)
             if not any(waits.get(name, 0) > goroutine.end for name in signals):
                 yield goroutine
@@ -123,17 +123,24 @@ class Hazards:
 
     # Variables that outlive the test
 
-    def stores(self, declaration: Declaration) -> Iterator[Step | Need]:
+    def stores(self, declarations: Iterable[Declaration]) -> Iterator[Step | Need]:
         """The values that a test puts in a variable from outside it, and leaves there."""
-        for assignment in declaration.assignments:
+        for declaration in declarations:
+            for assignment in declaration.stores:
+                for target in assignment.targets:
+                    if self._may_be_outside(declaration, assignment, root_of(target)):
+                        yield from self._store(declaration, assignment, target)
+
+    def _may_be_outside(self, declaration: Declaration, assignment: Assignment, name: str) -> bool:
+        if name in PLAIN_NAMES or assignment.keyword == "var":
+            return False
+        if assignment.is_method_call:
             # Running a shared value keeps nothing in it for the next test.
-            if assignment.operator in (":=", "Run", "Serve") or assignment.keyword == "var":
-                continue
-            for target in assignment.targets:
-                name = root_of(target)
-                is_package = assignment.is_method_call and name in self._file.imported_words
-                if name not in PLAIN_NAMES and not is_package:
-                    yield from self._store(declaration, assignment, target)
+            if assignment.operator in ("Run", "Serve") or name in self._file.imported_words:
+                return False
+        is_plain_function = not (declaration.receiver or "ginkgo" in self._file.imports)
+        subtest_mark = "testing." if is_plain_function else "func("
+        return not _is_declared_since(declaration, subtest_mark, name, assignment.start)
 
     def _store(
         self, declaration: Declaration, assignment: Assignment, target: str
@@ -145,7 +152,7 @@ class Hazards:
         trail = Trail(declaration, Hazard(records.STORED), within=home.body)
         variable = declaration.variable(name, assignment.start)
         if not variable:
-            outlives = name not in declaration.restored
+            outlives = name not in self._restored_by(declaration)
             # Callers are found by name, and too many types share a method such as Get.
             if not (declaration.receiver and declaration.name[0].isupper()):
                 trail = trail._replace(within=None)
@@ -158,12 +165,22 @@ class Hazards:
         if outlives:
             yield from assigned(trail, name, assignment)
 
+    def _restored_by(self, declaration: Declaration) -> set[str]:
+        """The variables that a `defer` or a cleanup assigns."""
+        if declaration not in self._restored:
+            names = self._restored[declaration] = set()
+            for callback in re.finditer(r"(?:defer |Cleanup\()func\(\) *\{", declaration.code):
+                body = declaration.text(declaration.inside(callback.end() - 1))
+                for targets in re.findall(r"(?m)(?:^|;)\s*+([\w., ]++)=(?!=)", body):
+                    names.update(map(root_of, targets.split(",")))
+        return self._restored[declaration]
+
     def _home(self, declaration: Declaration, offset: int) -> Function | None:
         """The innermost function that has a context of its own: a test, a subtest or a node."""
         around = declaration.functions_around(offset)
         suite_runner = declaration.receiver and f"{declaration.receiver.name}.Run"
         for function in around[:-1]:
-            runner = declaration.name_before(declaration.opening(function.start))
+            runner = declaration.runner_of(function)
             is_node = runner.endswith(("BeforeEach", "BeforeAll"))
             if is_node or runner == suite_runner or self._handles.parameters(declaration, function):
                 return function
@@ -171,21 +188,25 @@ class Hazards:
 
     # Handles that are not a running test's
 
-    def _given_a_fake_handle(self, declaration: Declaration) -> list[str]:
+    def _given_a_fake_handle(self) -> Iterator[str]:
         """`Context()` returns nil on `&testing.T{}`, and panics on a nil handle."""
-        if declaration.name == "TestMain":
-            return re.findall(r"\b(\w+)\(nil\b", declaration.code)
-        if any(mark in declaration.code for mark in self._fake_handle_marks):
-            return re.findall(r"(?<![\w.])(\w+)\((?!t[,) ])", declaration.code)
-        return []
-
-    @cached_property
-    def _fake_handle_marks(self) -> list[str]:
-        """How the file makes handles of its own, if it does."""
-        types = [written.lstrip("*") for written in self._handles.kinds]
-        types += self._handles.types_embedding(types)
+        for declaration in self._file.holding("TestMain("):
+            yield from re.findall(r"\b(\w+)\(nil\b", declaration.code)
+        types = ["testing.T", "testing.B", *self._handles.types_embedding(["testing.TB"])]
         marks = [f"{name}{{}}" for name in types] + [f"new({name})" for name in types]
-        return [mark for mark in marks if mark in self._file.code]
+        for declaration in self._file.holding(*marks):
+            yield from re.findall(r"(?<![\w.])(\w+)\((?!t[,) ])", declaration.code)
+
+
+def _is_declared_since(declaration: Declaration, mark: str, name: str, offset: int) -> bool:
+    """Whether `name` is declared between the last `mark` and `offset`. It spares reading scopes."""
+    earliest = max(0, offset - 4000)
+    start = max(earliest, declaration.code.rfind(mark, earliest, offset))
+    nearby = declaration.code[start:offset]
+    first = next(word_offsets(name, nearby), None)
+    if first is None:
+        return False
+    return nearby.endswith("var ", 0, first) or bool(_DECLARING.match(nearby, first))
 
 
 def _signals(declaration: Declaration, goroutine: Span, failure: int) -> Iterator[str]:
@@ -197,17 +218,21 @@ def _signals(declaration: Declaration, goroutine: Span, failure: int) -> Iterato
 
 
 def _last_waits(declaration: Declaration, cleanups: list[Span]) -> dict[str, int]:
-    """Where each channel or wait group is last waited for before the test ends."""
+    """Where each channel or wait group is last waited for, other than in the sorted cleanups."""
+    code = declaration.code
     waits = {}
-    between = zip([Span(0, 0), *cleanups], [*cleanups, Span(len(declaration.code), 0)], strict=True)
-    for earlier, later in between:
-        for wait in re.compile(_WAIT).finditer(declaration.code, earlier.end, later.start):
-            waits[wait[1] or wait[2]] = wait.start()
+    starts = [0, *(cleanup.end for cleanup in cleanups)]
+    ends = [*(cleanup.start for cleanup in cleanups), len(code)]
+    for start, end in zip(starts, ends, strict=True):
+        for receive in re.compile(_RECEIVE).finditer(code, start, end):
+            waits[receive[1]] = receive.start()
+        for wait in re.compile(r"\.Wait\(\)").finditer(code, start, end):
+            waits[declaration.name_before(wait.start()).rpartition(".")[2]] = wait.start()
     return waits
 
 
 def _run_once_for_all_tests(declaration: Declaration) -> Iterator[Span]:
-    for call in _ONCE.finditer(declaration.code):
+    for call in re.finditer(_ONCE, declaration.code):
         once = declaration.variable(root_of(declaration.name_before(call.start())), call.start())
         if not once or once.function:
             yield declaration.inside(call.end() - 1)

@@ -6,6 +6,7 @@ needs is then read again with them, until nothing new is learnt.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -24,8 +25,11 @@ if TYPE_CHECKING:
     from pawl.checks.go_test_context import Options
 
 _CALLS = ("Background(", "TODO(")
-# A file with none of these holds no call, and starts no hazard.
+_CALL_PATTERNS = (r"Background[ \t)]*\(", r"TODO[ \t)]*\(\s*[)/]")
+# A file with none of these passes no context on, and starts no hazard.
 _PREFILTER = ("ontext", "Cleanup", "/ginkgo", "go func", ".Do(", "TestMain", ".T{}", "new(test")
+# What a glance at a file says: it may hold a call, it may bear on another file's, or neither.
+_MAY_CALL, _EVIDENCE, _IRRELEVANT = "may call", "evidence", "irrelevant"
 Summaries = dict[str, Summary]
 
 
@@ -40,17 +44,20 @@ class Packages:
 
     def read(self, snapshot: Snapshot, paths: Sequence[str]) -> Summaries:
         """The summary of each of the files that holds a call."""
-        summaries = self._scan(snapshot, paths, must_read=True)
-        with_calls = [path for path, summary in summaries.items() if summary.calls]
-        folders = set(map(folder_of, with_calls))
-        summaries = {path: one for path, one in summaries.items() if folder_of(path) in folders}
-        if with_calls and snapshot is self._run.target:
-            neighbours = set(self._files_in(folders)).difference(paths)
-            summaries |= self._scan(snapshot, sorted(neighbours))
+        kinds = self._scan_kinds(snapshot, paths)
+        suspects = [path for path in paths if kinds.get(path) == _MAY_CALL]
+        if not suspects:
+            return {}
+        to_read = set(suspects)
+        if snapshot is self._run.target:
+            neighbours = self._files_in(set(map(folder_of, suspects)))
+            to_read.update(path for path in neighbours if kinds.get(path) != _IRRELEVANT)
+        summaries = self._scan(snapshot, sorted(to_read), must_read=set(suspects))
+        if snapshot is self._run.target:
             self._learn(summaries)
             self._learn_from_helper_packages(summaries)
         self._settle(snapshot, summaries)
-        return {path: summaries[path] for path in with_calls}
+        return {path: summaries[path] for path in suspects if path in summaries}
 
     @cached_property
     def _go_files(self) -> dict[str, list[str]]:
@@ -136,15 +143,39 @@ class Packages:
 
     # Reading
 
+    def _scan_kinds(self, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
+        def read(path: str, data: bytes) -> str:
+            return _kind(decode(data), self._is_test_file(path))
+
+        def variant(path: str) -> str:
+            return str(self._is_test_file(path))
+
+        kinds, failures = self._run.scan(
+            snapshot, paths, read, cache_as="kind", variant=variant, prefilter=_CALLS
+        )
+        for path, reason in failures.items():
+            if self._may_be_test_code(snapshot, path):
+                self._run.cannot_check(snapshot, reason)
+        return kinds
+
+    def _may_be_test_code(self, snapshot: Snapshot, path: str) -> bool:
+        """The start of a file that is too large tells whether it is generated, or no test."""
+        try:
+            snapshot.read(path)
+        except TooLarge as error:
+            return _is_test_code(decode(error.start), self._is_test_file(path))
+        except CannotCheck:
+            pass
+        return True
+
     def _scan(
         self,
         snapshot: Snapshot,
         paths: Sequence[str],
         questions: Mapping[str, set[Need]] | None = None,
-        must_read: bool = False,
+        must_read: Collection[str] = (),
     ) -> Summaries:
-        if not paths:
-            return {}
+        """A file that is only evidence about another's calls blocks nothing if it is unreadable."""
         needs_of = questions or {}
 
         def read(path: str, data: bytes) -> Summary | None:
@@ -154,25 +185,15 @@ class Packages:
             return repr((self._is_test_file(path), sorted(needs_of.get(path, ()))))
 
         results, failures = self._run.scan(
-            snapshot, paths, read, cache_as="summary", variant=variant, prefilter=_CALLS
+            snapshot, paths, read, cache_as="summary", variant=variant
         )
         for path, reason in failures.items():
-            if must_read and self._may_hold_a_finding(snapshot, path):
+            if path in must_read:
                 self._run.cannot_check(snapshot, reason)
         return {path: summary for path, summary in results.items() if summary}
 
     def _is_test_file(self, path: str) -> bool:
         return _is_go_test(path) or self._run.options.scaffolding(path)
-
-    def _may_hold_a_finding(self, snapshot: Snapshot, path: str) -> bool:
-        """For a file that is past a limit. If it cannot, it blocks nothing."""
-        try:
-            text = snapshot.text(path)
-        except TooLarge as error:
-            return _is_test_code(decode(error.start), self._is_test_file(path))
-        except CannotCheck:
-            return True
-        return any(call in text for call in _CALLS)
 
 
 def _is_go_test(path: str) -> bool:
@@ -183,12 +204,19 @@ def _is_test_code(text: str, is_test_file: bool) -> bool:
     return (is_test_file or '"testing"' in text) and not go.is_generated(text)
 
 
+def _kind(text: str, is_test_file: bool) -> str:
+    if not _is_test_code(text, is_test_file):
+        return _IRRELEVANT
+    if any(re.search(call, text) for call in _CALL_PATTERNS):
+        return _MAY_CALL
+    return _EVIDENCE if any(word in text for word in _PREFILTER) else _IRRELEVANT
+
+
 def _summarize(text: str, is_test_file: bool, needs: Collection[Need]) -> Summary | None:
     """None when the file has nothing to say, or nothing to add about `needs`."""
-    if not _is_test_code(text, is_test_file):
+    if _kind(text, is_test_file) == _IRRELEVANT:
         return None
-    words = [need.name.lstrip(".") for need in needs] or _PREFILTER
-    if not any(word in text for word in words):
+    if needs and not any(need.name.lstrip(".") in text for need in needs):
         return None
     from pawl.checks.go_test_context.calls import Reader
 

@@ -46,14 +46,16 @@ class Call(NamedTuple):
     """A call of `context.Background` or `context.TODO`."""
 
     #: The line and column of its start, and of its end.
-    span: tuple[int, int, int, int]
+    place: tuple[int, int, int, int]
+    #: Where it starts and ends in the file, and likewise the body of its declaration.
+    offsets: tuple[int, int]
+    body: tuple[int, int]
     #: How many calls stand before it in the file.
     number: int
     #: The function as the file spells it, such as `stdctx.TODO`.
     written: str
-    #: The enclosing function or package-level variable, and a digest of the code around the call.
+    #: The enclosing function or package-level variable.
     owner: str
-    surroundings: int
     #: Whether any handle is in scope, and how to write the one to use, if one can be written.
     has_handle: bool
     handle: str
@@ -64,6 +66,10 @@ class Call(NamedTuple):
     hazards: frozenset[Hazard]
     #: The exported functions and methods that get it together with a handle.
     given_to: frozenset[str]
+
+    @property
+    def name(self) -> str:
+        return self.written.rpartition(".")[2]
 
 
 class Summary(NamedTuple):

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from pawl.checks.go_test_context.calls import empty_contexts
-from pawl.checks.go_test_context.source import GoFile, Span, word_offsets
+from pawl.checks.go_test_context.code import Span, word_offsets
+from pawl.checks.go_test_context.source import GoFile
 from pawl.text import go
 from pawl.text.lines import Lines
 
@@ -26,11 +27,12 @@ def rewritten(handles: Mapping[int, str], text: str) -> str:
     file = GoFile(text)
     pieces = []
     done = 0
-    for number, (declaration, span) in enumerate(empty_contexts(file)):
-        if number in handles:
-            start, end = declaration.start + span.start, declaration.start + span.end
-            pieces += [text[done:start], _replaced(text[start:end], handles[number])]
-            done = end
+    calls = [(one, span) for one, spans in empty_contexts(file).items() for span in spans]
+    for number, handle in sorted(handles.items()):
+        declaration, span = calls[number]
+        start, end = declaration.start + span.start, declaration.start + span.end
+        pieces += [text[done:start], _replaced(text[start:end], handle)]
+        done = end
     new = GoFile("".join(pieces) + text[done:])
     rows = dict(enumerate(new.text.split("\n")))
     for one in reversed(new.imports.get("context", [])):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from binascii import crc32
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from posixpath import join
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 #: The first Go with `t.Context()`, as a minor version. It also stands for any later one.
 WITH_TEST_CONTEXT = 24
+_REACH = 160  # Characters on each side of a call, less layout: about five lines.
 _IN_CLEANUP = Hazard(records.CLEANUP, is_direct=True)
 _OUTLIVING = (
     records.CLEANUP,
@@ -58,44 +61,53 @@ class Search:
         summaries = self._packages.read(snapshot, paths)
         # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
         versions = _module_versions(run.target, run.target.existing(summaries))
+        sources = Sources(snapshot)
         for path, summary in summaries.items():
+            folder = folder_of(path)
             version = max(versions.get(path, WITH_TEST_CONTEXT), summary.go_version)
             obstacle = self._obstacle(summary, version)
             for call in summary.calls:
-                if run.options.strict or not _is_accepted(call, obstacle):
-                    yield self._finding(snapshot, path, summary, call, obstacle)
+                if not run.options.strict and _is_accepted(call, obstacle):
+                    continue
+                note = obstacle or self._why_left(folder, call)
+                if snapshot is run.target:
+                    self.refused[path, *call.place[:2]] = (call, note)
+                brief, help = _advice(call, summary, obstacle, note, run.options.strict)
+                message = f"{call.written}() is not the test's context; {brief}"
+                identity = self._identity(snapshot, sources, path, call)
+                rule = f"context.{call.name}"
+                yield Finding("ERR_EMPTY_CONTEXT", path, message, help, identity, *call.place, rule)
 
-    def _finding(
-        self, snapshot: Snapshot, path: str, summary: Summary, call: Call, obstacle: str
-    ) -> Finding:
+    # What makes a call the same call after a change
+
+    def _identity(
+        self, snapshot: Snapshot, sources: Sources, path: str, call: Call
+    ) -> tuple[str, ...]:
+        """The same function of the same package, a renamed function, or a moved package."""
         folder = folder_of(path)
-        note = obstacle or self._why_left(folder, call)
-        if snapshot is self._run.target:
-            self.refused[path, *call.span[:2]] = (call, note)
-        brief, help = _advice(call, summary, obstacle, note, self._run.options.strict)
-        message = f"{call.written}() is not the test's context; {brief}"
-        name = call.written.rpartition(".")[2]
-        identity: tuple[str, ...] = (f"{name} in {join(folder, call.owner)}",)
-        if snapshot is self._run.target or not self._is_still_declared(folder, call.owner):
-            # Its function may have been renamed, or its package moved.
-            identity += (f"{name} amid {call.surroundings}", f"{name} in {call.owner}")
-        return Finding(
-            "ERR_EMPTY_CONTEXT", path, message, help, identity, *call.span, f"context.{name}"
+        in_place = (
+            f"{call.name} in {folder}/{call.owner}" if folder else f"{call.name} in {call.owner}"
         )
-
-    def _is_still_declared(self, folder: str, owner: str) -> bool:
-        """Such a function was not renamed, so a copy of its old body elsewhere is a new finding."""
-        return (folder, owner) in self._declared
+        if not self._run.bases:
+            return (in_place,)
+        # A function that is still there was not renamed, so a copy of its old body is new.
+        if snapshot is not self._run.target and (folder, call.owner) in self._still_declared:
+            return (in_place,)
+        digest = _surroundings(sources.text(path), call)
+        return in_place, f"{call.name} amid {digest}", f"{call.name} in {call.owner}"
 
     @cached_property
-    def _declared(self) -> set[tuple[str, str]]:
-        run = self._run
-        changed = [path for path in run.files(run.target) if path.endswith(".go")]
+    def _still_declared(self) -> set[tuple[str, str]]:
+        """The folder and name of what the changed files declare in the target."""
+        sources = Sources(self._run.target)
         found = set()
-        for path in changed:
-            for name in go.declared_names(Sources(run.target).text(path)):
-                found.add((folder_of(path), name))
+        for path in self._run.files(self._run.target):
+            if path.endswith(".go"):
+                names = go.declared_names(sources.text(path))
+                found.update((folder_of(path), name) for name in names)
         return found
+
+    # What stands in the way of `t.Context()`
 
     def _obstacle(self, summary: Summary, version: int) -> str:
         """Why the file cannot call `t.Context()` at all, or ""."""
@@ -177,6 +189,22 @@ def _advice(
     if note in _OUTLIVING:
         return f"use {own}, or {detached} if it must outlive the test", help
     return f"use {own}", help
+
+
+def _surroundings(text: str, call: Call) -> int:
+    """A digest of the code near a call. A rename or a re-wrapped line leaves it as it is."""
+    (start, end), (body_start, body_end) = call.offsets, call.body
+    before = text[max(body_start, start - 4 * _REACH) : start]
+    after = text[end : min(body_end, end + 4 * _REACH)]
+    name = call.owner.rpartition(".")[2]
+    return crc32(_bare(before, name)[-_REACH:] + b"\0" + _bare(after, name)[:_REACH])
+
+
+def _bare(text: str, name: str) -> bytes:
+    """The text without its layout, and without the word `name`."""
+    if name in text:
+        text = "".join(piece for piece in re.split(r"(\w+)", text) if piece != name)
+    return text.encode(errors="replace").translate(None, b" \t\n,;")
 
 
 def _module_versions(snapshot: Snapshot, paths: Collection[str]) -> dict[str, int]:

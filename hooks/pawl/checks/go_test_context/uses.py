@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
+from pawl.checks.go_test_context.code import Span, word_offsets
 from pawl.checks.go_test_context.flow import names_a_context
-from pawl.checks.go_test_context.source import Declaration, GoFile, Span, word_offsets
+from pawl.checks.go_test_context.source import Assignment, Declaration
 
-_BOUNDING = ("WithCancel", "WithTimeout", "WithDeadline")
 # From testify, Gomega, go-cmp and reflect.
-_COMPARING = re.compile(r"(?:Not|Deep)?(?:Equal|Same)(?:Values)?f?|BeIdenticalTo")
-# From gomock, testify and mockery.
+_COMPARING = ("Equal", "Equalf", "EqualValues", "Same", "Samef", "BeIdenticalTo", "cmp.Diff")
+# From testify's mocks and gomock.
 _EXPECTING = (".On", ".AssertCalled", ".AssertNotCalled", "gomock.Eq")
-_HANDLE_ARGUMENT = re.compile(r"(?:[^(){]|\(\))*?(?<![\w.&])(?:t|b|tb|\w+\.T\(\))[,)]")
+_HANDLE_ARGUMENT = re.compile(r"(?:[^(){,]*+(?:\(\))?,){0,5}? *(?:t|b|tb|\w+\.T\(\))[,)]")
 _EXPECTED_VALUE = r"(?:\b(?:want|expect)\w* *[:=]|(?:Equal\w*|Diff)\().*$"
-_ARGUMENT_END = re.compile(r"\s*[,)]")
+
+# What becomes of a context in one place.
+PASSED = "passed to a function"
+GIVEN_WITH_HANDLE = "passed to an exported function together with a handle"
+EXPECTED = "given to a mock to expect"
+COMPARED = "compared, and nothing more"
+INSPECTED = "used in a way that tells an empty context from any other"
 
 
 class Uses:
@@ -28,135 +33,116 @@ class Uses:
         self.compares = False
         #: The calls on which nothing runs.
         self.only_compared: set[Span] = set()
-        #: For each call, the exported functions that get its context together with a handle.
+        #: The name of the function that takes each call as an argument, or "".
+        self.callees: dict[Span, str] = {}
+        #: The exported functions that get a call's context together with a handle.
         self.given_to: dict[Span, frozenset[str]] = {}
-        holders = defaultdict[str, list[Span]](list)
+        holders: dict[str, list[Span]] = {}
         for call in calls:
+            assignment = declaration.assignment_at(call.start)
+            name = _context_variable(declaration, assignment, call) if assignment else ""
+            if name:
+                holders.setdefault(name, []).append(call)
             self._read_call(call)
-            if name := _context_variable(declaration, call):
-                holders[name].append(call)
+            if assignment and name and _is_compared_by_its_if(declaration, assignment, name):
+                self.only_compared.add(call)
         for name, sources in holders.items():
             self._read_variable(name, sources, has_them_all=len(sources) == len(calls))
 
     def _read_call(self, call: Span) -> None:
-        use = _Use(self._declaration, call)
-        if use.is_compared() or _is_compared_by_its_if(self._declaration, call):
+        use, callee = _use(self._declaration, *call)
+        self.callees[call] = callee
+        if use == GIVEN_WITH_HANDLE:
+            self.given_to[call] = frozenset([callee.rpartition(".")[2]])
+        elif use in (COMPARED, EXPECTED, INSPECTED):
+            self.compares = True
+        elif _is_in_an_expected_value(self._declaration, call, callee):
+            self.compares = True
+        if use == COMPARED:
             self.only_compared.add(call)
-        if call in self.only_compared or use.is_expected() or use.tells_it_is_empty():
-            self.compares = True
-        if use.is_in_an_expected_value():
-            self.compares = True
-        self.given_to[call] = frozenset(use.helpers_with_a_handle())
 
     def _read_variable(self, name: str, sources: list[Span], has_them_all: bool) -> None:
         declaration = self._declaration
-        helpers: set[str] = set()
-        is_expected = is_passed_on = False
+        uses = set()
+        helpers = set()
         for start in word_offsets(name, declaration.code):
-            use = _Use(declaration, Span(start, start + len(name)))
-            helpers.update(use.helpers_with_a_handle())
-            if use.is_expected():
-                is_expected = True
-            elif use.is_compared() or use.tells_it_is_empty():
-                self.compares = True
-            elif use.callee:
-                is_passed_on = True
+            use, callee = _use(declaration, start, start + len(name))
+            uses.add(use)
+            if use == GIVEN_WITH_HANDLE:
+                helpers.add(callee.rpartition(".")[2])
+        if COMPARED in uses or INSPECTED in uses:
+            self.compares = True
         # A mock that expects the test's only context will get it, if the test passes it on.
-        if is_expected and not (has_them_all and is_passed_on):
+        if EXPECTED in uses and not (has_them_all and PASSED in uses):
             self.compares = True
         for call in sources if helpers else ():
-            self.given_to[call] |= helpers
+            self.given_to[call] = frozenset(helpers.union(self.given_to.get(call, ())))
 
 
-class _Use:
-    """One place where a context is written."""
-
-    def __init__(self, declaration: Declaration, span: Span) -> None:
-        code = declaration.code
-        start, end = span
-        if code[start - 1] == "(" and code[end] == ")" and not declaration.name_before(start - 1):
-            start, end = start - 1, end + 1
-        self._declaration = declaration
-        self._start = start
-        self._before = declaration.before(start)
-        self._after = code[end : end + 20].lstrip(" ")
-        #: The opening bracket of the call that takes it, and the name before that bracket.
-        self._bracket = -1
-        self.callee = ""
-        if self._before.endswith(("(", ",")) and _ARGUMENT_END.match(code, end):
-            is_first = self._before.endswith("(")
-            self._bracket = code.rfind("(", 0, start) if is_first else declaration.opening(start)
-            if code[self._bracket] == "(":
-                self.callee = declaration.name_before(self._bracket)
-
-    def is_compared(self) -> bool:
-        if self.callee:
-            name = self.callee.rpartition(".")[2]
-            return self.callee == "cmp.Diff" or _COMPARING.fullmatch(name) is not None
-        if self._after.startswith(("== nil", "!= nil", ".")):
-            return False
-        if self._before.endswith(("==", "!=")) or self._after.startswith(("==", "!=")):
-            return True
-        line = self._before.rpartition("\n")[2].lstrip()
-        return line.startswith(("case", "switch")) and bool(re.fullmatch(r"\w+(?: [^:=]*,)?", line))
-
-    def is_expected(self) -> bool:
-        """Whether a mock is told to expect it."""
-        if not self.callee:
-            return False
-        if self.callee.endswith(_EXPECTING):
-            return True
-        chain = self._declaration.before(self._bracket - len(self.callee))
-        return chain.endswith(("EXPECT()", "EXPECT()."))
-
-    def is_in_an_expected_value(self) -> bool:
-        """As in `want: &Client{ctx: context.TODO()}`, which an empty context may have to equal."""
-        if not (self._before.endswith(":") or self.callee.endswith("WithContext")):
-            return False
-        declaration, offset = self._declaration, self._start
-        while offset >= 0 and not declaration.code.startswith(" {", offset - 1):  # Up to a block.
-            if re.search(_EXPECTED_VALUE, declaration.before(offset)):
-                return True
-            offset = declaration.opening(offset)
-        return False
-
-    def tells_it_is_empty(self) -> bool:
-        """It is printed or a map's key, or its Done channel, which is nil, is looked at."""
-        if self._after.startswith(".Done()"):
-            return not self._before.endswith("<-")
-        return self._after.startswith("]") or self.callee.startswith("fmt.Sprint")
-
-    def helpers_with_a_handle(self) -> list[str]:
-        qualifier, _, name = self.callee.rpartition(".")
-        if qualifier in ("", "assert", "require") or not name[:1].isupper():
-            return []
-        start = self._bracket + 1
-        return [name] if _HANDLE_ARGUMENT.match(self._declaration.code, start, start + 200) else []
+def _use(declaration: Declaration, start: int, end: int) -> tuple[str, str]:
+    """What becomes of the context that is written here, and the function that takes it."""
+    code = declaration.code
+    before = "(" if code[start - 1] == "(" else declaration.before(start)
+    if before.endswith(("(", ",")) and code[end : end + 20].lstrip().startswith((",", ")")):
+        bracket = code.rfind("(", 0, start) if before.endswith("(") else declaration.opening(start)
+        if code[bracket] == "(":
+            if callee := declaration.name_before(bracket):
+                return _use_as_argument(declaration, bracket, callee), callee
+            if code[bracket + 1 : end + 1] == code[start:end] + ")":
+                return _use(declaration, bracket, end + 1)
+    return _use_as_operand(before, code[end : end + 20].lstrip(" ")), ""
 
 
-def is_bounded(file: GoFile, declaration: Declaration, call: Span) -> bool:
-    """Whether it is the direct parent of a context that can be cancelled."""
-    callee = _Use(declaration, call).callee
-    return file.member(callee, "context").removesuffix("Cause") in _BOUNDING
+def _use_as_argument(declaration: Declaration, bracket: int, callee: str) -> str:
+    if callee.endswith(_COMPARING):
+        return COMPARED
+    qualifier, _, name = callee.rpartition(".")
+    if callee.endswith(_EXPECTING):
+        return EXPECTED
+    if not qualifier and declaration.before(bracket - len(callee)).endswith(
+        ("EXPECT()", "EXPECT().")
+    ):
+        return EXPECTED
+    if callee.startswith("fmt.Sprint"):
+        return INSPECTED
+    if qualifier not in ("", "assert", "require") and name[:1].isupper():
+        if _HANDLE_ARGUMENT.match(declaration.code, bracket + 1, bracket + 200):
+            return GIVEN_WITH_HANDLE
+    return PASSED
 
 
-def is_cancelled_by_defer(declaration: Declaration, call: Span) -> bool:
-    """Whether a bounded call's next statement is `defer cancel()`."""
-    assignment = declaration.assignment_before(call.start)
-    if not assignment or len(assignment.targets) != 2:
-        return False
-    line_end = declaration.code.find("\n", call.end, call.end + 400)
-    following = declaration.code[line_end : line_end + 400].lstrip()
-    return following.startswith(f"defer {assignment.targets[1]}(")
-
-
-def _context_variable(declaration: Declaration, call: Span) -> str:
-    """The variable that is assigned this context, or one that is derived from it."""
-    assignment = declaration.assignment_before(call.start)
-    if not assignment or assignment.is_method_call or call.start - assignment.value_start > 200:
+def _use_as_operand(before: str, after: str) -> str:
+    if after.startswith(".Done()"):  # Only an empty context has a Done channel that is nil.
+        return "" if before.endswith("<-") else INSPECTED
+    if after.startswith((":=", "== nil", "!= nil", ".")):
         return ""
+    if after.startswith("]"):
+        return INSPECTED
+    if before.endswith(("==", "!=")) or after.startswith(("==", "!=")):
+        return COMPARED
+    line = before.rpartition("\n")[2].lstrip()
+    if line.startswith(("case", "switch")) and re.fullmatch(r"\w+(?: [^:=]*,)?", line):
+        return COMPARED
+    return ""
+
+
+def _is_in_an_expected_value(declaration: Declaration, call: Span, callee: str) -> bool:
+    """As in `want: &Client{ctx: context.TODO()}`, which an empty context may have to equal."""
+    is_field = not callee and declaration.before(call.start).endswith(":")
+    if not (is_field or callee.endswith(".WithContext")):
+        return False
+    for offset in (call.start, *declaration.openings(call.start)):
+        if declaration.code.startswith(" {", offset - 1):  # A block, and not a composite literal.
+            return False
+        if re.search(_EXPECTED_VALUE, declaration.before(offset).rpartition("\n")[2] + "("):
+            return True
+    return False
+
+
+def _context_variable(declaration: Declaration, assignment: Assignment, call: Span) -> str:
+    """The variable that is assigned this context, or one that is derived from it."""
     between = declaration.code[assignment.value_start : call.start]
-    if "\n" in between or "{" in between:
+    if "{" in between:
         return ""
     if between.count("(") > between.count(")"):
         target = assignment.targets[0]
@@ -166,17 +152,22 @@ def _context_variable(declaration: Declaration, call: Span) -> str:
     return "" if target == "_" else target
 
 
-def _is_compared_by_its_if(declaration: Declaration, call: Span) -> bool:
+def _is_compared_by_its_if(declaration: Declaration, assignment: Assignment, name: str) -> bool:
     """As in `if got, want := f(), context.Background(); got != want`."""
-    if declaration.code[call.end] not in ",;":
-        return False
-    assignment = declaration.assignment_before(call.start)
-    name = _context_variable(declaration, call)
-    if not (assignment and name and assignment.keyword == "if"):
+    if assignment.keyword != "if":
         return False
     start = declaration.value(assignment).end
     condition = declaration.code[start : declaration.code.find("{", start)]
-    uses = []
+    uses = set()
     for offset in word_offsets(name, condition):
-        uses.append(_Use(declaration, Span(start + offset, start + offset + len(name))))
-    return bool(uses) and all(use.is_compared() for use in uses)
+        uses.add(_use(declaration, start + offset, start + offset + len(name))[0])
+    return uses == {COMPARED}
+
+
+def is_cancelled_by_defer(declaration: Declaration, call: Span) -> bool:
+    """Whether the next statement after `ctx, cancel := ...` is `defer cancel()`."""
+    assignment = declaration.assignment_at(call.start)
+    if not assignment or len(assignment.targets) != 2:
+        return False
+    following = declaration.code[call.end : call.end + 400].partition("\n")[2].lstrip()
+    return following.startswith(f"defer {assignment.targets[1]}(")
