@@ -154,8 +154,23 @@ LEFT = {
     "mock": (in_a_test("store.EXPECT().Get(EMPTY)", "Handle(store, EMPTY)"), "mock"),
     "mock, not passed on": (in_a_test("ctx := EMPTY", 'm.On("Get", ctx)', "Handle(m)"), "mock"),
     "mock in a helper": (
-        in_a_test("Handle(EMPTY)", rest=f'func expect(t *testing.T) {{ m.On("Get", {CALL}) }}\n'),
+        in_a_test(
+            "expect(t)",
+            "Handle(EMPTY)",
+            rest=f'func expect(t *testing.T) {{ m.On("Get", {CALL}) }}\n',
+        ),
         "mock",
+    ),
+    "mock of a type": (
+        in_a_test("m.On(anyContext)", "Handle(EMPTY)")
+        | {"b_test.go": HEAD + 'var anyContext = mock.AnythingOfType("context.backgroundCtx")\n'},
+        "mock",
+    ),
+    "mock of another variable": (in_a_test('m.On("Get", s.ctx)', "Handle(EMPTY)"), "mock"),
+    "comparing fake": (
+        in_a_test("Handle(&fake{}, EMPTY)")
+        | {"b_test.go": HEAD + f"func (f *fake) Get(c Context) bool {{ return c == {CALL} }}\n"},
+        "compared",
     ),
     "expected value": (in_a_test("want := &Client{", "ctx: EMPTY,", "}"), "compared"),
     "synctest": (

@@ -19,6 +19,7 @@ from pawl.text.lines import Lines
 
 _BOUNDING = ("WithCancel", "WithTimeout", "WithDeadline")
 _MEASURING = (".AllocsPerRun(", ".NumGoroutine(", "defer goleak.")
+_EMPTY_TYPE = r'context\.(?:(?:background|todo|empty)Ctx|Background"|TODO")'
 _NOLINT = r"//[ \t]*nolint:[ \t]*(?:[\w-]+[ \t]*,[ \t]*)*usetesting(?![\w-])"
 
 
@@ -61,7 +62,8 @@ class Reader:
         """`needs` are what the other files of the package ask of this one."""
         file, flow = self._file, self._flow
         hazards = Hazards(file, self._handles)
-        for start in (*hazards.late_code(), *hazards.stores(flow.with_contexts), *needs):
+        stores = hazards.stores(flow.with_contexts)
+        for start in (*hazards.late_code(), *stores, *self._comparisons(), *needs):
             flow.follow(start)
         return Summary(
             calls=list(self._described_calls()),
@@ -97,8 +99,8 @@ class Reader:
             made_late = self._flow.made_late.get((declaration, span), ())
             hazards = {one for one in hazards if one.is_direct or one.reason in made_late}
             given_to = frozenset()
-        if not is_bounded and (uses.compares or self._has_comparing_helper):
-            hazards.add(Hazard(records.COMPARED))
+        if is_bounded:  # Nothing can tell what its child's parent is.
+            hazards.discard(Hazard(records.COMPARED))
         if handle:
             hazards.update(map(Hazard, self._other_reasons(declaration, span, handle)))
         has_nothing_better = not in_scope and (is_bounded or self._is_entry_point(declaration))
@@ -176,13 +178,16 @@ class Reader:
     def _with_synctest(self) -> set[Declaration]:
         return set(self._file.holding("synctest."))
 
-    @cached_property
-    def _has_comparing_helper(self) -> bool:
-        """Any test of the file may supply the context that such a helper compares with its own."""
-        for declaration, uses in self._uses.items():
-            if uses.compares and declaration.name and not declaration.name.startswith("Test"):
-                return True
-        return False
+    def _comparisons(self) -> Iterator[Need]:
+        """An empty context equals any other, so each call near a comparison may be a side of it."""
+        file = self._file
+        comparing = [one for one, uses in self._uses.items() if uses.compares]
+        # Mocks also match a context by the name of its type, in a string.
+        for type_name in re.finditer(_EMPTY_TYPE, file.text):
+            if file.code[type_name.start()] == '"':
+                comparing.append(file.declaration_at(type_name.start()))
+        for declaration in comparing:
+            yield from self._flow.mark_whole(declaration, Hazard(records.COMPARED))
 
     # golangci-lint's directive
 

@@ -58,9 +58,10 @@ def word_offsets(word: str, code: str) -> Iterator[int]:
     """Each offset at which `word` stands as a whole word."""
     for offset in occurrences(word, code):
         end = offset + len(word)
-        if not is_word_character(code[end : end + 1]):
-            if offset == 0 or not is_word_character(code[offset - 1]):
-                yield offset
+        if is_word_character(code[end : end + 1]):
+            continue
+        if offset == 0 or not is_word_character(code[offset - 1]):
+            yield offset
 
 
 class Code:

@@ -14,7 +14,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pawl.checks.go_test_context.code import Span, word_offsets
-from pawl.checks.go_test_context.records import ARGUMENT, CLEANUP, RESULT, WHOLE, Hazard, Need
+from pawl.checks.go_test_context.records import (
+    ARGUMENT,
+    CLEANUP,
+    RESULT,
+    USERS,
+    WHOLE,
+    Hazard,
+    Need,
+)
 from pawl.checks.go_test_context.source import (
     Assignment,
     Declaration,
@@ -27,7 +35,7 @@ from pawl.checks.go_test_context.source import (
 
 #: These hold no context, whatever is assigned to them.
 PLAIN_NAMES = ("_", "err", "ok")
-_KEYWORDS = frozenset("defer else false for func go if nil range return true var".split())
+_KEYWORDS = {"defer", "else", "for", "func", "go", "if", "nil", "range", "return", "var"}
 _PLAIN_TYPE = r"[\[\].*]*(?:string|bool|byte|error|u?int\d*|float\d+|time\.\w+|\w+\.(?:T|B|F|TB))"
 # A name that is read: not a key, a parameter before its type, or the target of an assignment.
 _MENTION = r"(?:\.\s*)?\b[^\W\d]\w*+(?!:| [\w*\[][\w\]]|(?:, \w+){0,9} *:?=[^=])"
@@ -76,6 +84,7 @@ class Flow:
         self.with_contexts = list(filter(self._may_have_a_context, file.declarations))
         self._followed: set[Step | Need] = set()
         self._followed_variables: set[tuple[Trail, Variable]] = set()
+        self._marked: set[tuple[Declaration, Hazard]] = set()
         #: For each call, the hazards of its context, and the reasons for which it is made late.
         self.hazards = defaultdict[tuple[Declaration, Span], set[Hazard]](set)
         self.made_late = defaultdict[tuple[Declaration, Span], set[str]](set)
@@ -102,6 +111,14 @@ class Flow:
                 pending += self._sources(item)
 
     # Inside a declaration
+
+    def mark_whole(self, declaration: Declaration, hazard: Hazard) -> list[Need]:
+        """Gives a hazard to each call in a declaration, and to whatever uses the declaration."""
+        if (declaration, hazard) in self._marked:
+            return []
+        self._marked.add((declaration, hazard))
+        self._mark_calls(Step(Trail(declaration, hazard), Span(0, len(declaration.code))))
+        return [Need(name, USERS, 0, hazard) for name in _names_for_users(declaration)]
 
     def _mark_calls(self, step: Step) -> None:
         declaration, hazard, _ = step.trail
@@ -150,6 +167,10 @@ class Flow:
             for declaration, bracket in self._call_sites(need.name.lstrip(".")):
                 yield from _passed(declaration, bracket, need)
             return
+        if need.part == USERS:
+            for offset in word_offsets(need.name, self._file.code):
+                yield from self.mark_whole(self._file.declaration_at(offset), need.hazard)
+            return
         for declaration in self._functions.get(need.name, ()):
             for function in declaration.functions[:1]:
                 # Its arguments were followed at the one call that matters.
@@ -195,6 +216,18 @@ class Flow:
 
 def _package_level_name(declaration: Declaration) -> str:
     return f".{declaration.name}" if declaration.receiver else declaration.name
+
+
+def _names_for_users(declaration: Declaration) -> list[str]:
+    """What other code calls a helper, a fake or a variable. Nothing uses a test."""
+    if declaration.name.startswith(("Test", "Benchmark", "Fuzz")):
+        return []
+    if declaration.receiver:
+        return [declaration.receiver.type]
+    if declaration.name:
+        return [declaration.name]
+    top_level = [one for one in declaration.stores if not declaration.functions_around(one.start)]
+    return [root_of(one.targets[0]) for one in top_level if one.targets != ["_"]]
 
 
 def _stores_in(declaration: Declaration) -> Iterator[tuple[str, Assignment]]:

@@ -134,10 +134,10 @@ class Hazards:
     def _may_be_outside(self, declaration: Declaration, assignment: Assignment, name: str) -> bool:
         if name in PLAIN_NAMES or assignment.keyword == "var":
             return False
-        if assignment.is_method_call:
-            # Running a shared value keeps nothing in it for the next test.
-            if assignment.operator in ("Run", "Serve") or name in self._file.imported_words:
-                return False
+        if assignment.operator in ("Run", "Serve"):  # They keep nothing for the next test.
+            return False
+        if assignment.is_method_call and name in self._file.imported_words:
+            return False
         is_plain_function = not (declaration.receiver or "ginkgo" in self._file.imports)
         subtest_mark = "testing." if is_plain_function else "func("
         return not _is_declared_since(declaration, subtest_mark, name, assignment.start)
@@ -192,9 +192,13 @@ class Hazards:
         """`Context()` returns nil on `&testing.T{}`, and panics on a nil handle."""
         for declaration in self._file.holding("TestMain("):
             yield from re.findall(r"\b(\w+)\(nil\b", declaration.code)
-        types = ["testing.T", "testing.B", *self._handles.types_embedding(["testing.TB"])]
+        types = [
+            "testing.T",
+            "testing.B",
+            *self._handles.types_embedding(["testing.T", "testing.TB"]),
+        ]
         marks = [f"{name}{{}}" for name in types] + [f"new({name})" for name in types]
-        for declaration in self._file.holding(*marks):
+        for declaration in self._file.holding("GinkgoTB(", *marks):
             yield from re.findall(r"(?<![\w.])(\w+)\((?!t[,) ])", declaration.code)
 
 

@@ -92,8 +92,7 @@ class Packages:
         by_name: dict[tuple[str, str], set[Need]] = {}
         for folder in set(map(folder_of, summaries)):
             for need in self._needs[folder]:
-                # Any file may call a function, so the needs of arguments go under no name.
-                name = "" if need.part == ARGUMENT else need.name
+                name = "" if need.concerns_any_file else need.name
                 by_name.setdefault((folder, name), set()).add(need)
         questions = {}
         for path, summary in summaries.items():

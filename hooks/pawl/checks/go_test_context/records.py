@@ -6,27 +6,29 @@ from typing import NamedTuple
 CLEANUP = "a cleanup uses something that was made with it"
 STORED = "it is stored where a later test may use it"
 GOROUTINE = "a goroutine that the test does not wait for may report its cancellation"
+UNKNOWN_HELPER = "a helper from another package gets it with the handle, perhaps for a cleanup"
+EXPORTED = "other packages can call this helper, perhaps from a cleanup"
+OUTLIVING = (CLEANUP, STORED, GOROUTINE, UNKNOWN_HELPER, EXPORTED)
 COMPARED = "an empty context is compared here, or expected by a mock"
 SYNCTEST = "a synctest bubble cannot wait on a context from outside it"
 MEASURED = "the test counts allocations or goroutines, which a cancellable context changes"
 FAKE_HANDLE = "a caller may pass a handle that has no context"
-UNKNOWN_HELPER = (
-    "a helper from another package gets it with the handle, and may use it in a cleanup"
-)
-EXPORTED = "other packages can call this helper, perhaps from a cleanup"
 UNKNOWN_SUITE = "nothing in the file shows that the receiver is a testify suite"
 UNBALANCED = "its function has a syntax error"
 #: Not a reason in itself: a Ginkgo set-up node runs it, and ends before the spec does.
 SET_UP = "set-up"
 
-# The part of a package-level name that is needed.
-WHOLE, RESULT, ARGUMENT = "whole", "result", "argument"
+# The part of a package-level name that is needed. USERS are the declarations that mention it.
+WHOLE, RESULT, ARGUMENT, USERS = "whole", "result", "argument", "users"
 
 
 class Hazard(NamedTuple):
     reason: str
     #: It is about the context itself, and not about a value, such as a client, made with it.
     is_direct: bool = False
+
+
+IN_CLEANUP = Hazard(CLEANUP, is_direct=True)
 
 
 class Need(NamedTuple):
@@ -40,6 +42,11 @@ class Need(NamedTuple):
     hazard: Hazard
     #: The arguments after that one are needed too.
     is_variadic: bool = False
+
+    @property
+    def concerns_any_file(self) -> bool:
+        """Otherwise only a file that declares or assigns the name can meet it."""
+        return self.part in (ARGUMENT, USERS)
 
 
 class Call(NamedTuple):
@@ -70,6 +77,11 @@ class Call(NamedTuple):
     @property
     def name(self) -> str:
         return self.written.rpartition(".")[2]
+
+    @property
+    def package(self) -> str:
+        """What stands before the name, which is nothing for a dot import."""
+        return self.written.removesuffix(self.name)
 
 
 class Summary(NamedTuple):

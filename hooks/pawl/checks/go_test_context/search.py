@@ -10,8 +10,9 @@ from posixpath import join
 from typing import TYPE_CHECKING
 
 from pawl.checks.go_test_context import records
+from pawl.checks.go_test_context.advice import advice, advice_without_test_context
 from pawl.checks.go_test_context.package import Packages
-from pawl.checks.go_test_context.records import Call, Hazard, Summary
+from pawl.checks.go_test_context.records import Call, Summary
 from pawl.core.check import Finding
 from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot, Sources
@@ -25,14 +26,6 @@ if TYPE_CHECKING:
 #: The first Go with `t.Context()`, as a minor version. It also stands for any later one.
 WITH_TEST_CONTEXT = 24
 _REACH = 160  # Characters on each side of a call, less layout: about five lines.
-_IN_CLEANUP = Hazard(records.CLEANUP, is_direct=True)
-_OUTLIVING = (
-    records.CLEANUP,
-    records.STORED,
-    records.GOROUTINE,
-    records.UNKNOWN_HELPER,
-    records.EXPORTED,
-)
 _OSS_FUZZ_WORDS = ("oss-fuzz", "clusterfuzzlite", "compile_native_go_fuzzer", "go-118-fuzz-build")
 _BUILD_FILES = (
     "*.sh",
@@ -57,26 +50,29 @@ class Search:
         self.refused: dict[tuple[str, int, int], tuple[Call, str]] = {}
 
     def findings(self, snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Finding]:
-        run = self._run
+        target, strict = self._run.target, self._run.options.strict
         summaries = self._packages.read(snapshot, paths)
+        with_calls = [path for path, summary in summaries.items() if summary.calls]
         # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
-        versions = _module_versions(run.target, run.target.existing(summaries))
+        versions = _module_versions(target, target.existing(with_calls))
         sources = Sources(snapshot)
-        for path, summary in summaries.items():
-            folder = folder_of(path)
-            version = max(versions.get(path, WITH_TEST_CONTEXT), summary.go_version)
-            obstacle = self._obstacle(summary, version)
+        for path in with_calls:
+            summary = summaries[path]
+            obstacle = self._obstacle(summary, versions.get(path, WITH_TEST_CONTEXT))
             for call in summary.calls:
-                if not run.options.strict and _is_accepted(call, obstacle):
-                    continue
-                note = obstacle or self._why_left(folder, call)
-                if snapshot is run.target:
-                    self.refused[path, *call.place[:2]] = (call, note)
-                brief, help = _advice(call, summary, obstacle, note, run.options.strict)
-                message = f"{call.written}() is not the test's context; {brief}"
-                identity = self._identity(snapshot, sources, path, call)
-                rule = f"context.{call.name}"
-                yield Finding("ERR_EMPTY_CONTEXT", path, message, help, identity, *call.place, rule)
+                if strict or not _is_accepted(call, obstacle):
+                    why_left = obstacle or self._why_left(path, call)
+                    if snapshot is target:
+                        self.refused[path, *call.place[:2]] = (call, why_left)
+                    if obstacle:
+                        remedy = advice_without_test_context(
+                            call, obstacle, summary.uses_ginkgo, strict
+                        )
+                    else:
+                        remedy = advice(call, why_left, summary.uses_ginkgo)
+                    yield _finding(
+                        path, call, *remedy, self._identity(snapshot, sources, path, call)
+                    )
 
     # What makes a call the same call after a change
 
@@ -85,9 +81,7 @@ class Search:
     ) -> tuple[str, ...]:
         """The same function of the same package, a renamed function, or a moved package."""
         folder = folder_of(path)
-        in_place = (
-            f"{call.name} in {folder}/{call.owner}" if folder else f"{call.name} in {call.owner}"
-        )
+        in_place = f"{call.name} in {join(folder, call.owner)}"
         if not self._run.bases:
             return (in_place,)
         # A function that is still there was not renamed, so a copy of its old body is new.
@@ -109,8 +103,9 @@ class Search:
 
     # What stands in the way of `t.Context()`
 
-    def _obstacle(self, summary: Summary, version: int) -> str:
+    def _obstacle(self, summary: Summary, module_version: int) -> str:
         """Why the file cannot call `t.Context()` at all, or ""."""
+        version = max(module_version, summary.go_version)
         if version < WITH_TEST_CONTEXT:
             return f"Go 1.{version} gives a test no context of its own"
         if summary.has_fuzz_target and self._has_oss_fuzz_build:
@@ -126,69 +121,33 @@ class Search:
         found = target.search(_OSS_FUZZ_WORDS, _BUILD_FILES, any_case=True)
         return not all(map(is_foreign, found))
 
-    def _why_left(self, folder: str, call: Call) -> str:
+    def _why_left(self, path: str, call: Call) -> str:
+        """Why `--fix` leaves a call, or ""."""
         if not call.has_handle:
             return "no test handle is in scope"
         if not call.handle:
             return "the test's handle is unnamed or hidden"
-        if call.hazards:
-            reasons = {hazard.reason for hazard in call.hazards} - {records.SET_UP}
-            if reasons:
-                return min(reasons)
-        names = self._packages.names[folder]
-        if any(f".{name}" not in names for name in call.given_to):
-            return records.UNKNOWN_HELPER
-        return ""
+        reasons = [one.reason for one in call.hazards if one.reason != records.SET_UP]
+        for name in call.given_to:
+            if f".{name}" not in self._packages.names[folder_of(path)]:
+                reasons.append(records.UNKNOWN_HELPER)
+        return min(reasons, default="")
+
+
+def _finding(path: str, call: Call, brief: str, help: str, identity: tuple[str, ...]) -> Finding:
+    message = f"{call.written}() is not the test's context; {brief}"
+    rule = f"context.{call.name}"
+    return Finding("ERR_EMPTY_CONTEXT", path, message, help, identity, *call.place, rule)
 
 
 def _is_accepted(call: Call, obstacle: str) -> bool:
-    if call.is_exempt or _IN_CLEANUP in call.hazards:
+    if call.is_exempt or records.IN_CLEANUP in call.hazards:
         return True
     if call.is_bounded and obstacle:
         return True  # It is the best context on offer.
+    # What a Ginkgo set-up node keeps for later nodes.
     reasons = {hazard.reason for hazard in call.hazards}
-    return records.SET_UP in reasons and not reasons.isdisjoint(_OUTLIVING)
-
-
-def _advice(
-    call: Call, summary: Summary, obstacle: str, note: str, strict: bool
-) -> tuple[str, str]:
-    """The end of the message, and the help. All of it compiles on the file's own Go."""
-    package = call.written[: call.written.rfind(".") + 1]
-    if summary.uses_ginkgo and not call.has_handle and _IN_CLEANUP not in call.hazards:
-        return (
-            "use the spec's context",
-            "Give the Ginkgo node that uses it a context, as in `func(ctx SpecContext)`."
-            " That context ends with its node, so do not keep it for another.",
-        )
-    if obstacle and strict:
-        return "pass a context in", f"{obstacle}, and `strict` accepts no derived one."
-    if obstacle:
-        return (
-            "derive a context that the test cancels",
-            f"{obstacle}. In the test, write `ctx, cancel :="
-            f" {package}WithCancel({package}Background())`, then `defer cancel()`, and use ctx.",
-        )
-    if not call.has_handle:
-        return (
-            "pass the test's context in",
-            "No test handle is in scope. Pass one in, or take a context.Context parameter"
-            " and have each test pass its t.Context().",
-        )
-    if not call.handle:
-        return (
-            "give the test's handle a name, and use its Context()",
-            "The handle is unnamed here, or another variable hides it."
-            " Give it a name of its own, such as t, and use t.Context().",
-        )
-    own = f"{call.handle}.Context()"
-    detached = f"{package}WithoutCancel({own})"
-    help = f"{own} ends with the test, so cleanup code needs {detached}."
-    if _IN_CLEANUP in call.hazards:
-        return f"use {detached}", help
-    if note in _OUTLIVING:
-        return f"use {own}, or {detached} if it must outlive the test", help
-    return f"use {own}", help
+    return records.SET_UP in reasons and not reasons.isdisjoint(records.OUTLIVING)
 
 
 def _surroundings(text: str, call: Call) -> int:

@@ -13,15 +13,17 @@ from pawl.checks.go_test_context.code import LOOK_BACK, Code, Span, blanked
 from pawl.text import go
 
 # Go has named functions only at the top level, but `var` and the others may be local.
+_METHOD_NAME = r"(?!func\b|map\b)(?=\w++(?:\[[^\]\n]*+\])? *\()"  # And not a closure's result.
 _DECLARATION = re.compile(
-    r"\n[ \t]*+(?:func(?: +|\s*\((?P<receiver>[^()\n]*+)\) *(?!func\b))(?P<name>\w++) *[(\[]"
+    rf"\n[ \t]*+(?:func(?: +|\s*\((?P<receiver>[^()\n]*+)\) *{_METHOD_NAME})(?P<name>\w++) *[(\[]"
     r"|(?P<keyword>var|type|const)\b)"
 )
 _PARENTHESES = r"\((?>(?:[^()]++|\((?>(?:[^()]++|\([^()]*+\))*)\))*)\)"
+_TYPE_WITH_BRACKETS = r"(?:interface|struct) ?\{[^{}]*+\}|\[(?>(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*)\]"
 _SIGNATURE = (
-    r"func\b(?<![\w\]]func) *(?:\([^()\n]*+\) *(?!func\b)(?=\w+ *\())?\w*+(?:\[[^(\n]*+)? *"
+    rf"func\b(?<![\w\]]func) *(?:\([^()\n]*+\) *{_METHOD_NAME})?\w*+(?:\[[^(\n]*+)? *"
     rf"(?P<parameters>{_PARENTHESES})"
-    rf"(?P<results>(?>(?:(?:interface|struct)\{{\}}|[\w.*\[\]<\- ]|{_PARENTHESES}){{0,200}}))\{{"
+    rf"(?P<results>(?>(?:{_TYPE_WITH_BRACKETS}|{_PARENTHESES}|[\w.*<\- ]){{0,200}}))\{{"
 )
 _ASSIGNMENT = re.compile(
     r"[\n{;][ \t]*+(?:\}? *else +)?(?:(?P<keyword>if|for|switch|case|var|const|type) ++)?"

@@ -14,6 +14,7 @@ _COMPARING = ("Equal", "Equalf", "EqualValues", "Same", "Samef", "BeIdenticalTo"
 # From testify's mocks and gomock.
 _EXPECTING = (".On", ".AssertCalled", ".AssertNotCalled", "gomock.Eq")
 _HANDLE_ARGUMENT = re.compile(r"(?:[^(){,]*+(?:\(\))?,){0,5}? *(?:t|b|tb|\w+\.T\(\))[,)]")
+_EXPECTED_VARIABLE = r'(?:EXPECT\(\)\.\s*\w+\(|\.On\("+,)\s*([\w.]*[cC]tx\w*)[,)]'
 _EXPECTED_VALUE = r"(?:\b(?:want|expect)\w* *[:=]|(?:Equal\w*|Diff)\().*$"
 
 # What becomes of a context in one place.
@@ -48,15 +49,18 @@ class Uses:
                 self.only_compared.add(call)
         for name, sources in holders.items():
             self._read_variable(name, sources, has_them_all=len(sources) == len(calls))
+        if "EXPECT()" in declaration.code or ".On(" in declaration.code:
+            expected = set(re.findall(_EXPECTED_VARIABLE, declaration.code))
+            if not expected <= holders.keys():  # It may hold an empty context from elsewhere.
+                self.compares = True
 
     def _read_call(self, call: Span) -> None:
         use, callee = _use(self._declaration, *call)
         self.callees[call] = callee
         if use == GIVEN_WITH_HANDLE:
             self.given_to[call] = frozenset([callee.rpartition(".")[2]])
-        elif use in (COMPARED, EXPECTED, INSPECTED):
-            self.compares = True
-        elif _is_in_an_expected_value(self._declaration, call, callee):
+        is_compared = use in (COMPARED, EXPECTED, INSPECTED)
+        if is_compared or _is_in_an_expected_value(self._declaration, call, callee):
             self.compares = True
         if use == COMPARED:
             self.only_compared.add(call)
@@ -105,9 +109,9 @@ def _use_as_argument(declaration: Declaration, bracket: int, callee: str) -> str
         return EXPECTED
     if callee.startswith("fmt.Sprint"):
         return INSPECTED
-    if qualifier not in ("", "assert", "require") and name[:1].isupper():
-        if _HANDLE_ARGUMENT.match(declaration.code, bracket + 1, bracket + 200):
-            return GIVEN_WITH_HANDLE
+    is_exported = qualifier not in ("", "assert", "require") and name[:1].isupper()
+    if is_exported and _HANDLE_ARGUMENT.match(declaration.code, bracket + 1, bracket + 200):
+        return GIVEN_WITH_HANDLE
     return PASSED
 
 
