@@ -2,7 +2,7 @@ import pytest
 
 from pawl.compact.codes import code_for
 from pawl.compact.errors import MAX_SUMMARY, summarise
-from pawl.compact.failure import Kind
+from pawl.compact.failure import FailureKind
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ from pawl.compact.failure import Kind
     ],
 )
 def test_a_specific_code_wins_only_where_it_fits(summary, code):
-    assert code_for(summary, Kind.TEST) == f"ERR_{code}"
+    assert code_for(summary, FailureKind.TEST) == f"ERR_{code}"
 
 
 def test_a_summary_has_a_limit():

@@ -1,6 +1,6 @@
 import pytest
 
-from pawl.compact.project import Project
+from pawl.compact.project import ProjectFiles
 from pawl.git.repository import Repository
 from support import Repo
 
@@ -74,23 +74,23 @@ def root(tmp_path_factory):
     ],
 )
 def test_own_code(printed, own, root):
-    assert Project(Repository(str(root))).own(printed.replace("ROOT", root.as_posix())) == own
+    assert ProjectFiles(Repository(str(root))).own(printed.replace("ROOT", root.as_posix())) == own
 
 
 def test_a_relative_path_starts_at_the_current_folder(root):
-    assert Project(Repository(str(root / "backend"))).own("main.py") == "backend/main.py"
-    assert Project(Repository(str(root / "b"))).own("/app/src/util.js") == "b/src/util.js"
+    assert ProjectFiles(Repository(str(root / "backend"))).own("main.py") == "backend/main.py"
+    assert ProjectFiles(Repository(str(root / "b"))).own("/app/src/util.js") == "b/src/util.js"
 
 
 @pytest.mark.parametrize(("content", "own"), [("own", "main.py"), ("another program", None)])
 def test_a_namesake_on_this_machine_is_own_only_as_a_copy(content, own, root, tmp_path):
     (tmp_path / "main.py").write_text(content)
-    assert Project(Repository(str(root))).own(str(tmp_path / "main.py")) == own
+    assert ProjectFiles(Repository(str(root))).own(str(tmp_path / "main.py")) == own
 
 
 def test_without_git_hidden_and_installed_folders_are_not_own(root, monkeypatch):
     monkeypatch.chdir(root)
-    project = Project(None)
+    project = ProjectFiles(None)
     assert project.own(str(root / "shop/cart.py")) == "shop/cart.py"
     assert project.own(str(root / ".venv/bin/main.py")) is None
 
@@ -100,4 +100,4 @@ def test_an_installed_copy_that_differs_is_not_own(content, own, root, tmp_path)
     copy = tmp_path / "site-packages/ferry/core.py"
     copy.parent.mkdir(parents=True)
     copy.write_text(content)
-    assert Project(Repository(str(root))).own(str(copy)) == own
+    assert ProjectFiles(Repository(str(root))).own(str(copy)) == own

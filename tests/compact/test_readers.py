@@ -9,7 +9,7 @@ from pawl.compact.clean import MAX_LINE, clean
 from pawl.compact.codes import code_for
 from pawl.compact.excerpt import Excerpt
 from pawl.compact.log import Log
-from pawl.compact.project import Project
+from pawl.compact.project import ProjectFiles
 from pawl.compact.report import read
 from pawl.compact.streams import Task, TaskOutput
 from pawl.git.repository import Repository
@@ -26,7 +26,7 @@ def repos(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def projects(repos):
-    return {name: Project(Repository(str(repo.root))) for name, repo in repos.items()}
+    return {name: ProjectFiles(Repository(str(repo.root))) for name, repo in repos.items()}
 
 
 def errors_in(data, project, chunk_size=1 << 20):

@@ -78,10 +78,10 @@ def _lines(
     try:
         if status == 0:
             return _success_lines(store, options.command)
-        from pawl.compact.project import Project
+        from pawl.compact.project import ProjectFiles
         from pawl.compact.report import failure_lines
 
-        return failure_lines(store, Project(repository), options.command, options.max_errors)
+        return failure_lines(store, ProjectFiles(repository), options.command, options.max_errors)
     except Exception as error:  # Whatever goes wrong here, the command's verdict stands.
         problem = f"the output could not be read: {describe(error)}"
         return [token("ERR_FAILED", None, problem) if status else printable(f"Passed; {problem}")]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from pawl.compact.failure import Kind
+from pawl.compact.failure import FailureKind
 
 FAILED = "ERR_FAILED"
-_BY_KIND = {Kind.TEST: "ERR_TEST_FAILED", Kind.STATIC: "ERR_LINT_SYNTAX"}
+_BY_KIND = {FailureKind.TEST: "ERR_TEST_FAILED", FailureKind.STATIC: "ERR_LINT_SYNTAX"}
 
 # These quote the values that a test compared, which say nothing of the cause.
 _ASSERTION = re.compile(
@@ -65,7 +65,7 @@ _WORDINGS = {
 _PATTERNS = {code: re.compile("|".join(wordings)) for code, wordings in _WORDINGS.items()}
 
 
-def code_for(summary: str, kind: Kind) -> str:
+def code_for(summary: str, kind: FailureKind) -> str:
     if not _ASSERTION.match(summary):
         for code, pattern in _PATTERNS.items():
             if pattern.search(summary):

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from pawl.compact.classify import Rank, classify
 from pawl.compact.clean import clipped
-from pawl.compact.failure import Failure, Frame, Kind
-from pawl.compact.project import Project
+from pawl.compact.failure import Failure, FailureKind, Frame
+from pawl.compact.project import ProjectFiles
 from pawl.compact.streams import Task
 from pawl.text.escape import shortened
 
@@ -23,7 +23,7 @@ _FAIR_SHARE = 25
 # Past this many different errors, every report counts as another one.
 _MAX_REMEMBERED = 100_000
 # Every other kind surely failed, and has a doubt of 0.
-_DOUBT = {Kind.PRINTED: 1, Kind.CAUGHT: 2}
+_DOUBT = {FailureKind.PRINTED: 1, FailureKind.CAUGHT: 2}
 
 # Lines of a message that say nothing: a diff's headings and markers, and standing advice.
 _NOISE = re.compile(
@@ -64,7 +64,7 @@ def _cut_off_errors(message: str, summary: str) -> list[str]:
 class Error:
     """Every failure that has one place and one summary."""
 
-    kind: Kind
+    kind: FailureKind
     place: str | None
     summary: str
     #: The line of the stored log at which its first report starts.
@@ -100,7 +100,7 @@ class Errors:
     language, such as a failing test. It is then set aside.
     """
 
-    def __init__(self, project: Project, keep: int) -> None:
+    def __init__(self, project: ProjectFiles, keep: int) -> None:
         self._project = project
         self._keep = keep
         #: By label, folder and language, then by doubt.
@@ -145,7 +145,9 @@ class Errors:
 
     def _message(self, failure: Failure, place: str | None) -> str:
         message = failure.message
-        if failure.kind is Kind.STATIC and not place:  # The message alone would lead nowhere.
+        if (
+            failure.kind is FailureKind.STATIC and not place
+        ):  # The message alone would lead nowhere.
             message = f"{message.rstrip()}\nat {':'.join(failure.frames[0])}"
         return self._project.without_root(message)
 

@@ -21,7 +21,7 @@ from pawl.compact.classify import (
     prefilter,
     states_error,
 )
-from pawl.compact.project import Project
+from pawl.compact.project import ProjectFiles
 from pawl.compact.streams import Task
 
 # How many lines around a failure may explain it.
@@ -91,7 +91,7 @@ def _first_word(text: str) -> str:
 
 
 class Excerpt:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ProjectFiles) -> None:
         self._project = project
         self._held: list[Line] = []
         self._shapes = Counter[int]()

@@ -14,7 +14,7 @@ Frame = tuple[str, str]
 _BARE_NAME = re.compile(r"\s*+[\w.$]++\s*+")
 
 
-class Kind(Enum):
+class FailureKind(Enum):
     TEST = auto()  # A test runner says that a test failed.
     STATIC = auto()  # A compiler or a linter refuses a line.
     CRASH = auto()  # The program died of it.
@@ -23,7 +23,7 @@ class Kind(Enum):
 
 
 class Failure(NamedTuple):
-    kind: Kind
+    kind: FailureKind
     #: Or for a compiler or a linter, the form of its output.
     language: str
     #: The root cause's own words, on any number of lines.

@@ -84,7 +84,7 @@ def _only(paths: list[str], prefix: str) -> str | None:
     return paths[0] if len(paths) == 1 else None
 
 
-class Project:
+class ProjectFiles:
     """The repository's files, or outside one those under the current folder."""
 
     def __init__(self, repository: Repository | None) -> None:

@@ -10,7 +10,7 @@ from pawl.compact.classify import PLACE, Rank, classify, is_epilogue, states_err
 from pawl.compact.clean import clipped
 from pawl.compact.errors import MAX_SUMMARY, Error
 from pawl.compact.excerpt import Excerpt, Line
-from pawl.compact.project import Project
+from pawl.compact.project import ProjectFiles
 
 #: A log that fits on a screen of 25 lines by 80 is quoted whole.
 SHORT_LOG = 2000
@@ -42,7 +42,7 @@ _WORD = re.compile(r"\w++|\.{5}")
 class _ErrorIndex:
     """Tells the lines that only repeat an error, as a test runner's closing list does."""
 
-    def __init__(self, errors: Sequence[Error], project: Project) -> None:
+    def __init__(self, errors: Sequence[Error], project: ProjectFiles) -> None:
         self._project = project
         self._errors_with_word = defaultdict[str, set[int]](set)
         for index, error in enumerate(errors):
@@ -88,7 +88,7 @@ def _is_binary(lines: list[Line]) -> bool:
 
 class Quotes:
     def __init__(
-        self, excerpt: Excerpt, errors: Sequence[Error], project: Project, log_size: int
+        self, excerpt: Excerpt, errors: Sequence[Error], project: ProjectFiles, log_size: int
     ) -> None:
         self._excerpt = excerpt
         self._project = project

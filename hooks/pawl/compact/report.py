@@ -12,9 +12,9 @@ from pawl.compact.clean import clean, clipped
 from pawl.compact.codes import code_for
 from pawl.compact.errors import Error, Errors, Listing
 from pawl.compact.excerpt import Excerpt, LeftOut
-from pawl.compact.failure import Kind
+from pawl.compact.failure import FailureKind
 from pawl.compact.log import Log
-from pawl.compact.project import Project
+from pawl.compact.project import ProjectFiles
 from pawl.compact.quotes import QUOTE_WIDTH, SHORT_LOG, Quotes
 from pawl.compact.store import Store
 from pawl.compact.streams import Streams
@@ -26,7 +26,7 @@ _REMEMBERED_ERRORS = 1000
 _VOLATILE = re.compile(r"0x[0-9a-f]{6,}|\b[\d.]+ ?m?s\b|(?<=pytest-)\d+|(?<=127\.0\.0\.1:)\d+")
 
 
-def read(data: Iterable[bytes], project: Project, keep: int) -> tuple[Errors, Excerpt]:
+def read(data: Iterable[bytes], project: ProjectFiles, keep: int) -> tuple[Errors, Excerpt]:
     """One pass over a log: what the readers find in it, and what they leave."""
     errors, excerpt = Errors(project, keep), Excerpt(project)
     outputs = Streams(project).split(clean(data))
@@ -37,12 +37,14 @@ def read(data: Iterable[bytes], project: Project, keep: int) -> tuple[Errors, Ex
     return errors, excerpt
 
 
-def failure_lines(store: Store, project: Project, command: Sequence[str], limit: int) -> list[str]:
+def failure_lines(
+    store: Store, project: ProjectFiles, command: Sequence[str], limit: int
+) -> list[str]:
     found, excerpt = read(store.chunks(), project, max(limit, _REMEMBERED_ERRORS))
     errors, traces = found.split()
     quotes = Quotes(excerpt, errors.first + traces.first, project, store.size)
     if not errors.total:
-        errors = Listing([Error(Kind.CRASH, None, quotes.take_cause())], 1)
+        errors = Listing([Error(FailureKind.CRASH, None, quotes.take_cause())], 1)
     elif errors.total > limit:  # The claimed lines are then mostly those of errors left out.
         quotes.drop_claimed()
 
@@ -80,14 +82,14 @@ def _by_message(errors: list[Error]) -> list[list[Error]]:
     """Groups a linter's errors that differ only in their place."""
     groups = defaultdict[str | int, list[Error]](list)
     for index, error in enumerate(errors):
-        if error.kind is Kind.STATIC and error.place:
+        if error.kind is FailureKind.STATIC and error.place:
             groups[error.summary].append(error)
         else:
             groups[index].append(error)
     return list(groups.values())
 
 
-def _tokens(groups: list[list[Error]], unchanged: set[str], project: Project) -> Iterator[str]:
+def _tokens(groups: list[list[Error]], unchanged: set[str], project: ProjectFiles) -> Iterator[str]:
     """One token for each group, with its details under it."""
     for error, *others in groups:
         line = token(code_for(error.summary, error.kind), error.place, error.summary)

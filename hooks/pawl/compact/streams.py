@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pawl.compact.clean import Chunk, without_prefixes
-from pawl.compact.project import Project
+from pawl.compact.project import ProjectFiles
 
 _MAX_HELD_BYTES = 8 * 1024 * 1024
 _BYTES_PER_LINE = 150  # What Python needs to hold a line, beyond its text.
@@ -84,7 +84,7 @@ def _go_event(line: str) -> tuple[str, list[str]]:
 
 
 class Streams:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ProjectFiles) -> None:
         self._project = project
         #: The names that runners announced, each with its folder as printed or else "".
         self._announced: dict[str, str] = {}

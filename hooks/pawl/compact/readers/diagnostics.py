@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pawl.compact.failure import Failure, Frame, Kind
+from pawl.compact.failure import Failure, FailureKind, Frame
 from pawl.compact.log import Log
 
 _PATH = r"(?P<path>(?:/?[A-Za-z]:)?[^:\n]+?\.\w++)"
@@ -50,7 +50,7 @@ def _failure(tool: str, text: str, frames: list[Frame]) -> Failure:
     text = text.replace(" [*] ", " ", 1)  # Ruff's mark for what it can fix.
     text = re.sub(r"^(?:error)?\[(\w++)\]", r"\1", text)
     text = re.sub(r"  ++", " ", text)
-    return Failure(Kind.STATIC, tool, text, [(path.strip(), line) for path, line in frames])
+    return Failure(FailureKind.STATIC, tool, text, [(path.strip(), line) for path, line in frames])
 
 
 def read_place_first(log: Log) -> Iterator[Failure]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from pawl.compact.failure import Failure, Frame, Kind, last_match
+from pawl.compact.failure import Failure, FailureKind, Frame, last_match
 from pawl.compact.log import Log
 
 _GOROUTINE = r"goroutine \d++ .*\]:$"
@@ -40,7 +40,7 @@ _MAX_ENTRIES_PER_TEST = 9
 _MAX_ENTRY = 2000
 
 
-def read_panic(log: Log, kind: Kind = Kind.CRASH) -> Iterator[Failure]:
+def read_panic(log: Log, kind: FailureKind = FailureKind.CRASH) -> Iterator[Failure]:
     """Starts at the first goroutine, and looks back for the message."""
     panic = last_match(_PANIC, log.before)
     if not panic:
@@ -52,16 +52,16 @@ def read_panic(log: Log, kind: Kind = Kind.CRASH) -> Iterator[Failure]:
     # Above the last call of `panic` are the deferred functions that it ran.
     frames = _FRAME.findall(running.rpartition("\npanic(")[2]) + _FRAME.findall(others)
     if panic[1]:  # The HTTP server recovered from it.
-        kind = Kind.PRINTED
+        kind = FailureKind.PRINTED
     elif "test timed out" in message:
-        kind = Kind.TEST
+        kind = FailureKind.TEST
     yield Failure(kind, "go", message, frames)
 
 
 def read_fatal(log: Log) -> Iterator[Failure]:
     if fatal := log.take(_FATAL):
         path, line, message = fatal.groups()
-        yield Failure(Kind.CRASH, "go", message, [(path, line)])
+        yield Failure(FailureKind.CRASH, "go", message, [(path, line)])
 
 
 class _Entry(NamedTuple):
@@ -90,7 +90,7 @@ def _take_entry(log: Log, first: re.Match[str]) -> _Entry:
     return _Entry(text, frames, 1 if _LIKELY.search(text) else 0)
 
 
-class _Package:
+class _TestedPackage:
     """The tests of one package. Its name, which tells where their files are, comes last."""
 
     def __init__(self) -> None:
@@ -141,11 +141,11 @@ def _test_failure(package: str, test: str, entries: list[_Entry]) -> Failure:
         file, line = frames[0]
         frames = [(f"/{package}/{file}", line), *frames]
     details = [entry.as_detail() for entry in entries if entry is not main]
-    return Failure(Kind.TEST, "go", main.message, frames, test, details)
+    return Failure(FailureKind.TEST, "go", main.message, frames, test, details)
 
 
 def read_tests(log: Log) -> Iterator[Failure]:
-    package = _Package()
+    package = _TestedPackage()
     panics: list[Failure] = []
     # With -v, a line above names the test that logs. Without, entries are indented under it.
     test = ""
@@ -176,14 +176,14 @@ def read_tests(log: Log) -> Iterator[Failure]:
     yield from panics
 
 
-def _read_test_panic(log: Log, package: _Package) -> list[Failure]:
+def _read_test_panic(log: Log, package: _TestedPackage) -> list[Failure]:
     if package.failed and " [recovered" in log.before:  # Else no test is named for it.
         package.note_panic()
     start = log.position
-    panics = [package.name_panic(panic) for panic in read_panic(log, Kind.TEST)]
+    panics = [package.name_panic(panic) for panic in read_panic(log, FailureKind.TEST)]
     if log.position == start:  # A stack that was only printed.
         log.line()
-    return [panic for panic in panics if panic.kind is Kind.TEST]
+    return [panic for panic in panics if panic.kind is FailureKind.TEST]
 
 
 READERS = {

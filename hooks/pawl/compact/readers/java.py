@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pawl.compact.failure import Failure, Kind, Trace, last_match, root_cause
+from pawl.compact.failure import Failure, FailureKind, Trace, last_match, root_cause
 from pawl.compact.log import MAX_CHAIN, Log
 
 # `at module/package.Class.method(File.java:1)`. JUnit's console leaves out the `at`.
@@ -55,10 +55,10 @@ def read_stack(log: Log) -> Iterator[Failure]:
     if not head:
         return
     if title and test_head:
-        kind, test = Kind.TEST, "".join(title.groups(""))
+        kind, test = FailureKind.TEST, "".join(title.groups(""))
         log.claim_before(title.start())
     else:
-        kind, test = Kind.CRASH if head["thread"] == "main" else Kind.PRINTED, ""
+        kind, test = FailureKind.CRASH if head["thread"] == "main" else FailureKind.PRINTED, ""
         log.claim_before(head.start())
     stack = log.until(f"(?!{_STACK_LINE})")
     while link := log.take(_LINK):
@@ -75,7 +75,7 @@ def read_gradle_test(log: Log) -> Iterator[Failure]:
         return
     links = _GRADLE_LINK.findall(log.indented(0))
     chain = [Trace(name, [(file, line)]) for name, file, line in reversed(links)]
-    yield Failure(Kind.TEST, "java", *root_cause(chain), title.removesuffix(" FAILED"))
+    yield Failure(FailureKind.TEST, "java", *root_cause(chain), title.removesuffix(" FAILED"))
 
 
 READERS = {_ANY_FRAME: read_stack, r"    [\w.$]++ at \w++\.(?:java|kt):\d++$": read_gradle_test}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pawl.compact.failure import Failure, Kind, Trace, last_match, margin_of, root_cause
+from pawl.compact.failure import Failure, FailureKind, Trace, last_match, margin_of, root_cause
 from pawl.compact.log import Log
 
 _PATH = r"(?:file://)?/?(?:[A-Za-z]:)?[^:\n]++"
@@ -74,7 +74,7 @@ def _split_aggregate(text: str) -> tuple[str, list[str]]:
     return own, _AFTER_JEST_STACK.split(listed) if listed else []
 
 
-def failures(text: str, kind: Kind, test: str = "") -> Iterator[Failure]:
+def failures(text: str, kind: FailureKind, test: str = "") -> Iterator[Failure]:
     """One error with its causes: the root cause, or each member of an AggregateError."""
     own, leaves = _split_aggregate(text)
     outer = _chain(own)
@@ -106,15 +106,17 @@ def read_stack(log: Log) -> Iterator[Failure]:
     log.claim_before(title.start() if title else start)
     test = " ".join(title[1].split()) if title else ""
     if mocha_title:
-        yield from failures(message + stack, Kind.TEST, test)
+        yield from failures(message + stack, FailureKind.TEST, test)
     else:
-        yield from failures(message + stack, Kind.CRASH if is_crash else Kind.PRINTED, test)
+        yield from failures(
+            message + stack, FailureKind.CRASH if is_crash else FailureKind.PRINTED, test
+        )
 
 
 def read_crash(log: Log) -> Iterator[Failure]:
     """What was thrown has no stack: a string, or an error from the module loader."""
     if banner := last_match(_BANNER, log.before):
-        yield from failures(log.claim_before(banner.start()), Kind.CRASH)
+        yield from failures(log.claim_before(banner.start()), FailureKind.CRASH)
 
 
 READERS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pawl.compact.failure import Failure, Frame, Kind, last_match, margin_of
+from pawl.compact.failure import Failure, FailureKind, Frame, last_match, margin_of
 from pawl.compact.log import Log
 from pawl.compact.readers.javascript import failures
 
@@ -27,7 +27,7 @@ def read_jest(log: Log) -> Iterator[Failure]:
     if test == "Test suite failed to run" and (file := last_match(_JEST_FILE, log.before)):
         test = file[1]
     report = _JEST_ADVICE.sub("", report).strip("\n")
-    yield from failures(report or "failed", Kind.TEST, test)
+    yield from failures(report or "failed", FailureKind.TEST, test)
 
 
 def read_vitest(log: Log) -> Iterator[Failure]:
@@ -35,7 +35,7 @@ def read_vitest(log: Log) -> Iterator[Failure]:
     log.line()
     report = log.until(r"⎯⎯| Test Files ").partition("\nThis error originated")[0]
     tests = _VITEST_TITLE.findall(report)
-    for failure in failures(_VITEST_TITLE.sub("", report), Kind.TEST):
+    for failure in failures(_VITEST_TITLE.sub("", report), FailureKind.TEST):
         for test in tests or [""]:
             yield failure._replace(test=test)
 
@@ -55,7 +55,7 @@ def skip_console(log: Log) -> list[Failure]:
 def _node_test(test: str, error: str, location: str) -> Iterator[Failure]:
     declared = _DECLARED_AT.fullmatch(location)
     frames: list[Frame] = [(declared[1], declared[2])] if declared else []
-    kind = Kind.PRINTED if _ECHO.fullmatch(error) else Kind.TEST
+    kind = FailureKind.PRINTED if _ECHO.fullmatch(error) else FailureKind.TEST
     for failure in failures(error, kind, test):
         yield failure._replace(frames=[*failure.frames, *frames])
 
@@ -78,7 +78,7 @@ def read_tap(log: Log) -> Iterator[Failure]:
     test = re.sub(r"^ *+not ok \d++(?: -)? ?", "", title)
     if "error" not in fields:  # Another program than Node wrote it, with keys of its own.
         report = re.sub(r"\n *+(?:---|stack:.*\n.*)", "", yaml).replace(" at: ", " at ")
-        yield from failures(report, Kind.TEST, test)
+        yield from failures(report, FailureKind.TEST, test)
         return
     error = re.sub(r"\A(['\"`])(.*)\1\Z", r"\2", fields["error"].strip())
     if name := fields.get("name", "").strip("'"):
@@ -92,7 +92,7 @@ def read_tap_crash(log: Log) -> Iterator[Failure]:
     comments = log.until(r"(?!# )|# Subtest: ")
     if "\n# Node.js v" in comments:
         crash = re.sub(r"\n# ?", "\n", comments).partition("\nNode.js v")[0]
-        yield from failures(crash, Kind.TEST)
+        yield from failures(crash, FailureKind.TEST)
 
 
 READERS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pawl.compact.failure import Failure, Kind, Trace, root_cause
+from pawl.compact.failure import Failure, FailureKind, Trace, root_cause
 from pawl.compact.log import Log
 
 _FATAL = r"(?:\[[^]\n]{20,50}\] )?(?:PHP )?(?:Fatal|Parse) error: "
@@ -32,7 +32,7 @@ def read_fatal_error(log: Log) -> Iterator[Failure]:
         text = text.removeprefix("Uncaught ") + (stack[0] if stack else "")
         text += log.until(r"(?!#\d|\nNext |Next |Stack trace:|  thrown in )")
     chain = [_exception(link) for link in text.split("\n\nNext ")]
-    yield Failure(Kind.CRASH, "php", *root_cause(chain))
+    yield Failure(FailureKind.CRASH, "php", *root_cause(chain))
 
 
 def read_phpunit(log: Log) -> Iterator[Failure]:
@@ -41,7 +41,7 @@ def read_phpunit(log: Log) -> Iterator[Failure]:
         report = log.until(rf"(?<=\n\n){_ITEM}|--$|(?:FAILURES|ERRORS)!$")
         links = reversed(report.split("\nCaused by\n"))
         chain = [Trace(_LISTED.sub("", link), _LISTED.findall(link)) for link in links]
-        yield Failure(Kind.TEST, "php", *root_cause(chain), title[0].partition(") ")[2])
+        yield Failure(FailureKind.TEST, "php", *root_cause(chain), title[0].partition(") ")[2])
 
 
 READERS = {

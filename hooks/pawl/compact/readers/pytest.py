@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from textwrap import dedent
 
 from pawl.compact.classify import telling_lines
-from pawl.compact.failure import Failure, Kind, Trace
+from pawl.compact.failure import Failure, FailureKind, Trace
 from pawl.compact.log import Log
 from pawl.compact.readers import python
 
@@ -62,7 +62,7 @@ def _test_failures(test: str, report: str) -> Iterator[Failure]:
     details = _TELLING_OPERAND.findall(traceback)[:1]
     for output in outputs:
         details += telling_lines(output)
-    for failure in python.failures(traceback.strip("\n") or "failed", Kind.TEST, _exception):
+    for failure in python.failures(traceback.strip("\n") or "failed", FailureKind.TEST, _exception):
         yield failure._replace(test=test, details=details)
 
 
@@ -83,7 +83,9 @@ def _read_summary(log: Log, has_reports: bool, are_whole: bool) -> Iterator[Fail
     """The list of failing tests adds to reports that lack a name or a place, or replaces them."""
     while log.seek(f"{_LISTED}|{_BOUNDARY}") and (listed := log.take(_LISTED, are_whole)):
         if not has_reports:  # --tb=no
-            yield Failure(Kind.TEST, "python", listed["message"] or "failed", [], listed["test"])
+            yield Failure(
+                FailureKind.TEST, "python", listed["message"] or "failed", [], listed["test"]
+            )
 
 
 def read_session(log: Log) -> Iterator[Failure]:

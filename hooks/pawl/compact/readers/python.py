@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from textwrap import dedent
 
 from pawl.compact.classify import telling_lines
-from pawl.compact.failure import Failure, Frame, Kind, Trace, root_cause
+from pawl.compact.failure import Failure, FailureKind, Frame, Trace, root_cause
 from pawl.compact.log import MAX_CHAIN, Log
 
 _CAUSE = "The above exception was the direct cause of the following exception:"
@@ -71,7 +71,9 @@ def _leaves(group: str) -> Iterator[Trace]:
             yield root_cause([trace, *(outer for _, outer in enclosing)])
 
 
-def failures(text: str, kind: Kind, parse: Callable[[str], Trace] = traceback) -> Iterator[Failure]:
+def failures(
+    text: str, kind: FailureKind, parse: Callable[[str], Trace] = traceback
+) -> Iterator[Failure]:
     """A chain of exceptions: its root cause, or each leaf when that is a group."""
     root, *rest = _chain(text)
     wrappers = [parse(link) for link in rest]
@@ -129,7 +131,7 @@ def read_traceback(log: Log) -> Iterator[Failure]:
     if line_above.startswith("Exception ignored"):
         return
     is_caught = has_heading and _looks_caught(text, line_above) and log.peek(r"\s*+\S")
-    yield from failures(text, Kind.CAUGHT if is_caught else Kind.PRINTED)
+    yield from failures(text, FailureKind.CAUGHT if is_caught else FailureKind.PRINTED)
 
 
 def read_fatal_error(log: Log) -> Iterator[Failure]:
@@ -137,12 +139,12 @@ def read_fatal_error(log: Log) -> Iterator[Failure]:
     message = log.line().partition("Fatal Python error: ")[2]
     threads = log.until(r"(?!$|  |Thread 0x|Current thread|Stack \(|Python runtime)")
     frames = _FRAME.findall(threads.rpartition("Current thread")[2])
-    yield Failure(Kind.CRASH, "python", f"Fatal Python error: {message}", frames)
+    yield Failure(FailureKind.CRASH, "python", f"Fatal Python error: {message}", frames)
 
 
 def _doctest(path: str, line: str, report: str) -> Iterator[Failure]:
     raised = dedent(report.partition("\nException raised:")[2])
-    for failure in failures(raised or report, Kind.TEST):
+    for failure in failures(raised or report, FailureKind.TEST):
         yield failure._replace(frames=[*failure.frames, (path, line)])
 
 
@@ -165,7 +167,7 @@ def read_unittest(log: Log) -> Iterator[Failure]:
     if example := _FAILED_EXAMPLE.search(report):
         found = _doctest(*example.groups())
     else:
-        found = failures(report or title.partition(":")[0], Kind.TEST)
+        found = failures(report or title.partition(":")[0], FailureKind.TEST)
     for failure in found:
         yield failure._replace(test=_test_name(title), details=details)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pawl.compact.classify import telling_lines
-from pawl.compact.failure import Failure, Kind, Trace
+from pawl.compact.failure import Failure, FailureKind, Trace
 from pawl.compact.log import Log
 
 _START = r" *+thread '[^'\n]*+' (?:\(\d++\) )?panicked at "
@@ -47,11 +47,11 @@ def read_panic(log: Log) -> Iterator[Failure]:
     trace = _panic(text)
     thread = text.split("'")[1]
     if _JOINED in trace.message:
-        yield Failure(Kind.PRINTED, "rust", *trace)
+        yield Failure(FailureKind.PRINTED, "rust", *trace)
     elif "::" in thread or log.before.endswith(" ..."):  # A test's thread has its name.
-        yield Failure(Kind.TEST, "rust", *trace, thread)
+        yield Failure(FailureKind.TEST, "rust", *trace, thread)
     else:
-        yield Failure(Kind.CRASH, "rust", *trace)
+        yield Failure(FailureKind.CRASH, "rust", *trace)
 
 
 def read_caused(log: Log) -> Iterator[Failure]:
@@ -59,7 +59,7 @@ def read_caused(log: Log) -> Iterator[Failure]:
     messages = [log.line()]
     while len(messages) < _MAX_CAUSES and (cause := log.take(_CAUSE)):
         messages.append(cause[1] or cause[2] or "")
-    yield Failure(Kind.PRINTED, "rust", ": ".join(messages), [])
+    yield Failure(FailureKind.PRINTED, "rust", ": ".join(messages), [])
 
 
 def read_test(log: Log) -> Iterator[Failure]:
@@ -77,7 +77,9 @@ def read_test(log: Log) -> Iterator[Failure]:
         other = _OTHER_FAILURE.search(output)
         message = other[0] if other else f"{name} failed"
         frames, details = _PLACE.findall(message), []
-    yield Failure(Kind.TEST, "rust", message, [*frames, *_DOCTEST.findall(name)], name, details)
+    yield Failure(
+        FailureKind.TEST, "rust", message, [*frames, *_DOCTEST.findall(name)], name, details
+    )
 
 
 def skip_successes(log: Log) -> list[Failure]:
