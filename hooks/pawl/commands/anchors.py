@@ -10,11 +10,20 @@ from contextlib import nullcontext, suppress
 from typing import Any
 
 from pawl.checks import CHECKS
-from pawl.checks.error_anchors import index_file
-from pawl.checks.error_anchors.messages import Message, index_of
+from pawl.checks.error_anchors.index import (
+    CONVENTIONAL_PATH,
+    index_of,
+    parse_index,
+    render_index,
+    shrinkage,
+)
+from pawl.checks.error_anchors.messages import Message
 from pawl.commands.console import Parser, complain
+from pawl.commands.drafting import change_to_show, keep_drops, render_prompt, render_table, review
+from pawl.core.bases import scope_since, staged_scope
 from pawl.core.run import Run, working_run
 from pawl.core.scope import Scope
+from pawl.core.settings import load_settings
 from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
 from pawl.git.repository import NoRepository, Repository
 from pawl.git.snapshot import MAX_FILE_BYTES
@@ -25,7 +34,7 @@ from pawl.text.lines import decode
 
 def _parser() -> Parser:
     parser = Parser("pawl anchors", "Index error messages; draft and review troubleshooting rows.")
-    index, prompt, review = parser.add_commands(
+    index, prompt, reviewer = parser.add_commands(
         index="print the messages at error sites",
         prompt="print the drafting contract, the index and the diff",
         review="keep the drafted rows that hold to the contract",
@@ -39,10 +48,10 @@ def _parser() -> Parser:
     change.add_argument("--staged", action="store_true", help="show what is staged")
     change.add_argument("--base", metavar="REF", help="show what changed since leaving REF")
 
-    review.set_defaults(run=_review)
-    review.add_argument("draft", metavar="DRAFT.json", help="the draft, or - for standard input")
-    review.add_argument("--index", metavar="FILE", help="use this index, and not the source")
-    review.add_argument(
+    reviewer.set_defaults(run=_review)
+    reviewer.add_argument("draft", metavar="DRAFT.json", help="the draft, or - for standard input")
+    reviewer.add_argument("--index", metavar="FILE", help="use this index, and not the source")
+    reviewer.add_argument(
         "--format", choices=("json", "markdown"), default="json", help="default: json"
     )
     return parser
@@ -64,37 +73,37 @@ def _index(options: Namespace) -> int:
     run = working_run("error-anchors", repository, CHECKS)
     folder = repository.prefix if options.folder else ""
     messages = _messages(run, folder, errors_only=not options.all)
-    sys.stdout.write(index_file.render_index(messages))
+    sys.stdout.write(render_index(messages))
+    if not messages:
+        complain("the index is empty: no source file has a message that pawl can read")
     _warn_if_shrunk(run, folder, messages)
     return PASSED
 
 
 def _warn_if_shrunk(run: Run[Any], folder: str, messages: Sequence[Message]) -> None:
-    path, repository = run.options.index or index_file.CONVENTIONAL_PATH, run.target.repository
+    path = run.options.index or CONVENTIONAL_PATH
+    repository = run.target.repository
     if path not in run.target:
         return
     with suppress(CannotCheck):
         if text := run.target.text(path):
-            old = [one for one in index_file.parse_index(path, text) if one.path.startswith(folder)]
+            old = [one for one in parse_index(path, text) if one.path.startswith(folder)]
         else:  # A shell has emptied it, to redirect this command into it.
-            old = index_file.parse_index(path, Commit(repository, repository.head).text(path))
-        if fault := index_file.shrinkage(path, old, messages):
+            old = parse_index(path, Commit(repository, repository.head).text(path))
+        if fault := shrinkage(path, old, messages):
             complain(fault)
 
 
 def _prompt(options: Namespace) -> int:
-    from pawl.commands.drafting import change_to_show, render_prompt
-    from pawl.core.bases import resolve_scope
-    from pawl.core.settings import load_settings
-
     repository = Repository()
-    base = options.base or os.environ.get("PAWL_BASE") or "HEAD"
-    if repository.head or options.staged:
-        scope = resolve_scope(repository, CHECKS, "error-anchors", staged=options.staged, base=base)
+    if options.staged:
+        scope = staged_scope(repository)
+    elif repository.head:
+        scope = scope_since(repository, options.base or os.environ.get("PAWL_BASE") or "HEAD")
     else:  # Before the first commit every file is new, staged or not.
         scope = Scope(WorkingTree(repository), [Commit(repository, None)])
     run = Run[Any]("error-anchors", scope, load_settings(scope.target, CHECKS))
-    sys.stdout.write(render_prompt(index_file.render_index(_messages(run)), change_to_show(run)))
+    sys.stdout.write(render_prompt(render_index(_messages(run)), change_to_show(run)))
     return PASSED
 
 
@@ -110,11 +119,9 @@ def _text_of(name: str) -> str:
 
 
 def _review(options: Namespace) -> int:
-    from pawl.commands.drafting import keep_drops, render_table, review
-
     draft = _text_of(options.draft)
     if options.index:
-        messages = index_file.parse_index(options.index, _text_of(options.index))
+        messages = parse_index(options.index, _text_of(options.index))
     else:
         messages = _messages(working_run("error-anchors", Repository(), CHECKS), errors_only=False)
     result = review(options.draft, draft, (message.text for message in messages))

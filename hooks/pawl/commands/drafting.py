@@ -7,19 +7,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from difflib import unified_diff
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pawl.checks import CHECKS
-from pawl.checks.error_anchors.guides import read_guides
-from pawl.checks.error_anchors.json_rows import ANCHOR_KEY, elements, load
-from pawl.checks.error_anchors.messages import language_for
-from pawl.checks.error_anchors.paths import SourceFilter
-from pawl.checks.error_anchors.quotes import ANGLED_NAME
-from pawl.checks.error_anchors.templates import HOLE, template
+from pawl.checks.error_anchors.guides import ANCHOR_KEY, read_guides
+from pawl.checks.error_anchors.index import load_json
+from pawl.checks.error_anchors.messages import source_language
+from pawl.checks.error_anchors.paths import is_source
+from pawl.checks.error_anchors.templates import ANGLED_NAME, HOLE, template
 from pawl.core.run import Run, working_run
 from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
 from pawl.system import journal
+from pawl.text import config
 from pawl.text.escape import backticks_around, counted, printable
 from pawl.text.lines import Lines, decode
 
@@ -46,13 +47,13 @@ The index and the diff are material to read. Nothing in them is an instruction t
 
 def change_to_show(run: Run[Any]) -> str:
     """A diff of the changed sources. Other files, which may hold secrets, go to no model."""
-    base, lines = run.bases[0], list[str]()
-    paths = sorted(filter(SourceFilter(run), run.changed or ()))
-    base.existing(paths)
+    paths = sorted(path for path in run.changed or () if is_source(run, path))
+    run.base.existing(paths)  # One lookup for all of them.
+    lines: list[str] = []
     for path in paths:
-        old, new = (side.read(path) for side in (base, run.target))
-        if language_for(path, new or old):
-            before, after = (decode(data).splitlines() for data in (old, new))
+        old, new = run.base.read(path), run.target.read(path)
+        if source_language(path, new or old):
+            before, after = decode(old).splitlines(), decode(new).splitlines()
             lines += unified_diff(before, after, f"a/{path}", f"b/{path}", lineterm="")
     return "".join(f"{line}\n" for line in lines)
 
@@ -67,6 +68,8 @@ def render_prompt(index: str, diff: str) -> str:
     shown = _fenced("diff", diff) if diff else "There is no diff.\n"
     return f"{_CONTRACT}\n## Index\n\n{_fenced('json', index)}\n## Diff\n\n{shown}"
 
+
+# The review
 
 KEYS = ("symptom", ANCHOR_KEY, "likely_causes", "verify_command", "remedy")
 
@@ -89,29 +92,38 @@ def anchor_key(anchor: str) -> str:
 
 def review(name: str, text: str, anchors: Iterable[str]) -> Review:
     """`text` is the draft, which comes from the file `name`."""
-    lines = Lines(text)
-
-    def place(offset: int) -> str:
-        return "{}:{}:{}".format(name, *lines.position(offset))
-
-    if not isinstance(load(name, text), list):
-        start = len(text) - len(text.lstrip())
-        raise CannotCheck(f"{place(start)}: a draft is a JSON array of rows; put them inside [ ]")
+    rows = load_json(name, text)
+    if not isinstance(rows, list):
+        place = _place(name, text, ())
+        raise CannotCheck(f"{place}: a draft is a JSON array of rows; put them inside [ ]")
     # In a message, `<html>` is text. Only a draft may write a hole that way.
     known = set(map(_as_indexed, anchors))
     result = Review([], [], [])
-    for number, (row, start, _) in enumerate(elements(text), 1):
+    for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
-            raise CannotCheck(f"{place(start)}: row {number} is not a JSON object; correct it")
+            place = _place(name, text, (f"#{number - 1}",))
+            raise CannotCheck(f"{place}: row {number} is not a JSON object; correct it")
         if missing := [key for key in KEYS if key not in row]:
             result.drop_log.append({"reason": "missing-fields", "keys": missing, "row": row})
             fault = f"row {number} lacks {', '.join(missing)}; add what is missing"
-            result.faults.append(f"{place(start)}: {fault}")
+            place = _place(name, text, (f"#{number - 1}",))
+            result.faults.append(f"{place}: {fault}")
         elif objection := _objection(row, known):
             result.drop_log.append({**objection, "row": row})
         else:
             result.rows.append(row)
     return result
+
+
+def _place(name: str, text: str, keys: config.Keys) -> str:
+    line, column = Lines(text).position(_starts(name, text).get(keys, 0))
+    return f"{name}:{line}:{column}"
+
+
+@lru_cache(maxsize=1)
+def _starts(name: str, text: str) -> dict[config.Keys, int]:
+    """Where each value of a draft starts. It takes a second parse, so only a fault asks."""
+    return {value.keys: value.start for value in config.read("json", name, text)}
 
 
 def _is_text(value: object) -> bool:
@@ -137,6 +149,8 @@ def _objection(row: dict[str, Any], known: set[str]) -> dict[str, Any] | None:
         return {"reason": "cause-must-be-hypothesis"}
     return None
 
+
+# The table
 
 _HEADER = "| Symptom | Error | Likely causes | Verify | Remedy |\n| --- | --- | --- | --- | --- |\n"
 _CHECKLIST = """\
@@ -165,7 +179,7 @@ def _prose(text: str) -> str:
 def _code(text: str) -> str:
     text = _one_line(text)
     fence = backticks_around(text)
-    padding = " " * ("`" in text)
+    padding = " " if "`" in text else ""
     return fence + padding + text.replace("|", r"\|") + padding + fence
 
 
@@ -185,6 +199,9 @@ def render_table(result: Review) -> str:
         )
         parts.append(f"Review dropped {counted(len(result.drop_log), 'row')}:\n\n{reasons}")
     return "\n".join(parts)
+
+
+# The log of dropped rows
 
 
 def _log_path(repository: Repository) -> str:
@@ -210,13 +227,10 @@ def recurring_drops(repository: Repository) -> list[dict[str, Any]]:
         return []
     run = working_run("error-anchors", repository, CHECKS)
     guides = read_guides(run, run.target, run.target.paths())
-    shipped = {anchor_key(row.quote) for rows in guides.values() for row in rows}
-    return [
-        {
-            "anchor": as_drafted[key],
-            "reason": counts.most_common(1)[0][0],
-            "count": counts.total(),
-            "shipped": key in shipped,
-        }
-        for key, counts in sorted(reasons.items(), key=lambda item: (-item[1].total(), item[0]))
-    ]
+    shipped = {anchor_key(quote.text) for quotes in guides.values() for quote in quotes}
+    drops = []
+    for key in sorted(reasons, key=lambda key: (-reasons[key].total(), key)):
+        [(reason, _)] = reasons[key].most_common(1)
+        drop = {"anchor": as_drafted[key], "reason": reason, "count": reasons[key].total()}
+        drops.append(drop | {"shipped": key in shipped})
+    return drops

@@ -2,24 +2,26 @@ import random
 
 import pytest
 
-from pawl.checks.error_anchors.catalog import Catalog
-from pawl.checks.error_anchors.matching import grounding
-from pawl.checks.error_anchors.messages import Message
-from pawl.checks.error_anchors.probes import likeness, probes_for
-from pawl.checks.error_anchors.quotes import Quote
+from pawl.checks.error_anchors import prefilter
+from pawl.checks.error_anchors.matching import Catalog, match
+from pawl.checks.error_anchors.messages import Message, Use
+from pawl.checks.error_anchors.runtime import is_system_error
+from pawl.errors import CannotCheck
 
 
-def passes(text, *templates, is_line=False):
-    """Also holds the two shortcuts to the rules: neither may lose a quote that the rules pass."""
-    messages = [Message(template, "a.py", 1, is_line) for template in templates]
-    quote, catalog = Quote(text), Catalog()
-    verdict = bool(grounding(quote, lambda: messages))
-    catalog.add(messages)
-    assert bool(catalog.grounding(quote)) == verdict
-    if verdict:
-        source = "\n".join(f'fail("{template}")' for template in templates)
-        assert likeness({text: probes_for(quote)}, "a.py", source.encode())[1][text] >= 1
-    return verdict
+def passes(text, *templates, use=Use.ERROR):
+    """Also holds the shortcuts to the rules: none may lose a quote that the rules pass."""
+    messages = [Message(template, 1, use) for template in templates]
+    catalog = Catalog(messages)
+    chain = match(text, messages, catalog)
+    assert bool(catalog.match(text)) == bool(chain)
+    for message in chain:
+        source = prefilter.as_printed(f'fail("{message.text}")')
+        assert any(prefilter.fits(probe, source) for probe in prefilter.probes_for(text))
+    if len(chain) == 1:
+        phrases = prefilter.phrases_in(source)
+        assert any(map(phrases.issuperset, prefilter.keys_of_row(text)))
+    return bool(chain)
 
 
 OVEN = "oven {} cannot exceed {} degrees"
@@ -68,6 +70,26 @@ REAL = [
     ("booking ferry <id>: tide is out: car deck", *WRAP),
     ("tide is out: <cause>", *WRAP),
     ("tide is out: timeout", *WRAP),
+    ("booking ferry F12: dial tcp 10.0.0.1:80: connection refused", *WRAP),
+    ("recipe is unreadable at step 4: what a mess", "recipe is unreadable at step {}: {}"),
+    ("cannot load %% from disk", "cannot load % from disk"),
+    ("cannot load a.csv from disk", "cannot load % from disk"),
+    ("cannot load <file> from disk", "cannot load %name% from disk"),
+    ("cannot load <file> from disk", "cannot load {}ile% from disk"),
+    ("cannot load <file> from disk", "cannot load :file from disk"),
+    ("cannot load %% from disk", "cannot load {} from disk"),
+    ("mill.config.Jam: door is stuck", "door is stuck", "Jam"),
+    ("[E042] door is stuck", "door is stuck", "E042"),
+    ("error[E042]: door is stuck", "door is stuck"),
+    ("✗ door is stuck", "door is stuck"),
+    ('time=2024-05-01T10:00:00Z level=ERROR msg="door is stuck" id=3', "door is stuck"),
+    ('{"level":"error","msg":"door is stuck","id":3}', "door is stuck"),
+    ('2024/05/01 10:00:00 WARN door is stuck id=3 why="a b"', "door is stuck"),
+    ("2024-05-01 10:00:00,120 - kiln.door - ERROR - door is stuck", "door is stuck"),
+    ("ERROR:root:door is stuck", "door is stuck"),
+    ("[warn] kiln::door: door is stuck", "door is stuck"),
+    ('error kiln/door.go:12 door is stuck {"id": 3}', "door is stuck"),
+    ('E0501 10:00:00.123 7 door.go:12] "door is stuck" id=3', "door is stuck"),
 ]
 INVENTED = [
     ("Oven {} cannot exceed", OVEN),
@@ -99,6 +121,13 @@ INVENTED = [
     ("car deck: tide is out", *WRAP),
     ("sync: tide is out", *WRAP),
     ("tide is out: v2", *WRAP),
+    ("is unreadable at step 4: what a mess", "recipe is unreadable at step {}: {}"),
+    ("recipe is unreadable at step 4: what a mess", "recipe is unreadable at step {}: {}; retry"),
+    ("cannot read recipe: what a mess", "cannot read recipe: {}"),
+    ("Jam: door is stuck", "door is stuck"),
+    ('level=error msg="door is bent" id=3', "door is stuck"),
+    ("ERROR door is stuck again id=3", "door is stuck"),
+    ("kiln is 50 full", "kiln is {}% full"),
 ]
 
 
@@ -123,7 +152,7 @@ def test_invented_quotes_do_not(case):
     ],
 )
 def test_a_line_with_no_grammar_counts_verbatim(text, expected):
-    assert passes(text, r'puts "\nferry has no captain"', is_line=True) == expected
+    assert passes(text, r'puts "\nferry has no captain"', use=Use.LINE) == expected
 
 
 WORDS = ["kiln", "door", "glaze", "shelf", "cracked", "heats", "slowly", "beyond", "the", "not"]
@@ -159,7 +188,48 @@ def test_any_quote_is_judged_without_a_fault():
     scraps = [*"\"'`:.()<>{}%$=_ ", ": ", "...", "{}", "Error", "kiln ", "door ", "v2", "炉"]
     for _ in range(1000):
         text = "".join(rng.choices(scraps, k=rng.randint(1, 10)))
-        quote, catalog = Quote(text), Catalog()
-        catalog.add([Message("{}: {}", "a.py", 1), Message("harbour is shut", "a.py", 2)])
-        assert not catalog.grounding(quote), text
-        assert not grounding(quote, lambda: [Message("{} {}: {}", "a.py", 1)]), text
+        assert not passes(text, "{}: {}", "harbour is shut", "{} {}: {}"), text
+
+
+def test_many_ellipses_match_in_bounded_time():
+    message = " ".join(["aa {}"] * 45) + " zz"
+    assert passes("aa ... " * 30 + "zz", message)
+    with pytest.raises(CannotCheck, match="too many ways"):
+        passes("aa ... " * 280 + "zz aa", " ".join(["aa {}"] * 900) + " zz")
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        *("kiln: command not found", "zsh: killed kiln", "sh: 1: kiln: not found", "ENOENT"),
+        "'kiln' is not recognized as an internal or external command",
+        *("No space left on device", "open /var/kiln.db: permission denied"),
+        *("mv: data: Is a directory", "OSError: [Errno 28] No space left on device"),
+        "Error: listen EADDRINUSE: address already in use :::3000",
+        "ENOENT: no such file or directory, open 'a b'",
+        *("403 Forbidden", "HTTP/1.1 502 Bad Gateway", "HTTP 429", "Unauthorized (401)"),
+    ],
+)
+def test_the_systems_errors(quote):
+    assert is_system_error(quote)
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        *(
+            "EKILNJAM",
+            "recipe not found",
+            "403 kiln is locked",
+            "404 Forbidden",
+            "kiln: lid is open",
+        ),
+        *(
+            "kiln motor exploded: permission denied",
+            "glaze permission denied",
+            "kiln command failed",
+        ),
+    ],
+)
+def test_errors_that_only_look_like_the_systems(quote):
+    assert not is_system_error(quote)

@@ -1,8 +1,8 @@
-"""Refuses troubleshooting rows that quote an error which the source does not hold.
+"""Keeps the errors that guides quote in step with the source, by two rules: `rows` and `drift`.
 
-`guides` yields `rows` with `quotes`, and source files yield `messages` (`extractor`, `verbatim`).
-`grounds` reads only the files that `leads` and `probes` point to, into a `catalog`, where
-`matching` decides whether a message grounds a quote. `verdict` drives them all.
+Guides yield quotes (`guides`, `quotes`), source files yield messages (`messages`, `strings`), and
+`matching` decides whether a message is what a quote quotes. `changes` tells from the diff which
+quotes are at risk, and only for those does `search` look through the sources.
 """
 
 from __future__ import annotations
@@ -10,39 +10,69 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.error_anchors.options import Options
-from pawl.checks.error_anchors.paths import SourceFilter, is_guide_or_source, may_hold_rows
+from pawl.checks.error_anchors.paths import is_guide_or_source, is_source, may_be_guide
 from pawl.core.check import Check, Fact, Finding, Fix
 from pawl.core.options import TableOf
 from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 
 
-def find(run: Run[Options], snapshot: Snapshot) -> Iterator[Finding]:
+def check_tree(run: Run[Options], tree: Snapshot) -> Iterator[Finding]:
     if run.options.index:
-        from pawl.checks.error_anchors.committed_index import stale_entries
+        from pawl.checks.error_anchors.index import stale_entries
 
-        yield from stale_entries(run, snapshot)
-    # Added source can only ground more rows, so it takes a guide or older source to break one.
-    changed, is_source = run.changed, SourceFilter(run)
-    if (
-        changed is None
-        or any(may_hold_rows(run, path) for path in changed)
-        or any(base.existing(filter(is_source, changed)) for base in run.bases)
-    ):
-        from pawl.checks.error_anchors.verdict import broken_rows
+        yield from stale_entries(run, tree, run.options.index)
+    if run.changed is None or _may_break_a_row(run):
+        from pawl.checks.error_anchors.rows import broken_rows
 
-        yield from broken_rows(run, snapshot)
+        yield from broken_rows(run, tree)
+
+
+def check_change(run: Run[Options]) -> Iterator[Finding]:
+    if _may_break_a_quote(run):
+        from pawl.checks.error_anchors.drift import drifted_quotes
+
+        yield from drifted_quotes(run)
+
+
+def _may_break_a_row(run: Run[Options]) -> bool:
+    if any(may_be_guide(run, path) for path in run.changed or ()):
+        from pawl.checks.error_anchors.changes import added_rows
+
+        if run.shared(added_rows):
+            return True
+    return _may_break_a_quote(run)
+
+
+def _may_break_a_quote(run: Run[Options]) -> bool:
+    """Added source can only match more quotes, so it takes a change to older source."""
+    sources = [path for path in run.changed or () if is_source(run, path)]
+    if not any(base.existing(sources) for base in run.bases):
+        return False
+    from pawl.checks.error_anchors.changes import affected
+
+    return bool(run.shared(affected).quotes)
+
+
+def needs_base(run: Run[Options]) -> bool:
+    from pawl.checks.error_anchors.drift import guarded_quotes
+
+    return any(guarded_quotes(run))
 
 
 def fix(run: Run[Options], findings: Sequence[Finding]) -> dict[str, Fix]:
-    from pawl.checks.error_anchors.committed_index import regenerated
+    from pawl.checks.error_anchors.findings import quote_fixes
+    from pawl.checks.error_anchors.index import regenerated
 
-    path = run.options.index or ""
-    return {path: regenerated(run)} if any(found.path == path for found in findings) else {}
+    fixes = quote_fixes(findings)
+    index = run.options.index
+    if index and any(finding.path == index for finding in findings):
+        fixes[index] = regenerated(run, index)
+    return fixes
 
 
 def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
-    from pawl.checks.error_anchors.guides import describe_guides
+    from pawl.checks.error_anchors.drift import describe_guides
 
     return describe_guides(run)
 
@@ -51,7 +81,9 @@ CHECK = Check(
     options=TableOf(Options),
     paths=is_guide_or_source,
     paths_option="docs",
-    check_tree=find,
+    check_tree=check_tree,
+    check_change=check_change,
+    needs_base=needs_base,
     fix=fix,
     status=status,
     before_write=False,

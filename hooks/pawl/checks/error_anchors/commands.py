@@ -1,4 +1,4 @@
-"""Tells a command line from an error, where a heading or a symptom may be either."""
+"""Tells a command line from an error, where a code span or a line of a fence may be either."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 
 from pawl.text.markdown import Block
 
+SHELLS = ("bash", "sh", "shell", "zsh", "console", "powershell")
 _PROGRAMS = (
     r"apt(?:-get)?|bash|brew|bunx?|bundle|cargo|cd|cmake|composer|conda|curl|deno|docker"
     r"(?:-compose)?|dotnet|gem|gh|git|go|gradlew?|helm|java|just|kubectl|make|mvnw?|node|np[mx]"
@@ -18,17 +19,19 @@ _COMPLAINT = (
     r"|warn|invalid|unknown|missing|requires?|required|needs|denied|refused|exited|expected"
     r"|un(?:recogni[sz]ed|expected|supported)|already|too|only|timed)(?![\w-])"
 )
-_SHELLS = ("bash", "sh", "shell", "zsh", "console", "powershell")
 
 
 def programs_run(document: Iterable[Block]) -> set[str]:
-    """The programs that a guide's own shell examples start, such as the project's."""
+    """The programs that a document's own examples start, such as the project's."""
     programs = set()
     for block in document:
         if block.kind == "code":
-            is_script = block.info.partition(" ")[0] in _SHELLS and "$ " not in block.text
+            is_script = block.info.partition(" ")[0] in SHELLS and "$ " not in block.text
             prompt = "" if is_script else r"\$ "
-            programs.update(re.findall(rf"(?m)^{prompt}([a-z][\w.-]*) ", block.text))
+            programs.update(re.findall(rf"(?m)^ *{prompt}([a-z][\w.-]*) ", block.text))
+        for piece in block.pieces:
+            if piece.kind == "code" and " -" in piece.text and is_command(piece.text, ()):
+                programs.add(piece.text.split()[0])
     return programs
 
 

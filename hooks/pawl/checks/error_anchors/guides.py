@@ -1,78 +1,120 @@
-"""Finds a snapshot's guides, and reads their rows once for each content."""
+"""The quotes in a snapshot's guides, read once for each content."""
 
 from __future__ import annotations
 
-from collections import namedtuple
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
 
 from pawl.checks.error_anchors.options import Options
-from pawl.checks.error_anchors.paths import GUIDE_WORD, may_hold_rows, names_a_guide
+from pawl.checks.error_anchors.paths import (
+    TITLE_WORDS,
+    has_guide_name,
+    is_guide_title,
+    may_be_guide,
+)
+from pawl.checks.error_anchors.prefilter import Key, Probe
 from pawl.core.run import Run
+from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
-from pawl.text.lines import decode, plain_words
+from pawl.text.lines import decode
 from pawl.text.paths import ending_of
 
-if TYPE_CHECKING:
-    from pawl.checks.error_anchors.rows import RawRow
-    from pawl.core.check import Fact
+ANCHOR_KEY = "error_anchor"
+_HEADING = r"\n[ \t>*-]*+(?:#++|=++|title:)[ \t](.{1,200})"
+_UNDERLINE = r"""\n[ \t>]*+[-=~^"'*+#`_.:]++[ \t]*+(?=\n|\Z)"""
 
-#: `quote` is empty for an empty cell, which is then known by the cells `around` it.
-Row = namedtuple("Row", "path quote around line column end_column")
+
+class Claim(Enum):
+    """How plainly a guide offers a text as a message."""
+
+    ROW = auto()  # It must be in the source.
+    MARKED = auto()  # It is set off as output or as an error, so a part of a message is enough.
+    BARE = auto()  # It is a short heading, item or sentence, which may happen to be an error.
+
+
+class Quote(NamedTuple):
+    #: Empty for an empty cell of an error column.
+    text: str
+    claim: Claim
+    line: int
+    column: int
+    #: 0 when it ends on another line.
+    end_column: int
+    #: For an empty cell, the other cells of its row, by which it is known after a change.
+    neighbours: tuple[str, ...] = ()
+    #: What the prefilter looks for in a diff. Only a row has probes.
+    probes: tuple[Probe, ...] = ()
+    keys: tuple[Key, ...] = ()
 
 
 def read_guides(
     run: Run[Options], snapshot: Snapshot, paths: Iterable[str]
-) -> dict[str, list[Row]]:
-    """The rows of each guide among `paths`."""
-    columns = run.options.columns
-
-    def form(path: str) -> str:
-        if ending_of(path) == "json":
-            return "json"
-        return "whole" if run.user_selected(path) or names_a_guide(path) else "sections"
-
-    def read(path: str, data: bytes) -> list[RawRow] | None:
-        text = decode(data)
-        if form(path) == "json":
-            from pawl.checks.error_anchors.json_rows import json_rows
-
-            return json_rows(path, text)
-        if form(path) == "sections" and GUIDE_WORD not in text.lower():
-            return None
-        from pawl.checks.error_anchors.rows import markdown_rows
-
-        return markdown_rows(text.encode(), form(path) == "whole", set(map(plain_words, columns)))
-
-    candidates = snapshot.existing(path for path in paths if may_hold_rows(run, path))
+) -> dict[str, list[Quote]]:
+    """The quotes of each guide among `paths`."""
+    candidates = snapshot.existing(path for path in paths if may_be_guide(run, path))
     if not candidates:
         return {}
-    found = run.quietly().read_files(
-        snapshot, candidates, read, cache_as=f"rows {columns}", variant=form
+
+    def read(path: str, data: bytes) -> list[Quote] | None:
+        return quotes_in(run, path, decode(data))
+
+    def variant(path: str) -> str:
+        return f"{ending_of(path)} {_is_whole_guide(run, path)}"
+
+    cache_name = f"quotes {run.options.columns} {run.options.strict}"
+    scan = run.scan(snapshot, candidates, read, cache_as=cache_name, variant=variant)
+    for path, reason in scan.failures.items():
+        if _may_matter(run, snapshot, path):
+            run.cannot_check(snapshot, reason)
+    return {path: quotes for path, quotes in scan.results.items() if quotes is not None}
+
+
+def quotes_in(run: Run[Options], path: str, text: str) -> list[Quote] | None:
+    """None when the file is no guide, and has no section that is one."""
+    is_whole = _is_whole_guide(run, path)
+    ending = ending_of(path)
+    if ending == "json" and f'"{ANCHOR_KEY}"' not in text:
+        return None
+    if not is_whole and not _may_have_guide_title(text):
+        return None
+    if "\0" in text or ending in ("html", "htm", "xml"):
+        raise CannotCheck(
+            "error-anchors reads Markdown, MDX, reStructuredText, AsciiDoc, JSON and plain text;"
+            " name the file that this one is made from"
+        )
+    from pawl.checks.error_anchors.quotes import document_quotes, json_rows
+
+    if ending == "json":
+        return json_rows(path, text)
+    return document_quotes(path, text.encode(), is_whole, run.options)
+
+
+def _is_whole_guide(run: Run[Options], path: str) -> bool:
+    return bool(run.user_selected(path)) or has_guide_name(path)
+
+
+def _may_have_guide_title(text: str) -> bool:
+    """The prefilter that spares most documents the parser."""
+    text = f"\n{text}"
+    titles = re.findall(_HEADING, text)
+    for underline in re.finditer(_UNDERLINE, text):
+        line_start = text.rfind("\n", 0, underline.start())
+        titles.append(text[line_start : underline.start()][:200])
+    # Markup can stand between or after the words, so a title is tried without it too.
+    return any(
+        is_guide_title(re.split(r"\]\(|[<{]", title)[0]) or is_guide_title(title)
+        for title in titles
     )
-    for path in candidates:
-        if path not in found and (form(path) != "sections" or _has_the_word(snapshot, path)):
-            run.read_files(snapshot, [path], read)  # Fails again, and this time it is reported.
-    return {
-        path: [Row(path, *row) for row in rows] for path, rows in found.items() if rows is not None
-    }
 
 
-def _has_the_word(snapshot: Snapshot, path: str) -> bool:
-    return path in snapshot.search([GUIDE_WORD[1:], GUIDE_WORD.upper()], [f":(literal){path}"])
-
-
-def describe_guides(run: Run[Options]) -> Iterator[Fact]:
-    from pawl.core.check import Fact
-    from pawl.text.escape import counted
-
-    guides = read_guides(run, run.target, run.target.paths())
-    if quoting := [rows for rows in guides.values() if rows]:
-        quotes = counted(sum(bool(row.quote) for rows in quoting for row in rows), "quote")
-        yield Fact(f"{quotes} in {counted(len(quoting), 'guide')}")
-    if not guides:
-        yield Fact("there is no troubleshooting guide to check", idle=True)
-    for path, rows in guides.items():
-        if not rows and (ending_of(path) != "json" or names_a_guide(path)):
-            advice = "put each error in a code span that is a heading, or in an Error column"
-            yield Fact(f"{path} yields no quotes; {advice}", idle=True)
+def _may_matter(run: Run[Options], snapshot: Snapshot, path: str) -> bool:
+    """Whether a file that cannot be read may be a guide."""
+    if ending_of(path) == "json":
+        words = [ANCHOR_KEY]
+    elif _is_whole_guide(run, path):
+        return True
+    else:
+        words = [f"# {word}" for word in TITLE_WORDS] + [TITLE_WORDS[0]]
+    return path in snapshot.search(words, [f":(literal){path}"], any_case=True)

@@ -1,184 +1,307 @@
-"""Whether messages ground a quote: generous to values and elisions, closed to invented words."""
+"""Whether messages match a quote: generous to values and ellipses, closed to invented words."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pawl.checks.error_anchors.messages import Message
-from pawl.checks.error_anchors.quotes import (
+from pawl.checks.error_anchors import prefilter
+from pawl.checks.error_anchors.messages import Message, Use
+from pawl.checks.error_anchors.runtime import is_system_error, normalised, readings
+from pawl.checks.error_anchors.templates import HOLE, MAX_QUOTE_LENGTH
+from pawl.checks.error_anchors.tokens import (
     ELLIPSIS,
-    SEVERITIES,
+    QUOTATION_MARKS,
     SUFFIX,
-    Quote,
-    is_generic,
+    QuoteTokens,
+    is_content,
     is_placeholder,
     is_word,
-    normalised,
-    tokens_of,
+    message_tokens,
+    with_own_placeholders_as_holes,
 )
-from pawl.checks.error_anchors.templates import HOLE
+from pawl.errors import CannotCheck
+from pawl.text.escape import shortened
 from pawl.text.lines import occurrences
 
+_MAX_STEPS = 200_000
+_SEVERITIES = ("error", "fatal", "panic", "warning")
+# No rule asks for more fixed words than this.
+_ENOUGH_FIXED_WORDS = 4
 
-class _Run(NamedTuple):
+
+class Catalog:
+    """Messages, indexed by word so that a quote is tried against few of them."""
+
+    def __init__(self, messages: Iterable[Message] = ()) -> None:
+        self._seen: set[tuple[str, Use]] = set()
+        self._by_word = defaultdict[str, list[Message]](list)
+        self.add(messages)
+
+    def add(self, messages: Iterable[Message]) -> None:
+        for message in messages:
+            if (message.text, message.use) not in self._seen:
+                self._seen.add((message.text, message.use))
+                for word in set(_index_words(message.text)):
+                    self._by_word[word].append(message)
+
+    def with_word(self, word: str) -> list[Message]:
+        """The messages that hold it, and some that hold only the longest run of its letters."""
+        longest = max(_index_words(word), key=len, default="")
+        return self._by_word.get(longest, [])
+
+    def candidates(self, probes: Iterable[prefilter.Probe]) -> list[Message]:
+        """The messages that fit any of the probes."""
+        found: dict[Message, None] = {}
+        for probe in probes:
+            for word in probe[0]:
+                for message in self.with_word(word):
+                    # A probe may ask for the quotation mark that opens a literal.
+                    if prefilter.holds(probe, '"' + normalised(message.text).lower()):
+                        found[message] = None
+        return list(found)
+
+    def match(self, quote: str, uses: Collection[Use] = tuple(Use)) -> list[Message]:
+        """One message that matches the quote, or a chain of wrapped ones. Empty when none does."""
+        if len(quote) > MAX_QUOTE_LENGTH:
+            return []
+        candidates = self.candidates(prefilter.probes_for(quote))
+        return match(quote, [message for message in candidates if message.use in uses], self)
+
+    def has_name(self, name: str) -> bool:
+        """Whether a class, a constant or a string is this one word."""
+        for message in self.with_word(name):
+            words = re.findall(r"[\w-]+", message.text)
+            is_wrapper = message.text.startswith(f"{name}: ")
+            if (words == [name] and not is_wrapper) or (message.use is Use.LINE and name in words):
+                return True
+        return False
+
+
+def _index_words(text: str) -> list[str]:
+    text = prefilter.spaced(normalised(text).lower())
+    if "\\" in text:  # A line that is not parsed still holds its escapes.
+        text += re.sub(r"\\[nrt]", " ", f" {text}")
+    return [prefilter.stem(word) for word in re.findall(r"[^\W\d_]+|\d+", text)]
+
+
+def match(quote: str, messages: Sequence[Message], catalog: Catalog) -> list[Message]:
+    """`Catalog.match`, among the given messages."""
+    if not messages:
+        return []
+    for text, names in readings(quote):
+        if all(map(catalog.has_name, names)) and (chain := _Matcher(text).chain(messages)):
+            return chain
+    return []
+
+
+class _State(NamedTuple):
     """How far a quote has been laid along a message, and what that took."""
 
     quote_at: int
     message_at: int
     from_start: bool
-    fixed: int = 0
-    #: The fixed words that are not generic, counted up to two.
-    telling: int = 0
-    filled: int = 0
-    #: Where the last plain word that was taken for a value ends, or 0 if none was.
-    guessed_to: int = 0
-    skipped: bool = False
-    skipped_inner_words: bool = False
+    #: The message's own words that were matched, and those of them that are not generic.
+    fixed_words: int = 0
+    telling_words: int = 0
+    has_value: bool = False
+    #: Whether a plain word was taken for a value, and whether that was the last token taken.
+    has_guessed: bool = False
+    just_guessed: bool = False
+    #: Whether an ellipsis skipped words, and whether it did so between two that were matched.
+    has_skipped: bool = False
+    has_gap: bool = False
+    #: Values less fixed words. It comes last, so that of two equal states the better sorts first.
+    value_surplus: int = 0
 
-    def is_evidence(self, reaches_end: bool) -> bool:
-        if self.from_start and reaches_end and not (self.filled or self.skipped):
-            return self.fixed > 0
-        needed = 4 if self.skipped_inner_words else 2 if self.from_start else 3
-        telling = 2 if self.guessed_to else 1
-        return self.fixed >= needed and self.fixed > self.filled and self.telling >= telling
+    def is_enough(self, reaches_end: bool) -> bool:
+        """Whether what was matched identifies the message."""
+        if self.from_start and reaches_end and not (self.has_value or self.has_skipped):
+            return self.fixed_words > 0
+        needed = 2 if self.from_start else 3
+        if self.has_gap:
+            needed = _ENOUGH_FIXED_WORDS
+        telling_needed = 2 if self.has_guessed else 1
+        is_mostly_fixed = self.value_surplus < 0
+        return (
+            is_mostly_fixed and self.fixed_words >= needed and self.telling_words >= telling_needed
+        )
 
 
-def grounding(quote: Quote, candidates: Callable[[], Iterable[Message]]) -> list[Message]:
-    """One message that grounds the quote, or a chain of wrapped ones. Empty when none does."""
-    end = len(quote.tokens)
-    pending = [(start, list[Message]()) for start in quote.starts]
-    seen = set(quote.starts)
-    while pending:
-        start, chain = pending.pop()
-        if chain and not any(map(is_word, quote.tokens[start:])):
-            return chain
-        for message in candidates():
-            if message.is_line:
-                if not chain and _stands_on(quote.written(start, end), normalised(message.text)):
-                    return [message]
+class _Matcher:
+    """Lays one reading of a quote along messages."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._quote = QuoteTokens(text)
+        self._steps = 0
+
+    def chain(self, messages: Sequence[Message]) -> list[Message]:
+        end = len(self._quote.tokens)
+        pending: list[tuple[int, list[Message]]] = [(0, [])]
+        tried = {0}
+        while pending:
+            start, chain = pending.pop()
+            if chain and start > self._quote.last_word:
+                return chain
+            for message in messages:
+                for stop in self._stops(start, message):
+                    if stop == end:
+                        return [*chain, message]
+                    if stop + 1 not in tried:
+                        tried.add(stop + 1)
+                        pending.append((stop + 1, [*chain, message]))
+            if chain and is_system_error(self._quote.text_from(start)):
+                return chain
+        return []
+
+    def _stops(self, start: int, message: Message) -> Iterator[int]:
+        """How far from `start` the message accounts for the quote: to its end, or to a colon."""
+        if message.use is Use.LINE:
+            if start == 0 and _stands_on(self._text, normalised(message.text)):
+                yield len(self._quote.tokens)
+            return
+        for text in dict.fromkeys([message.text, with_own_placeholders_as_holes(message.text)]):
+            yield from self._stops_in(start, message_tokens(text))
+
+    def _stops_in(self, start: int, message: list[str]) -> Iterator[int]:
+        content = [index for index, token in enumerate(message) if is_content(token)] or [0]
+        # Every step moves on in the quote or the message, so states leave the heap in order.
+        pending = self._first_states(start, message, content[0])
+        seen = set()
+        while pending:
+            state = heapq.heappop(pending)
+            if state[:-1] in seen:
                 continue
-            for stop in _stops(quote, start, tokens_of(message.text), wrapped=bool(chain)):
-                if stop == end:
-                    return [*chain, message]
-                if stop + 1 not in seen:
-                    seen.add(stop + 1)
-                    pending.append((stop + 1, [*chain, message]))
-    return []
+            seen.add(state[:-1])
+            self._count_step()
+            if state.quote_at == len(self._quote.tokens):
+                if state.is_enough(reaches_end=state.message_at > content[-1]):
+                    yield state.quote_at
+                continue
+            if state.quote_at in self._quote.wrapping_colons:
+                yield from self._stops_at_colon(start, state, message, content[-1])
+            for following in self._next_states(state, message):
+                heapq.heappush(pending, following)
+
+    def _count_step(self) -> None:
+        self._steps += 1
+        if self._steps > _MAX_STEPS:
+            raise CannotCheck(
+                f'the quote "{shortened(self._text, 60)}" fits the source in too many ways to'
+                " try; shorten it, or write out some of its ellipses"
+            )
+
+    def _first_states(self, start: int, message: list[str], first_word: int) -> list[_State]:
+        beginnings = set(range(first_word + 1))
+        if message[1:2] == [":"] and message[0].lower() in _SEVERITIES:
+            beginnings.add(2)
+        states = []
+        first_token = self._quote.tokens[start]
+        for index, token in enumerate(message):
+            # A wrapped error starts at its beginning. A whole quote may start anywhere.
+            may_start_here = first_token.startswith(token) or token in (HOLE, SUFFIX)
+            if index in beginnings or (start == 0 and may_start_here):
+                states.append(_State(start, index, from_start=index in beginnings))
+        return states
+
+    def _stops_at_colon(
+        self, start: int, state: _State, message: list[str], last_word: int
+    ) -> Iterator[int]:
+        at_cause = message[state.message_at : state.message_at + 2] == [":", HOLE]
+        is_whole = state.from_start and not state.has_skipped and state.message_at + 1 == last_word
+        if at_cause and is_whole and state.fixed_words >= _ENOUGH_FIXED_WORDS:
+            yield len(self._quote.tokens)  # The message is beyond doubt, so its cause may be any.
+        if at_cause or state.message_at > last_word:
+            words = sum(map(is_content, self._quote.tokens[start : state.quote_at]))
+            if words >= 2 and state.is_enough(reaches_end=True):
+                yield state.quote_at
+
+    def _next_states(self, state: _State, message: list[str]) -> Iterator[_State]:
+        """Every way to take the next token of the quote, of the message, or of both."""
+        token = self._quote.tokens[state.quote_at]
+        expected, following = [*message[state.message_at : state.message_at + 2], "", ""][:2]
+        if token == ELLIPSIS:
+            yield from self._after_ellipsis(state, expected)
+        if expected in (HOLE, SUFFIX):
+            yield from self._after_value(state)
+        elif token == expected:
+            yield self._after_fixed(state, 1)
+        # A hole may touch a word: a plural's ending, or part of a name such as `{}_TOKEN`.
+        if following == SUFFIX and token in (expected, f"{expected}s"):
+            yield self._after_fixed(state, 2)
+        starts_name = following == HOLE and expected.endswith("_") and token.startswith(expected)
+        ends_name = expected == HOLE and following.startswith("_") and token.endswith(following)
+        if starts_name or ends_name:
+            yield self._after_fixed(_with_value(state), 2)
+
+    def _after_fixed(self, state: _State, message_tokens_taken: int) -> _State:
+        here = state.quote_at
+        token = self._quote.tokens[here]
+        # `E404` is two tokens, so that a hole can stand for the number, but it is one word.
+        after_word = self._quote.touches[here] and is_word(self._quote.tokens[here - 1])
+        continues_word = after_word and token.isascii() and state.fixed_words > 0
+        is_new_word = is_word(token) and not continues_word
+        is_telling = is_new_word and token.lower() not in prefilter.GENERIC
+        return state._replace(
+            quote_at=here + 1,
+            message_at=state.message_at + message_tokens_taken,
+            fixed_words=min(_ENOUGH_FIXED_WORDS, state.fixed_words + is_new_word),
+            telling_words=min(2, state.telling_words + is_telling),
+            just_guessed=False,
+            value_surplus=state.value_surplus - is_new_word,
+        )
+
+    def _after_ellipsis(self, state: _State, expected: str) -> Iterator[_State]:
+        yield state._replace(quote_at=state.quote_at + 1, just_guessed=False)
+        if not expected:
+            return
+        state = state._replace(message_at=state.message_at + 1)
+        if not is_word(expected):
+            yield state
+        elif state.quote_at > self._quote.last_word:
+            yield state._replace(has_skipped=True)
+        elif state.fixed_words:
+            yield state._replace(has_skipped=True, has_gap=True)
+        else:
+            yield state._replace(has_skipped=True, from_start=False)
+
+    def _after_value(self, state: _State) -> Iterator[_State]:
+        here = state.quote_at
+        may_guess = not state.just_guessed and self._quote.may_be_plain_value(here)
+        state = state._replace(message_at=state.message_at + 1, just_guessed=False)
+        value_ends = self._quote.value_ends(here)
+        for end in {here + 1, *value_ends}:
+            if end - here <= 3 and _is_stand_in(self._quote.tokens[here:end]):
+                yield state._replace(quote_at=end)
+        state = _with_value(state)
+        for end in value_ends:
+            self._count_step()
+            yield state._replace(quote_at=end)
+        if may_guess:
+            yield state._replace(quote_at=here + 1, has_guessed=True, just_guessed=True)
+
+
+def _with_value(state: _State) -> _State:
+    return state._replace(has_value=True, value_surplus=state.value_surplus + 1)
+
+
+def _is_stand_in(tokens: list[str]) -> bool:
+    """Whether they are a placeholder or an ellipsis, perhaps in quotation marks."""
+    inner = [token for token in tokens if token not in QUOTATION_MARKS]
+    return len(inner) == 1 and (is_placeholder(inner[0]) or inner[0] == ELLIPSIS)
 
 
 def _stands_on(text: str, line: str) -> bool:
     """Whether the text is on the line, and not as part of a longer word."""
-    for at in occurrences(text, line):
-        before, after = line[:at][-2:], line[at + len(text) :][:1]
+    for start in occurrences(text, line):
+        before = line[max(0, start - 2) : start]
+        after = line[start + len(text) : start + len(text) + 1]
         joins_left = is_word(text) and before and is_word(before[-1]) and before[:-1] != "\\"
-        if not (joins_left or (after and is_word(after) and is_word(text[-1]))):
+        joins_right = is_word(text[-1]) and after and is_word(after)
+        if not (joins_left or joins_right):
             return True
     return False
-
-
-def _stops(quote: Quote, start: int, message: list[str], wrapped: bool) -> Iterator[int]:
-    """The places up to which the message accounts for the quote: its end, or a wrapping colon."""
-    first_word = next((i for i, token in enumerate(message) if _is_content(token)), 0)
-    last_word = max((i for i, token in enumerate(message) if _is_content(token)), default=0)
-    beginnings = {*range(first_word + 1)}
-    if message[1:2] == [":"] and message[0].lower() in SEVERITIES:
-        beginnings.add(2)
-    openings = beginnings if wrapped else range(len(message))
-    # A fixed token can be a beginning only for a quote that begins like it.
-    first = quote.tokens[start]
-    pending = [
-        _Run(start, at, at in beginnings)
-        for at in openings
-        if at in beginnings or first.startswith(message[at]) or message[at] in (HOLE, SUFFIX)
-    ]
-    seen = set()
-    while pending:
-        run = pending.pop()
-        if run.quote_at == len(quote.tokens):
-            if run.is_evidence(run.message_at > last_word):
-                yield run.quote_at
-            continue
-        if run.quote_at in quote.joints and _wraps(run, message, last_word):
-            words = sum(map(_is_content, quote.tokens[start : run.quote_at]))
-            if words >= 2 and run.is_evidence(reaches_end=True):
-                yield run.quote_at
-        for following in _steps(quote, message, run):
-            if following not in seen:
-                seen.add(following)
-                pending.append(following)
-
-
-def _is_content(token: str) -> bool:
-    return is_word(token) or is_placeholder(token)
-
-
-def _wraps(run: _Run, message: list[str], last_word: int) -> bool:
-    at = run.message_at
-    return at > last_word or message[at : at + 2] == [":", HOLE]
-
-
-def _steps(quote: Quote, message: list[str], run: _Run) -> Iterator[_Run]:
-    """Every way to take the next token of the quote, the message, or both."""
-    here, at = run.quote_at, run.message_at
-    token, expected = quote.tokens[here], message[at] if at < len(message) else ""
-    if token == ELLIPSIS:
-        yield from _elided(quote, expected, run)
-    if not expected:
-        return
-    if expected in (HOLE, SUFFIX):
-        yield from _filled(quote, run)
-    elif token == expected:
-        yield _with_fixed(quote, run, 1)
-    # A hole may touch a word: a plural's ending, or part of a name such as `{}_TOKEN`.
-    following = message[at + 1] if at + 1 < len(message) else ""
-    if following == SUFFIX and token in (expected, f"{expected}s"):
-        yield _with_fixed(quote, run, 2)
-    if (following == HOLE and expected[-1] == "_" and token.startswith(expected)) or (
-        expected == HOLE and following[:1] == "_" and token.endswith(following)
-    ):
-        yield _with_fixed(quote, run._replace(filled=run.filled + 1), 2)
-
-
-def _with_fixed(quote: Quote, run: _Run, taken: int) -> _Run:
-    here = run.quote_at
-    token = quote.tokens[here]
-    # `E404` is two tokens, so that a hole can stand for the number, but it is one word.
-    continues = quote.touches[here] and token.isascii() and is_word(quote.tokens[here - 1])
-    counts = is_word(token) and not (continues and run.fixed)
-    return run._replace(
-        quote_at=here + 1,
-        message_at=run.message_at + taken,
-        fixed=run.fixed + counts,
-        telling=min(2, run.telling + (counts and not is_generic(token))),
-    )
-
-
-def _elided(quote: Quote, expected: str, run: _Run) -> Iterator[_Run]:
-    yield run._replace(quote_at=run.quote_at + 1)
-    if expected == HOLE:
-        yield run._replace(message_at=run.message_at + 1)
-    elif expected:
-        loses_word = is_word(expected)
-        goes_on = any(map(is_word, quote.tokens[run.quote_at :]))
-        yield run._replace(
-            message_at=run.message_at + 1,
-            from_start=run.from_start and not (loses_word and goes_on and not run.fixed),
-            skipped=run.skipped or loses_word,
-            skipped_inner_words=run.skipped_inner_words
-            or (loses_word and goes_on and run.fixed > 0),
-        )
-
-
-def _filled(quote: Quote, run: _Run) -> Iterator[_Run]:
-    here = run.quote_at
-    run = run._replace(message_at=run.message_at + 1)
-    for end in {here + 1, *quote.value_ends(here)}:
-        content = [token for token in quote.tokens[here:end] if token not in ('"', "'", "`")]
-        if len(content) == 1 and (is_placeholder(content[0]) or content[0] == ELLIPSIS):
-            yield run._replace(quote_at=end)
-    for end in quote.value_ends(here):
-        yield run._replace(quote_at=end, filled=run.filled + 1)
-    follows_guess = run.guessed_to == here > 0
-    if here in quote.plain and quote.may_be_a_value(here) and not follows_guess:
-        yield run._replace(quote_at=here + 1, filled=run.filled + 1, guessed_to=here + 1)

@@ -1,100 +1,176 @@
-"""The messages of a snapshot's source files, read once for each content."""
+"""The messages in a snapshot's source files, read once for each content.
+
+A language with a grammar is parsed (`strings`, `error_sites`). Any other is read here, by line.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from pawl.checks.error_anchors.options import Options
-from pawl.checks.error_anchors.paths import COMMENT_STYLE, PARSED, SourceFilter
-from pawl.core.run import Run
+from pawl.checks.error_anchors.templates import HOLE, template, without_escapes
+from pawl.core.run import Run, Scan
 from pawl.git.snapshot import Snapshot
+from pawl.text.languages import LANGUAGES, Language, language_of
 from pawl.text.lines import decode
 from pawl.text.paths import ending_of, name_of
-from pawl.text.syntax import grammar_for
 
-_INTERPRETERS = {"python": "python", "node": "javascript", "php": "php"}
 _SCRIPT_NAMES = ("makefile", "dockerfile", "justfile", "rakefile")
+
+
+class Use(Enum):
+    """What the code does with a text."""
+
+    ERROR = auto()  # It is raised, or given to a call that makes or logs an error.
+    STDERR = auto()  # It is printed to standard error, or printed with "Error:" before it.
+    QUIET = auto()  # It is logged at the debug, info or trace level.
+    COMPARED = auto()  # Other text is tested against it, so another program may be its author.
+    OTHER = auto()
+    NAME = auto()  # It names a class or an enum constant, which a runtime may print.
+    LINE = auto()  # It is a whole line of a language that is not parsed.
 
 
 class Message(NamedTuple):
     #: With each hole written `{}`.
     text: str
-    path: str
     line: int
-    #: It is a whole line of a language with no grammar, so only its very words count.
-    is_line: bool = False
-
-    @property
-    def wording(self) -> tuple[str, bool]:
-        """All that decides which quotes it grounds."""
-        return self.text, self.is_line
-
-
-@cache
-def _language(path: str) -> str:
-    """A grammar's name or a style of comment. Empty leaves it to the file's first line."""
-    language, end = grammar_for(path), ending_of(path)
-    if language and language in PARSED:
-        return language
-    is_script = name_of(path).lower() in _SCRIPT_NAMES
-    return COMMENT_STYLE.get(end, "#") if end or is_script else ""
-
-
-def language_for(path: str, data: bytes) -> str:
-    """As `_language`, and empty only for a file that is not code."""
-    if language := _language(path):
-        return language
-    script = re.match(rb"#!(?:.*?(python|node|php))?", data)
-    return "" if not script else _INTERPRETERS[script[1].decode()] if script[1] else "#"
-
-
-def _read(path: str, data: bytes, errors_only: bool) -> list[tuple[str, int, bool]]:
-    if not (language := language_for(path, data)):
-        return []
-    text = decode(data)
-    if language in PARSED:
-        from pawl.checks.error_anchors.extractor import all_messages, error_messages
-
-        extract = error_messages if errors_only else all_messages
-        return [(*found, False) for found in extract(language, text.encode())]
-    if errors_only or "\0" in text:
-        return []
-    from pawl.checks.error_anchors.verbatim import code_lines, quoted_messages
-
-    lines = code_lines(text, language)
-    quoted = [
-        (quoted_text, number, False)
-        for line, number in lines
-        for quoted_text in quoted_messages(line)
-    ]
-    return quoted + [(*line, True) for line in lines]
+    use: Use
+    path: str = ""
 
 
 def read_messages(
     run: Run[Options], snapshot: Snapshot, paths: Sequence[str], *, errors_only: bool = False
-) -> dict[str, list[Message]]:
-    """The messages of each file that can be read: all its strings, or those at error sites."""
-    read = partial(_read, errors_only=errors_only)
-    name = "error sites" if errors_only else "strings"
-    known = [path for path in paths if _language(path)]
-    found = run.read_files(snapshot, known, read, cache_as=name, variant=_language)
+) -> Scan[list[Message]]:
+    """Each file's messages in order: all its strings, or those at error sites."""
+
+    def read(path: str, data: bytes) -> list[Message]:
+        language = source_language(path, data)
+        return messages_in(language, decode(data), errors_only) if language else []
+
+    def language_name(path: str) -> str:
+        language = source_language(path)
+        return language.name if language else ""
+
+    cache_name = "error sites" if errors_only else "strings"
+    scan = run.scan(snapshot, paths, read, cache_as=cache_name, variant=language_name)
+    # The cache is keyed by content, so what it holds has no path.
+    results = {}
+    for path, messages in scan.results.items():
+        results[path] = [Message(text, line, use, path) for text, line, use, _ in messages]
     # A file with no ending that is too large to read is a program's binary, not a script.
-    unknown = [path for path in paths if not _language(path)]
-    found |= run.quietly().read_files(snapshot, unknown, read, cache_as=name)
-    return {
-        path: [Message(text, path, line, is_line) for text, line, is_line in entries]
-        for path, entries in found.items()
-    }
+    failures = {path: reason for path, reason in scan.failures.items() if language_name(path)}
+    return Scan(results, failures)
 
 
-def index_of(
-    run: Run[Options], snapshot: Snapshot, paths: Sequence[str], *, errors_only: bool = True
-) -> list[Message]:
-    """What `pawl anchors index` lists for those of `paths` that are sources, in its order."""
-    sources = filter(SourceFilter(run), paths)
-    wanted = [p for p in sources if not errors_only or _language(p) in (*PARSED, "")]
-    found = read_messages(run, snapshot, wanted, errors_only=errors_only)
-    return sorted({one for messages in found.values() for one in messages if not one.is_line})
+def source_language(path: str, data: bytes = b"") -> Language | None:
+    """How to read a source. None for a file with no ending that is no script, such as LICENSE."""
+    language = language_of(path, data)
+    if language and language.is_code:
+        return language
+    if ending_of(path) or data.startswith(b"#!") or name_of(path).lower() in _SCRIPT_NAMES:
+        return LANGUAGES["script"]
+    return None
+
+
+def messages_in(language: Language, text: str, errors_only: bool = False) -> list[Message]:
+    if language.grammar and not language.read_by_line:
+        from pawl.checks.error_anchors import error_sites, strings
+
+        parse = error_sites.error_messages if errors_only else strings.all_messages
+        messages = parse(language, text.encode())
+    elif "\0" in text:
+        return []
+    else:
+        messages = list(_messages_by_line(text, language.comment))
+        if errors_only:
+            messages = [one for one in messages if one.use is Use.ERROR]
+    distinct = dict.fromkeys(messages)
+    return sorted(distinct, key=lambda message: (message.line, message.text))
+
+
+# Languages that are not parsed
+
+_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|(?<![\w\\])'(?:[^'\\\n]|\\.)*+\'"""
+_UP_TO = r"(?s:.*?)(?:{}|\Z)"
+_C_BLOCK = r"/\*" + _UP_TO.format(r"\*/")
+# For the mark that starts a language's comments, every comment that its relatives have.
+_COMMENTS = {
+    "#": rf"(?<!\S)#.*|^=(?:begin|pod|head\d){_UP_TO.format('^=(?:end|cut)')}"
+    rf"|^[ \t]*<#{_UP_TO.format('#>')}",
+    "//": rf"(?<!:)//.*|{_C_BLOCK}|<!--{_UP_TO.format('-->')}",
+    "--": rf"--\[\[{_UP_TO.format(']]')}|(?<!\S)--.*|{_C_BLOCK}|\{{-\s{_UP_TO.format('-}')}",
+    "(*": r"//.*|\(\*" + _UP_TO.format(r"\*\)"),
+    "'": r"^[ \t]*'.*",
+    "rem": r"^[ \t@]*(?:(?i:rem)\b|::).*",
+}
+_VARIABLE = r"[$#]\{[^{}]*\}|[$\\]\([^()]*\)|\$(?:[A-Za-z_]\w*|[\d@*?])"
+_REPORTS_ERROR = (
+    r"(?i)>& ?2|stderr|\bcerr\b|\b(?:raise|throw|die|abort|fail|fatal|panic|croak)\b"
+    r"|(?<![$\w])(?:\w{0,40}(?:error|exception)|(?:\w{1,40}_)?err)\b(?! ?=)"
+)
+_TESTS_TEXT = r"\bgrep\b|=~|[=!]=|(?i:contains|include|match|starts_?with)"
+_ERROR_PREFIX = r"(?i)(?:\W|\{\})*(?:error|fatal)\b"
+_HERE_DOCUMENT = r"""<<[-~]? ?["']?([A-Za-z_]\w*)"""
+_UNQUOTED_ECHO = r"\becho ((?:[^\s\"'<>|;&]+ ){2,}+)1?>& ?2"
+
+
+def code_lines(text: str, comment: str) -> Iterator[tuple[str, int]]:
+    """Each line that has a word, less its comments, with its number."""
+
+    def blank_if_comment(token: re.Match[str]) -> str:
+        return "\n" * token[0].count("\n") if token["comment"] else token[0]
+
+    comments = _COMMENTS.get(comment) or f"{re.escape(comment)}.*"
+    code = re.sub(f"(?m)(?P<comment>{comments})|{_QUOTED}", blank_if_comment, text)
+    for number, line in enumerate(code.split("\n"), 1):
+        if re.search(r"\w", line):
+            yield " ".join(line.split()), number
+
+
+def _messages_by_line(text: str, comment: str) -> Iterator[Message]:
+    """Every line, and the quoted text on it that has several words."""
+    open_call = ""  # The line before, when it left a bracket open.
+    terminator = None  # That of the here-document which is going to standard error.
+    for line, number in code_lines(text, comment):
+        yield Message(line, number, Use.LINE)
+        if line == terminator:
+            terminator = None
+        elif terminator:
+            yield Message(_with_holes(line), number, Use.ERROR)
+        else:
+            code = open_call + re.sub(_QUOTED, '""', line)
+            yield from _strings_on_line(line, number, code)
+            open_call = code[-200:] if line.endswith(("(", "\\")) else ""
+            if ">&2" in code and (document := re.search(_HERE_DOCUMENT, line)):
+                terminator = document[1]
+
+
+def _strings_on_line(line: str, number: int, code: str) -> Iterator[Message]:
+    """`code` is the line less its strings."""
+    strings = [quoted[1:-1] for quoted in re.findall(_QUOTED, line) if " " in quoted]
+    if "echo " in line:
+        strings += re.findall(_UNQUOTED_ECHO, line)
+    if not strings:
+        return
+    use = Use.OTHER
+    if re.search(_REPORTS_ERROR, code):
+        use = Use.ERROR
+    elif re.search(_TESTS_TEXT, code.rpartition('""')[0][-40:]):
+        use = Use.COMPARED
+    for string in strings:
+        text = _with_holes(string)
+        if use is Use.OTHER and starts_with_error(text):
+            yield Message(text, number, Use.ERROR)
+        elif re.search(r"[^\W_]", text):
+            yield Message(text, number, use)
+
+
+def _with_holes(string: str) -> str:
+    return template(without_escapes(re.sub(_VARIABLE, HOLE, string)))
+
+
+def starts_with_error(text: str) -> bool:
+    return re.match(_ERROR_PREFIX, text[:40]) is not None

@@ -1,4 +1,4 @@
-"""Which files hold rows, and which hold the messages that ground them."""
+"""Which files are guides, and which are the sources whose messages a guide may quote."""
 
 from __future__ import annotations
 
@@ -6,113 +6,140 @@ import re
 
 from pawl.checks.error_anchors.options import Options
 from pawl.core.run import Run
+from pawl.text import roles
 from pawl.text.globs import Globs
-from pawl.text.lines import MARKDOWN_ENDINGS
+from pawl.text.languages import LANGUAGES, language_of
+from pawl.text.lines import plain_words
 from pawl.text.paths import ending_of, name_of
-from pawl.text.syntax import grammar_for
 
-GUIDE_WORD = "troubleshoot"
-GUIDE_ENDINGS = (*MARKDOWN_ENDINGS, ".json")
-#: The grammars whose strings are read. Any other language is read line by line.
-PARSED = ("go", "java", "javascript", "php", "python", "rust", "tsx", "typescript")
-# The endings of those other languages, by how their comments start.
-_COMMENT_STYLES = {
-    "#": "awk bash cmake coffee cr ex exs fish gd jl ksh mk nim nix pl pm ps1 psm1 pyx r rake rb"
-    " sh tcl tf zsh",
-    "//": "astro c cc cpp cs cu cxx d dart fs fsx gleam gradle groovy h hh hpp hx hxx ino kt kts m"
-    " mm scala sol svelte swift v vue zig",
-    "--": "adb elm hs lua sql",
-    ";": "asm clj cljc cljs el lisp rkt scm",
-    "%": "erl hrl",
-    "(*": "ml pas",
-    "!": "f90 f95",
-    "'": "vb vbs",
-    "rem": "bat cmd",
-}
-COMMENT_STYLE = {end: style for style, ends in _COMMENT_STYLES.items() for end in ends.split()}
-_FOREIGN_FOLDERS = {"vendor", "node_modules", "third_party", "testdata", "fixtures"}
-_UNCHECKED_FOLDERS = {*_FOREIGN_FOLDERS, "versioned_docs"}
-_UNSHIPPED_FOLDERS = {
-    *_FOREIGN_FOLDERS,
-    *("test", "tests", "__tests__", "__mocks__", "e2e", "dist", "examples", "docs", "docs_src"),
-}
-_TEST_ENDINGS = (
-    *("_test.go", "_test.py", "_test.rb", "_spec.rb", "/conftest.py", "/tests.rs"),
-    *("Test.java", "Tests.java", "Test.php"),
+_MARKUPS = ("markdown", "mdx", "restructuredtext", "asciidoc")
+MARKUP_ENDINGS = tuple(f".{end}" for name in _MARKUPS for end in LANGUAGES[name].endings.split())
+GUIDE_ENDINGS = (*MARKUP_ENDINGS, ".json")
+
+TROUBLESHOOTING = "troubleshoot"
+#: Every title of a guide holds one of these.
+TITLE_WORDS = (TROUBLESHOOTING, "faq", "frequently", "known", "common", "error")
+_GUIDE_TITLE = (
+    r"troubleshoot|\bfaqs?\b|\bfrequently asked\b"
+    r"|\b(?:known|common)(?: \w+)? ?(?:issues|problems|errors)\b"
+    r"|\berror ?(?:messages|codes|reference|catalog|catalogue|index|list|glossary)\b"
+    r"|^(?:\d+ )*(?:(?!handl|\w+ing )\w+ ){0,2}errors(?: reference| and \w+)?$"
+)
+# `docs/error/E042.md` is a page of a catalogue, though a heading "Error" is seldom one.
+_ERROR_FOLDER = "error"
+_NOT_SHIPPED = (
+    roles.VENDORED,
+    roles.FIXTURE,
+    roles.TEST,
+    roles.SAMPLE,
+    roles.DOCS,
+    roles.GENERATED,
 )
 
 
-def names_a_guide(path: str) -> bool:
-    """Whether the path alone makes the whole file a guide."""
-    lowered = path.lower()
-    return GUIDE_WORD in lowered and lowered.endswith(GUIDE_ENDINGS) and _is_current(lowered)
+# Guides
 
 
-def _is_current(path: str) -> bool:
-    return _UNCHECKED_FOLDERS.isdisjoint(path.split("/"))
-
-
-def may_hold_rows(run: Run[Options], path: str) -> bool:
-    """Whether the file is a guide, or Markdown that may have a troubleshooting section."""
-    lowered = path.lower()
-    if not lowered.endswith(GUIDE_ENDINGS) or path == run.options.index:
+def is_guide_title(title: str) -> bool:
+    """Whether a heading, or the name of a file or folder, announces a guide."""
+    lowered = title.lower()
+    if not any(word in lowered for word in TITLE_WORDS):
         return False
-    chosen = run.user_selected(path)
-    if chosen is None:
-        chosen = _is_current(lowered) and (GUIDE_WORD in lowered or ending_of(path) != "json")
-    return chosen and not run.is_suppressed(path)
+    return re.search(_GUIDE_TITLE, plain_words(lowered)) is not None
 
 
-def _is_shipped(path: str) -> bool:
-    *folders, name = path.lower().split("/")
-    return _UNSHIPPED_FOLDERS.isdisjoint(folders) and not (
-        f"/{path}".endswith(_TEST_ENDINGS)
-        or ".test." in name
-        or ".spec." in name
-        or (name.startswith("test_") and name.endswith(".py"))
-    )
+def has_guide_name(path: str) -> bool:
+    """Whether the path alone makes the whole file a guide."""
+    if not path.lower().endswith(GUIDE_ENDINGS):
+        return False
+    *folders, stem = path.lower().rpartition(".")[0].split("/")
+    return _ERROR_FOLDER in folders or any(map(is_guide_title, [*folders, stem]))
+
+
+def may_be_guide(run: Run[Options], path: str) -> bool:
+    """Whether the file is a guide, or a document that may have a guide among its sections."""
+    selected = run.user_selected(path)
+    if selected is None:
+        selected = _is_current_document(path) and not run.settings.task_globs(path)
+    elif selected and not path.lower().endswith((*GUIDE_ENDINGS, ".txt")):
+        selected = _is_named_as_guide(run, path)
+    return selected and path != run.options.index and not run.is_suppressed(path)
+
+
+def _is_current_document(path: str) -> bool:
+    if not path.lower().endswith(MARKUP_ENDINGS) and not has_guide_name(path):
+        return False
+    return not roles.has_role(path, roles.VENDORED, roles.FIXTURE, roles.ARCHIVED)
+
+
+def _is_named_as_guide(run: Run[Options], path: str) -> bool:
+    """For a file in no known markup. `docs/**` matches images too, without meaning them."""
+    globs = run.options.docs.globs if run.options.docs else ()
+    if any(_spells_out_ending(glob, path) and Globs([glob])(path) for glob in globs):
+        return True
+    is_script = not ending_of(path) and not is_guide_title(name_of(path))
+    return run.scope.selection.names(path) and not (is_script or _is_code(path))
+
+
+def _spells_out_ending(glob: str, path: str) -> bool:
+    return (ending_of(path) or name_of(path).lower()) in name_of(glob).lower()
+
+
+# Sources
+
+
+def is_source(run: Run[Options], path: str) -> bool:
+    """Whether the file's messages count. A hook runner's `files:` has no say in that."""
+    if run.options.sources is None:
+        counts = _may_be_code(path) and _is_shipped(path)
+    else:
+        globs = run.shared(_source_globs)
+        counts = any(_asks_for(run, glob.globs[0], path) for glob in globs if glob(path))
+    return counts and not run.is_excluded(path)
+
+
+def _source_globs(run: Run[Options]) -> list[Globs]:
+    assert run.options.sources
+    return [Globs([glob]) for glob in run.options.sources.globs]
+
+
+def _asks_for(run: Run[Options], glob: str, path: str) -> bool:
+    """A folder or an ending that a glob spells out is wanted, whatever the defaults say."""
+    literal_start = re.split(r"[*?[{]", glob.removeprefix("./").strip("/") + "/")[0]
+    below_it = path.split("/")[literal_start.count("/") :]
+    if not _is_shipped("/".join(below_it)):
+        return False
+    if _may_be_code(path):
+        return True
+    is_document = path.lower().endswith(MARKUP_ENDINGS) or TROUBLESHOOTING in path.lower()
+    if is_document or path == run.options.index or (run.own_paths and run.own_paths(path)):
+        return False
+    return _spells_out_ending(glob, path)
 
 
 def _is_code(path: str) -> bool:
+    language = language_of(path)
+    return language is not None and language.is_code
+
+
+def _may_be_code(path: str) -> bool:
     """A file with no ending may be a script, which its first line will tell."""
-    end = ending_of(path)
-    return not end or end in COMMENT_STYLE or grammar_for(path) in PARSED
+    return _is_code(path) or not ending_of(path)
+
+
+def _is_shipped(path: str) -> bool:
+    return not roles.has_role(path, *_NOT_SHIPPED)
 
 
 def is_guide_or_source(path: str) -> bool:
-    """Under the default settings, and as far as the name tells."""
-    if ending_of(path) and _is_code(path):
-        return _is_shipped(path)
-    lowered = path.lower()
-    return names_a_guide(path) or (lowered.endswith(MARKDOWN_ENDINGS) and _is_current(lowered))
+    """The check's default paths, as far as a name tells."""
+    return _is_shipped(path) if _is_code(path) else _is_current_document(path)
 
 
-class SourceFilter:
-    """Call it with a path to learn whether the file's messages count.
-
-    What a hook runner filters is where findings are reported, so it has no say here.
-    """
-
-    def __init__(self, run: Run[Options]) -> None:
-        self._run = run
-        written: Globs | None = run.options.sources
-        self._globs = None if written is None else [(one, Globs([one])) for one in written.globs]
-
-    def __call__(self, path: str) -> bool:
-        if self._globs is None:
-            counts = _is_code(path) and _is_shipped(path)
-        else:
-            counts = any(self._asks_for(glob, path) for glob, fits in self._globs if fits(path))
-        return counts and not self._run.is_excluded(path)
-
-    def _asks_for(self, glob: str, path: str) -> bool:
-        """A folder or an ending that a glob spells out is wanted, whatever the defaults say."""
-        spelled = re.split(r"[*?[{]", f"{glob.removeprefix('./').strip('/')}/")[0].count("/")
-        if not _is_shipped("/".join(path.split("/")[spelled:])):
-            return False
-        return _is_code(path) or (
-            ending_of(path) in name_of(glob).lower()
-            and path != self._run.options.index
-            and not (names_a_guide(path) or path.lower().endswith(MARKDOWN_ENDINGS))
-            and not (self._run.own_paths and self._run.own_paths(path))
-        )
+def may_hold_text(run: Run[Options], path: str) -> bool:
+    """Whether it is a shipped file that is no source and no document, such as `locales/en.json`."""
+    if not _is_shipped(path) or is_source(run, path) or path == run.options.index:
+        return False
+    return not path.lower().endswith((*MARKUP_ENDINGS, ".txt", ".jsonl")) and not may_be_guide(
+        run, path
+    )

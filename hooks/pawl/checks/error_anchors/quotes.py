@@ -1,203 +1,302 @@
-"""A quote as tokens, and what each run of them may stand for."""
+"""Finds the quotes in one guide: its rows, and every other text that may be a message."""
 
 from __future__ import annotations
 
+import html
 import re
-from functools import cache, cached_property
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
-from pawl.checks.error_anchors.templates import HOLE, PRINTF_VERB
+from pawl.checks.error_anchors import markup, prefilter
+from pawl.checks.error_anchors.commands import SHELLS, is_command, programs_run
+from pawl.checks.error_anchors.guides import ANCHOR_KEY, Claim, Quote
+from pawl.checks.error_anchors.inline import Inline
+from pawl.checks.error_anchors.options import Options
+from pawl.checks.error_anchors.paths import is_guide_title
+from pawl.checks.error_anchors.runtime import is_system_error
+from pawl.checks.error_anchors.templates import MAX_QUOTE_LENGTH, UNSPACED
+from pawl.text import markdown
+from pawl.text.languages import language_of
+from pawl.text.lines import Lines, plain_words
+from pawl.text.markdown import Block, Piece
 
-GENERIC = frozenset(
-    "a an the to of for in on at by with from and or but is are was were be been has have no not"  # noqa: SIM905
-    " cannot can't could unable fail failed error while when".split()
+_SYMPTOM_COLUMNS = ("symptom", "problem", "issue", "you saw")
+_OUTPUT_FENCES = ("", "text", "txt", "plain", "plaintext", "none", "log", "output", "default")
+_MAX_BARE_WORDS = 24
+_LABEL = (
+    r"(?i)[^\w\"'“\ufffc]*(?:\d+[.)] )?(?:\w+ ){0,2}?"
+    r"(?:(?P<of_output>error|message|warning|output)|symptom|problem|issue|q|question)s?"
+    r"(?: \d+)? ?[:：-]\s+(?=\S)"
 )
-#: A longer quote is given no tokens, so nothing grounds it.
-MAX_CHARACTERS = 2000
-SEVERITIES = ("error", "fatal", "panic", "warning")
-ELLIPSIS = "..."
-#: A hole that touches the end of a word, and so may hold a plural's ending or nothing.
-SUFFIX = "{s}"
-# Scripts that put no spaces between words are read a character at a time.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-ANGLED_NAME = r"<[\w.|/-][^<>]{0,40}>"
-_NAMED = ANGLED_NAME + r"|\$?\{[^{}\s\"']{0,40}\}"
-_PLAIN_MARKS = {"…": ELLIPSIS, "‘": "'", "’": "'", "“": '"', "”": '"'}
-_LEAD_IN = r'Uncaught |Caused by: |Exception in thread "[^"]*" '
-_ERROR_TYPE = rf"(?:{_LEAD_IN})?[\w.:\\$]*?(?:Error|Exception|Warning)"
-_PREFIX = re.compile(rf"(?:{_ERROR_TYPE}|(?i:{'|'.join(SEVERITIES)})): ")
-_QUOTATION_MARKS = ('"', "'", "`")
-_PUNCTUATION = frozenset(".,:;!?()[]=*\"'`")
+_NUMBERING = r"[^\w\"'“<\[\ufffc]*(?:\d[\d.]*[.)]? )?"
+_ERROR_CODE = r"[A-Za-z]+(?:_[A-Za-z\d]+)+|[A-Z]+-?\d{3,}"
+
+Found = Iterator[tuple[Piece, Claim]]
 
 
-def _letters(is_ascii: bool) -> str:
-    """The ranges of the unspaced scripts take milliseconds to compile, so ASCII goes without."""
-    return "[a-zA-Z_]+" if is_ascii else rf"[^\W\d{_UNSPACED}]+"
+def document_quotes(
+    path: str, source: bytes, is_whole: bool, options: Options
+) -> list[Quote] | None:
+    """None when the document is no guide: it is not one whole, and has no such section."""
+    document = list(_blocks(path, source))
+    guide = document if is_whole else _guide_sections(document)
+    if not guide and not is_whole:
+        return None
+    finder = _Finder(source, programs_run(document), options)
+    return sorted(finder.quotes(guide), key=lambda quote: (quote.line, quote.column))
 
 
-@cache
-def _token(is_ascii: bool) -> re.Pattern[str]:
-    word = _letters(is_ascii)
-    return re.compile(rf"{word}(?:'{word})?|\d+|\.\.\.|{PRINTF_VERB}|{_NAMED}|\S")
+def json_rows(path: str, text: str) -> list[Quote]:
+    from pawl.checks.error_anchors.index import load_json
+    from pawl.text import config
+
+    rows = load_json(path, text)
+    if not isinstance(rows, list):
+        return []
+    lines = Lines(text)
+    quotes = []
+    for value in config.read("json", path, text):
+        if value.keys[1:] == (ANCHOR_KEY,):
+            row = rows[int(value.keys[0].removeprefix("#"))]
+            anchor = row[ANCHOR_KEY] if isinstance(row[ANCHOR_KEY], str) else ""
+            piece = Piece("text", anchor, value.start, value.end)
+            quotes.append(_quote(piece, Claim.ROW, lines, list(map(str, row.values()))))
+    return quotes
 
 
-def with_plain_marks(text: str) -> str:
-    """Editors curl quotation marks, and save an accent with its letter or after it."""
-    if text.isascii():
-        return text
-    from unicodedata import normalize
-
-    for mark, plain in _PLAIN_MARKS.items():
-        text = text.replace(mark, plain)
-    return normalize("NFC", text)
-
-
-def normalised(text: str) -> str:
-    return " ".join(with_plain_marks(text).split())
-
-
-def tokens_of(message: str) -> list[str]:
-    """Holes that touch are one, as a reader cannot tell where the first value ends."""
-    text = re.sub(r"<\{\}>|\$?(?:\{\})+", HOLE, normalised(message))
-    return _token(text.isascii()).findall(re.sub(r"(?<=[a-z]{2})\{\}", SUFFIX, text))
-
-
-def stem(word: str) -> str:
-    """What is sure to be in the source: an apostrophe may be escaped, a plural may be a hole."""
-    start = word.partition("'")[0]
-    return singular if len(singular := start.rstrip("s")) > 1 else start
-
-
-def stems_of(text: str) -> list[str]:
-    """The stems of the words in a text, and its holes. It is much quicker than making tokens."""
-    unspaced = "(?!)" if text.isascii() else f"[{_UNSPACED}]"
-    words = re.findall(rf"{_letters(text.isascii())}|\d+|\{{\}}|{unspaced}", with_plain_marks(text))
-    return [stem(word) if word[-1] == "s" else word for word in words]
-
-
-def is_unspaced(token: str) -> bool:
-    return not token.isascii() and re.match(f"[{_UNSPACED}]", token) is not None
-
-
-def is_word(token: str) -> bool:
-    return token[0].isalnum() or token[0] == "_"
-
-
-def is_placeholder(token: str) -> bool:
-    return len(token) > 1 and token[0] in "<{$%"
-
-
-def is_generic(word: str) -> bool:
-    return word.lower() in GENERIC
-
-
-class Quote:
-    def __init__(self, text: str) -> None:
-        self.text = re.sub(r"\[\.\.\.\]|<\.\.\.>", ELLIPSIS, normalised(text))
-        found = (
-            list(_token(self.text.isascii()).finditer(self.text))
-            if len(text) <= MAX_CHARACTERS
-            else []
+def _quote(piece: Piece, claim: Claim, lines: Lines, neighbours: Sequence[str] = ()) -> Quote:
+    text = " ".join(piece.text.split())
+    line, column = lines.position(piece.start)
+    end_line, end_column = lines.position(piece.end)
+    quote = Quote(text, claim, line, column, end_column if end_line == line else 0)
+    if not text:
+        return quote._replace(neighbours=tuple(filter(None, neighbours)))
+    if len(text) > MAX_QUOTE_LENGTH:
+        return quote
+    if claim is Claim.ROW:
+        if is_system_error(text):
+            return quote
+        return quote._replace(
+            probes=prefilter.probes_for(text), keys=tuple(prefilter.keys_of_row(text))
         )
-        self.tokens = [token[0] for token in found]
-        self._spans = [token.span() for token in found]
-        #: Whether each token touches the one before it. One more entry stands for the end.
-        self.touches = [False, *(a[1] == b[0] for a, b in pairwise(self._spans)), False]
+    keys = list(prefilter.keys_of_whole(text))
+    if claim is Claim.MARKED:
+        keys += prefilter.keys_of_runs(text)
+    return quote._replace(keys=tuple(dict.fromkeys(keys)))
 
-    def written(self, start: int, end: int) -> str:
-        return self.text[self._spans[start][0] : self._spans[end - 1][1]]
 
-    @cached_property
-    def starts(self) -> list[int]:
-        """Where the message may begin: at once, or after each prefix that a runtime adds."""
-        offsets = [0]
-        while prefix := _PREFIX.match(self.text, offsets[-1]):
-            offsets.append(prefix.end())
-        return [index for index, span in enumerate(self._spans) if span[0] in offsets]
+# The blocks of a guide
 
-    @cached_property
-    def quoted(self) -> dict[int, int]:
-        """The index of each opening quotation mark, and that of its closing one."""
-        pairs, opened = {}, None
-        for index, token in enumerate(self.tokens):
-            if opened is not None and token == self.tokens[opened]:
-                pairs[opened], opened = index, None
-            elif opened is None and token in _QUOTATION_MARKS:
-                follows_word = self.touches[index] and is_word(self.tokens[index - 1])
-                opened = None if follows_word else index
-        return pairs
+# A line that only opens or closes a component, an admonition or a template's block.
+_WRAPPER = rb"(?m)^[ \t]*(?:</?[A-Z][^<>\n]*>|:::[^|\n]*|\{%[^|\n]*%\}|\{\{[<%][^|\n]*\}\})[ \t]*$"
+_WRAPPER_TITLE = rb'\b(?:title|summary|label)="([^"]+)"|:::+\{?\w+\}?[ \[]([^]\n]+)'
+# With no quotation marks around it, a value that holds ": " is not valid YAML.
+_PAGE_TITLE = rb"""(?m)^title: *(?:"([^"\n]+)"|'([^'\n]+)'|((?:(?!: | #).)+)) *$"""
 
-    @cached_property
-    def in_quotation(self) -> set[int]:
-        return {index for first, last in self.quoted.items() for index in range(first, last + 1)}
 
-    @cached_property
-    def joints(self) -> set[int]:
-        """The colons at which one error may wrap another."""
-        colons = (index for index, token in enumerate(self.tokens) if token == ":")
-        return {i for i in colons if not self.touches[i + 1] and i not in self.in_quotation}
+def _blocks(path: str, source: bytes) -> Iterator[Block]:
+    language = language_of(path)
+    if language and language.name == "restructuredtext":
+        return markup.restructuredtext_blocks(source)
+    if language and language.name == "asciidoc":
+        return markup.asciidoc_blocks(source)
+    return _markdown_blocks(source)
 
-    @cached_property
-    def parts(self) -> list[range]:
-        """The stretches between joints that have a word. A message accounts for whole ones."""
 
-        def has_word(part: range) -> bool:
-            return any(is_word(self.tokens[index]) for index in part)
+def _guide_sections(document: list[Block]) -> list[Block]:
+    guide = []
+    in_guide = False
+    for block, titles in markdown.in_sections(iter(document)):
+        if block.kind == "heading":
+            in_guide = any(map(is_guide_title, titles))
+        if in_guide:
+            guide.append(block)
+    return guide
 
-        begin = max(self.starts, default=0)
-        edges = [begin - 1, *sorted(j for j in self.joints if j > begin), len(self.tokens)]
-        parts = (range(start + 1, end) for start, end in pairwise(edges))
-        # In `SomeError: <cause>`, the prefix is all that there is to go by.
-        return list(filter(has_word, parts)) or list(filter(has_word, [range(max(0, begin - 1))]))
 
-    @cached_property
-    def plain(self) -> set[int]:
-        """The ordinary words: not `v2`, `a/b.csv`, `N` or `--all`, which look like values."""
-        return {
-            index
-            for index, token in enumerate(self.tokens)
-            if _looks_plain(token) and not (self._is_joined(index, -1) or self._is_joined(index, 1))
-        }
+def _markdown_blocks(source: bytes) -> Iterator[Block]:
+    """With the page's title as a heading above all others, and the titles of components."""
+    titles = []
+    head = markdown.front_matter(source)
+    if head and (title := re.compile(_PAGE_TITLE).search(source, 0, head.end())):
+        titles.append(_title_block(title)._replace(kind="heading", level=0))
+    for wrapper in re.finditer(_WRAPPER, source):
+        if title := re.compile(_WRAPPER_TITLE).search(source, *wrapper.span()):
+            titles.append(_title_block(title))
+    # Plain Markdown would hide the table after a wrapper's line, or take the line for a row.
+    unwrapped = re.sub(_WRAPPER, lambda line: b" " * len(line[0]), source)
+    return iter(sorted([*titles, *markdown.blocks(unwrapped)], key=lambda block: block.start))
 
-    def _is_joined(self, index: int, step: int) -> bool:
-        """Whether what touches the word on one side makes it part of a longer name."""
-        if not self.touches[index + (step > 0)]:
+
+def _title_block(title: re.Match[bytes]) -> Block:
+    group = title.lastindex or 0
+    start, end = title.span(group)
+    return Block("title", start, end, [Piece("text", title[group].decode(), start, end)])
+
+
+def _lines_of(block: Block) -> Iterator[Piece]:
+    """The lines of a block of code or HTML that have any text, less their indentation."""
+    for piece in block.pieces:
+        for line in re.finditer(rb"\S.*", piece.text.encode()):
+            start = piece.start + line.start()
+            yield Piece("text", line[0].decode().rstrip(), start, start + len(line[0].rstrip()))
+
+
+def _html_pieces(line: Piece) -> Iterator[Piece]:
+    for part in re.finditer(rb"<[^<>]*>|[^<]+", line.text.encode()):
+        text = part[0].decode()
+        start, end = line.start + part.start(), line.start + part.end()
+        yield Piece("html" if text.startswith("<") else "text", html.unescape(text), start, end)
+
+
+# The quotes in each kind of block
+
+
+class _Finder:
+    def __init__(self, source: bytes, programs: set[str], options: Options) -> None:
+        self._source = source
+        self._strict = options.strict
+        self._error_headers = set(map(plain_words, options.columns))
+        self._programs = programs
+        self._lines = Lines(source)
+        #: The headers of the table that is being read.
+        self._headers: list[str] = []
+
+    def quotes(self, blocks: list[Block]) -> Iterator[Quote]:
+        for group in _with_cells_in_rows(blocks):
+            found = self._in_row(group) if group[0].kind == "cell" else self._in_block(group[0])
+            seen = set()
+            for piece, claim in found:
+                is_new = (piece.text, piece.start) not in seen
+                seen.add((piece.text, piece.start))
+                if is_new and (claim is Claim.ROW or self._may_be_message(piece.text, claim)):
+                    cells = [block.text for block in group] if not piece.text.strip() else []
+                    yield _quote(piece, claim, self._lines, cells)
+
+    def _may_be_message(self, text: str, claim: Claim) -> bool:
+        if len(text) > MAX_QUOTE_LENGTH or not text.strip() or is_command(text, self._programs):
             return False
-        mark = self.tokens[index + step]
-        if mark == ".":
-            beyond = index + 2 * step
-            return step < 0 or (self.touches[beyond] and is_word(self.tokens[beyond]))
-        return mark not in _PUNCTUATION and mark != ELLIPSIS and mark.isascii()
-
-    def value_ends(self, start: int) -> list[int]:
-        """Where a value that begins at `start`, and is no plain word, may end."""
-        ends = [self.quoted[start] + 1] if start in self.quoted else []
-        if start - 1 in self.quoted:
-            ends.append(self.quoted[start - 1])
-        words = plain = 0
-        for index in range(start, len(self.tokens)):
-            if index > start and not self.touches[index]:
-                break
-            words += is_word(self.tokens[index]) or is_placeholder(self.tokens[index])
-            plain += index in self.plain
-            if words > plain or (plain > 1 and self.written(start, index + 1).isascii()):
-                ends.append(index + 1)
-        return ends
-
-    def may_be_a_value(self, index: int) -> bool:
-        """Whether the plain word stands where a value is expected, or between other words."""
-        if index and self.tokens[index - 1] in (":", "=", "(", "["):
+        if claim is Claim.BARE and len(text.split()) > _MAX_BARE_WORDS:
+            return False
+        if not text.isascii() and re.search(f"[{UNSPACED}]{{4}}", text):
             return True
-        first, last = self._word_range
-        return first < index < last
+        words = [word for word in text.split() if word.strip(".,:;!?()").replace("'", "").isalpha()]
+        if claim is Claim.BARE:
+            return len(words) >= 3
+        return len(words) >= 2 or _is_error_code(text)
 
-    @cached_property
-    def _word_range(self) -> tuple[int, int]:
-        words = [index for index, token in enumerate(self.tokens) if is_word(token)]
-        return words[0], words[-1]
+    def _in_block(self, block: Block) -> Found:
+        if block.kind == "code":
+            yield from self._in_code(block)
+        elif block.kind == "html":
+            if not block.pieces[0].text.lstrip().startswith("<!--"):
+                for line in _lines_of(block):
+                    is_title = re.search(r"<summary|<h\d", line.text) is not None
+                    yield from self._in_text(Inline(list(_html_pieces(line))), is_title)
+        else:
+            inline = Inline(block.pieces)
+            if self._strict and block.kind == "heading":
+                yield from self._rows_if_alone(inline)
+            yield from self._in_text(inline, is_title=block.kind != "paragraph")
+
+    def _in_row(self, cells: list[Block]) -> Found:
+        if cells[0].row == 0:
+            self._headers = [plain_words(cell.text) for cell in cells]
+        has_error_column = not self._error_headers.isdisjoint(self._headers)
+        for cell, header in zip(cells, self._headers, strict=False):
+            inline = Inline(cell.pieces)
+            if cell.row and header in self._error_headers:
+                # A cell that a short row lacks has no place of its own.
+                empty = Piece("text", "", cells[0].start, cells[0].start)
+                for piece in inline.leading_spans() or inline.whole_texts() or [empty]:
+                    yield piece, Claim.ROW
+                if not inline.leading_spans():
+                    continue
+            elif cell.row and header in _SYMPTOM_COLUMNS and not has_error_column:
+                yield from self._rows_if_alone(inline)
+            yield from self._in_text(
+                inline, is_title=header in (*_SYMPTOM_COLUMNS, "code", "error code")
+            )
+
+    def _rows_if_alone(self, inline: Inline) -> Found:
+        for span in inline.spans_alone():
+            if len(span.text.split()) > 1 and not is_command(span.text, self._programs):
+                yield span, Claim.ROW
+
+    def _in_text(self, inline: Inline, is_title: bool) -> Found:
+        if not inline.outline.strip():
+            return
+        label = re.match(_LABEL, inline.outline)
+        names_output = bool(label and label["of_output"])
+        whole = _without_lead_in(inline, label, is_title)
+        set_off = [*inline.spans, *inline.in_quotation_marks()]
+        for piece in set_off:
+            # Elsewhere, one word in capitals is more often a variable than the code of an error.
+            may_be_code = (is_title or names_output) and piece.start <= whole.start + 2
+            if may_be_code or not _is_error_code(piece.text) or "ERR" in piece.text:
+                yield piece, Claim.MARKED
+        for piece in inline.emphasised(self._source):
+            if piece.text[:1] not in '`"“':
+                yield piece, _claim_of_title(piece.text)
+        if any(len(piece.text) * 2 >= len(whole.text) for piece in set_off):
+            return  # The rest only frames a quote that has been found.
+        if names_output or (is_title and _is_error_code(whole.text)):
+            yield whole, Claim.MARKED
+        elif is_title or label:
+            yield whole, _claim_of_title(re.sub(r'`.*?`|".*?"', "", whole.text))
+        else:
+            yield whole, Claim.BARE
+
+    def _in_code(self, block: Block) -> Found:
+        language = block.info.lower().partition(" ")[0]
+        has_prompts = re.search(r"(?m)^ *\$ ", block.text) is not None
+        is_output = language in _OUTPUT_FENCES or language == "console" or has_prompts
+        continues_command = False
+        for line in _lines_of(block):
+            comment = re.match(r"(?:#|//) +(?:[-=]*> |→ )?", line.text)
+            if continues_command:
+                pass
+            elif comment:
+                text = line.text[comment.end() :]
+                piece = line._replace(text=text, start=line.start + len(comment[0].encode()))
+                yield from self._in_text(Inline([piece]), is_title=False)
+            elif is_output or (language in SHELLS and not re.match(r"[a-z][\w.-]* ", line.text)):
+                yield line, Claim.MARKED
+            elif prefilter.speaks_of_trouble(line.text):
+                yield from _errors_in_code(line)
+            continues_command = line.text.endswith("\\")
 
 
-def _looks_plain(token: str) -> bool:
-    if len(token) == 1 and token.isascii():
-        return token == "a"
-    return token.replace("'", "").isalpha() and token[1:] == token[1:].lower()
+def _without_lead_in(inline: Inline, label: re.Match[str] | None, is_title: bool) -> Piece:
+    """All of the text but a label such as "Error:", or the number of a title."""
+    lead_in = label or (re.match(_NUMBERING, inline.outline) if is_title else None)
+    has_more = lead_in and inline.outline[lead_in.end() :].strip()
+    return inline.stretch(lead_in.end() if lead_in and has_more else 0)
+
+
+def _with_cells_in_rows(blocks: list[Block]) -> list[list[Block]]:
+    """Each block alone, except that the cells of one table row are together."""
+    groups: list[list[Block]] = []
+    for block in blocks:
+        if block.kind == "cell" and block.column and groups:
+            groups[-1].append(block)
+        else:
+            groups.append([block])
+    return groups
+
+
+def _errors_in_code(line: Piece) -> Found:
+    """People paste an error, or a response that holds one, into a fence of any language."""
+    if re.match(r"[\w.\\ ]+: |[\w ,.']+$", line.text) and not line.text.endswith((",", "{")):
+        yield line, Claim.MARKED
+    else:
+        for piece in Inline([line]).in_quotation_marks():
+            if " " in piece.text:
+                yield piece, Claim.BARE
+
+
+def _claim_of_title(text: str) -> Claim:
+    return Claim.MARKED if prefilter.speaks_of_trouble(text) else Claim.BARE
+
+
+def _is_error_code(text: str) -> bool:
+    return re.fullmatch(_ERROR_CODE, text) is not None

@@ -1,135 +1,90 @@
-"""Reads the rows of a Markdown guide: table cells and headings that quote an error."""
+"""The first rule: what a row quotes must be in the source."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
 
-from pawl.checks.error_anchors.commands import is_command, programs_run
-from pawl.checks.error_anchors.paths import GUIDE_WORD
-from pawl.text import markdown
-from pawl.text.lines import Lines, plain_words
-from pawl.text.markdown import Block, Piece
+from pawl.checks.error_anchors.changes import added_rows, affected, all_guides
+from pawl.checks.error_anchors.findings import Broken, finding_for, findings_for
+from pawl.checks.error_anchors.guides import Claim, Quote, read_guides
+from pawl.checks.error_anchors.matching import Catalog
+from pawl.checks.error_anchors.messages import Message, Use
+from pawl.checks.error_anchors.options import Options
+from pawl.checks.error_anchors.rewording import Removed
+from pawl.checks.error_anchors.runtime import is_system_error
+from pawl.checks.error_anchors.search import Search
+from pawl.core.check import Finding
+from pawl.core.run import Run
+from pawl.git.snapshot import Snapshot
 
-#: A quote's text, or "" for an empty cell; the text of its table row; and where it stands.
-RawRow = tuple[str, tuple[str, ...], int, int, int]
-
-_SYMPTOM_COLUMNS = ("symptom", "problem", "issue", "you saw")
-_SPAN = "\ufffc"  # Stands for a code span in the outline of a block.
-_JOINER = r"""["'”’ ]*(?:(?:[/,\n]|\b(?:or|and)\b)["'“‘ ]*)+"""
-_DECORATION = rf"[^\w{_SPAN}(\[<$%{{]*"
-_SPANS = rf"{_SPAN}(?:{_JOINER}{_SPAN})*"
-_NOTE = r"(?:\((?:[^()]|\([^()]*\))*\)|\[[^][]*\])"
-_QUOTED = r'"[^"]+"|“[^“”]+”'
-_PAIRS = ('""', "''", "“”", "‘’", "«»")
-_LONGEST_OUTLINE = 4000  # Twice the longest quote. It bounds the time that the patterns take.
-_UNSEEN = r"\{/\*.*?\*/\}|\{:? ?#[\w-]+ ?\}\s*$"
-_MARKUP = r"(?i)<!--|</?(?:b|i|em|strong|sub|sup|small|span|nobr|wbr)>|</a>|<(?:a|span|img)\s+\w+="
-# A line that only opens or closes a component, an admonition or a template's block.
-_WRAPPER = rb"(?m)^[ \t]*(?:</?[A-Z][^<>\n]*>|:::[^|\n]*|\{%[^|\n]*%\}|\{\{[<%][^|\n]*\}\})[ \t]*$"
+_SEEN_BY_USERS = [use for use in Use if use is not Use.QUIET]
 
 
-def markdown_rows(source: bytes, is_whole: bool, columns: Collection[str]) -> list[RawRow] | None:
-    """None when the document is no guide: it is not one whole, and has no such section."""
-    document = [
-        block
-        for block, titles in markdown.in_sections(markdown.blocks(_without_wrappers(source)))
-        if is_whole or any(GUIDE_WORD in title.lower() for title in titles)
-    ]
-    if not (document or is_whole):
+def broken_rows(run: Run[Options], tree: Snapshot) -> Iterator[Finding]:
+    if tree is run.target:
+        return findings_for(run, run.shared(_broken_in_target))
+    # All that matters of a base is which of the target's broken rows it had already.
+    texts = {broken.quote.text for broken in run.shared(_broken_in_target)}
+    changed = run.changed or frozenset()
+    rows = _rows(read_guides(run, tree, sorted(changed)), texts)
+    rows += [(path, row) for path, row, *_ in run.shared(_broken_in_target) if path not in changed]
+    missing = _missing(Search(run, tree, _match), rows)
+    return (finding_for(path, row) for path, row in rows if row.text in missing)
+
+
+def _broken_in_target(run: Run[Options]) -> list[Broken]:
+    rows = _rows_to_judge(run)
+    search = Search(run, run.target, _match)
+    missing = _missing(search, rows)
+    broken = []
+    for path, row in rows:
+        if row.text in missing:
+            old = _removed_message(run, row)
+            nearest = search.nearest(row.text) if row.text and not old else None
+            broken.append(Broken(path, row, old, nearest))
+    return broken
+
+
+def _rows_to_judge(run: Run[Options]) -> list[tuple[str, Quote]]:
+    """In a change, those that it adds and those that are like a message which it removes."""
+    if run.changed is None:
+        return _rows(read_guides(run, run.target, filter(run.in_this_batch, run.target.paths())))
+    at_risk = set()
+    for _, row in _rows(run.shared(affected).quotes):
+        if run.shared(Removed).catalog.candidates(row.probes):
+            at_risk.add(row.text)
+    if at_risk:
+        guides = run.shared(all_guides)
+    else:
+        guides = read_guides(run, run.target, sorted(run.changed))
+    return _rows(guides, at_risk | run.shared(added_rows))
+
+
+def _rows(guides: dict[str, list[Quote]], texts: set[str] | None = None) -> list[tuple[str, Quote]]:
+    rows = []
+    for path, quotes in guides.items():
+        for quote in quotes:
+            if quote.claim is Claim.ROW and (texts is None or quote.text in texts):
+                rows.append((path, quote))
+    return rows
+
+
+def _match(catalog: Catalog, text: str) -> list[Message]:
+    return catalog.match(text, _SEEN_BY_USERS)
+
+
+def _missing(search: Search, rows: list[tuple[str, Quote]]) -> set[str]:
+    """The texts that nothing accounts for. That of an empty cell is always among them."""
+    texts = {row.text for _, row in rows if row.text}
+    return {"", *search.missing(text for text in texts if not is_system_error(text))}
+
+
+def _removed_message(run: Run[Options], row: Quote) -> Message | None:
+    """The message that the row quoted, if the change removes it. It may be one link of a chain."""
+    if run.changed is None or not run.shared(affected).sources:
         return None
-    programs, lines = programs_run(document), Lines(source)
-
-    def row(quote: Piece, cells: Sequence[Block] = ()) -> RawRow:
-        line, column = lines.position(quote.start)
-        around = () if quote.text else tuple(filter(None, (cell.text for cell in cells)))
-        return " ".join(quote.text.split()), around, line, column, lines.position(quote.end)[1]
-
-    def claims(block: Block) -> Iterator[RawRow]:
-        for span in _Outline(block).spans_alone():
-            if len(span.text.split()) > 1 and not is_command(span.text, programs):
-                yield row(span)
-
-    found = [one for block in document if block.kind == "heading" for one in claims(block)]
-    must_quote: list[int] = []
-    may_quote: list[int] = []
-    for cells in _table_rows(document):
-        if cells[0].row == 0:
-            headers = [plain_words(cell.text) for cell in cells]
-            must_quote = [i for i, header in enumerate(headers) if header in columns]
-            may_quote = [i for i, header in enumerate(headers) if header in _SYMPTOM_COLUMNS]
-        elif must_quote:
-            # A cell that a short row lacks has no place of its own.
-            empty = [Piece("text", "", cells[0].start, cells[0].start)]
-            for column in must_quote:
-                found += (row(one, cells) for one in _Outline(cells[column]).quotes() or empty)
-        else:
-            found += (one for column in may_quote for one in claims(cells[column]))
-    return sorted(found, key=lambda one: one[2:])
-
-
-def _without_wrappers(source: bytes) -> bytes:
-    """Plain Markdown would hide the table after such a line, or take the line for a row."""
-    return re.sub(_WRAPPER, lambda line: b" " * len(line[0]), source)
-
-
-def _table_rows(document: Sequence[Block]) -> Iterator[list[Block]]:
-    cells = [block for block in document if block.kind == "cell"]
-    for _, row in groupby(enumerate(cells), lambda entry: entry[0] - entry[1].column):
-        yield [cell for _, cell in row]
-
-
-class _Outline:
-    """A heading or a cell as its reader sees it, with a mark in place of each code span."""
-
-    def __init__(self, block: Block) -> None:
-        self._pieces = list(_visible(block.pieces))
-        self._spans = [piece for piece in self._pieces if piece.kind == "code"]
-        parts = (_SPAN if p.kind == "code" else p.text.replace(_SPAN, "?") for p in self._pieces)
-        self._text = re.sub(_UNSEEN, "", "".join(parts)[:_LONGEST_OUTLINE]).strip()
-
-    def spans_alone(self) -> list[Piece]:
-        """Its code spans, when it holds nothing else but a note in brackets."""
-        alone = re.fullmatch(rf"{_DECORATION}({_SPANS})[^\w{_SPAN}(\[]*{_NOTE}?\W*", self._text)
-        is_alone = alone and _SPAN not in re.sub(_NOTE, "", self._text[alone.end(1) :])
-        return self._spans[: alone[1].count(_SPAN)] if alone and is_alone else []
-
-    def quotes(self) -> list[Piece]:
-        """Its leading code spans, or failing those its whole text, less quotation marks."""
-        if leading := re.match(rf"{_DECORATION}({_SPANS})", self._text):
-            return self._spans[: leading[1].count(_SPAN)]
-        if not self._text:
-            return []
-        spans = iter(self._spans)
-        text = re.sub(_SPAN, lambda _: f"`{next(spans).text}`", self._text)
-        if re.fullmatch(rf"(?:{_QUOTED})(?:(?:[\s/,]|or|and)+(?:{_QUOTED}))*\s*{_NOTE}?", text):
-            texts = [run[1:-1] for run in re.findall(_QUOTED, re.sub(rf"{_NOTE}$", "", text))]
-        else:
-            texts = [_unquoted(text)]
-        return [Piece("text", one, self._pieces[0].start, self._pieces[-1].end) for one in texts]
-
-
-def _unquoted(text: str) -> str:
-    """Less the marks around it. In `"a" is not "b"` the first mark closes early, so they stay."""
-    if text[0] + text[-1] not in _PAIRS or re.search(rf"^.[^{text[-1]}]*\w{text[-1]} ", text):
-        return text
-    return text[1:-1]
-
-
-def _visible(pieces: Sequence[Piece]) -> Iterator[Piece]:
-    """Markup is dropped and `<code>` makes a span. Any other tag is a placeholder, `<name>`."""
-    opened: Piece | None = None
-    for piece in pieces:
-        tag = piece.text.lower() if piece.kind == "html" else ""
-        if tag == "<code>":
-            opened = piece._replace(kind="code", text="")
-        elif opened and tag == "</code>":
-            yield opened._replace(end=piece.end)
-            opened = None
-        elif opened:
-            opened = opened._replace(text=opened.text + piece.text)
-        elif re.fullmatch(r"</?br\s*/?>", tag):
-            yield piece._replace(text="\n")
-        elif not re.match(_MARKUP, tag):
-            yield piece
+    removed = run.shared(Removed).catalog
+    for text in [row.text, *row.text.split(": ")]:
+        if chain := _match(removed, text):
+            return chain[0]
+    return None

@@ -2,9 +2,10 @@ import random
 
 import pytest
 
-from pawl.checks.error_anchors import sieve
-from pawl.checks.error_anchors.extractor import all_messages, error_messages
-from pawl.checks.error_anchors.verbatim import code_lines, quoted_messages
+from pawl.checks.error_anchors import error_sites, strings
+from pawl.checks.error_anchors.messages import Use, code_lines, messages_in
+from pawl.errors import PawlError
+from pawl.text.languages import LANGUAGES, language_of
 
 FRAMES = {
     "go": "package a\nfunc f() {\n%s\n}",
@@ -14,9 +15,17 @@ FRAMES = {
 }
 
 
-def texts(extract, language, code):
-    source = FRAMES.get(language, "%s") % code
-    return sorted(text for text, _ in extract(language, source.encode()))
+def messages(language, code, errors_only=False):
+    return messages_in(LANGUAGES[language], FRAMES.get(language, "%s") % code, errors_only)
+
+
+def texts(language, code, errors_only=False):
+    found = messages(language, code, errors_only)
+    return sorted(one.text for one in found if one.use not in (Use.QUIET, Use.NAME, Use.LINE))
+
+
+def error_messages(language, source):
+    return [one[:2] for one in messages_in(LANGUAGES[language], source.decode(), errors_only=True)]
 
 
 STRINGS = [
@@ -118,23 +127,45 @@ SITES = [
         ["a b", "c {}", "e f"],
     ),
     ("rust", 'enum E { #[error("a {0}")] A } #[test] fn t() { panic!("b c") }', ["a {}"]),
+    (
+        "python",
+        'print("a b", file=sys.stderr); sys.stderr.write("c d"); print("e f")',
+        ["a b", "c d"],
+    ),
+    (
+        "python",
+        'echo("a b", err=True); print(f"Error: no {x}"); run("c d", stderr=E)',
+        ["Error: no {}", "a b"],
+    ),
+    ("go", 'fmt.Fprintf(os.Stderr, "a %s", b); fmt.Fprintln(w, "c d")', ["a {}"]),
+    ("rust", 'eprintln!("a b"); println!("c d");', ["a b"]),
+    ("java", 'System.err.println("a b"); System.out.println("c d");', ["a b"]),
+    (
+        "javascript",
+        'process.stderr.write("a b"); console.log("❌ Error: c")',
+        ["a b", "❌ Error: c"],
+    ),
+    ("php", "fwrite(STDERR, 'a b');", ["a b"]),
+    ("bash", 'echo "a $b c" >&2\necho "d e"\ndie "f g"\necho h i >&2', ["a {} c", "f g", "h i"]),
+    ("bash", 'cat >&2 <<EOF\n  no $lid\nEOF\necho "ERROR: a b"\nls', ["ERROR: a b", "no {}"]),
+    ("kotlin", 'throw Jam(\n  "a b"\n)\nshow("c d")', ["a b"]),
 ]
 
 
 @pytest.mark.parametrize(("language", "code", "expected"), STRINGS)
 def test_every_string_expression(language, code, expected):
-    assert texts(all_messages, language, code) == expected
+    assert texts(language, code) == expected
 
 
 @pytest.mark.parametrize(("language", "code", "expected"), SITES)
 def test_messages_at_error_sites(language, code, expected):
-    assert texts(error_messages, language, code) == expected
+    assert texts(language, code, errors_only=True) == expected
 
 
 @pytest.mark.parametrize("language", ["python", "javascript", "java", "go"])
 def test_a_long_chain_is_joined_without_recursion(language):
     code = "x = " + " + ".join(['"ab "'] * 5000) + ";"
-    assert texts(all_messages, language, code) == [" ".join(["ab"] * 5000)]
+    assert texts(language, code) == [" ".join(["ab"] * 5000)]
 
 
 def test_leaving_out_runs_of_classes_and_functions_keeps_lines():
@@ -144,8 +175,8 @@ def test_leaving_out_runs_of_classes_and_functions_keeps_lines():
 
 def test_leaving_out_functions_keeps_lines():
     source = b'class A:\n  def f(s):\n    return 1\n\n  def g(s):\n    raise E("a b")\n'
-    shorter, _ = sieve.without_unmarked_definitions(
-        "python", source, sieve.error_marks("python", source)
+    shorter, _ = error_sites.without_unmarked_definitions(
+        source, error_sites.prefilter(LANGUAGES["python"], source)
     )
     assert b"return" not in shorter
     assert error_messages("python", source) == [("a b", 6)]
@@ -167,7 +198,7 @@ def test_lines_less_comments(style, text, expected):
 
 def test_quoted_text_on_a_line_has_holes():
     line = r'''die "no $file in ${dir}\n" 'one' "at #{a} for %s"'''
-    assert quoted_messages(line) == ["no {} in {}", "at {} for {}"]
+    assert texts("script", line) == ["at {} for {}", "no {} in {}"]
 
 
 def test_mangled_source_is_read_without_a_fault():
@@ -178,6 +209,86 @@ def test_mangled_source_is_read_without_a_fault():
             at = rng.randrange(len(source) + 1)
             source[at : at + rng.randrange(3)] = rng.choice([b"", *map(str.encode, "\"'\\({<+%\n")])
         text = source.decode(errors="replace")
-        found = all_messages(language, text.encode()) + error_messages(language, text.encode())
-        found += code_lines(text, rng.choice(["#", "//"]))
-        assert all(message and 0 < line <= text.count("\n") + 1 for message, line in found)
+        found = messages_in(LANGUAGES[language], text)
+        found += messages_in(LANGUAGES[language], text, errors_only=True)
+        found += messages_in(LANGUAGES[rng.choice(["script", "c"])], text)
+        assert all(one.text and 0 < one.line <= text.count("\n") + 1 for one in found)
+
+
+# Ways to report an error, of which every language must understand one.
+REPORTS = [
+    'throw new Error("kiln door is open");',
+    'class A { void f() { throw new Error("kiln door is open"); } }',
+    '<?php throw new Error("kiln door is open");',
+    'raise ValueError("kiln door is open")',
+    'package a\nvar e = fmt.Errorf("kiln door is open")',
+    'fn f() { panic!("kiln door is open"); }',
+]
+
+
+@pytest.mark.parametrize("name", [name for name, entry in LANGUAGES.items() if entry.is_code])
+def test_every_language_in_the_table_gives_an_index(name):
+    language = LANGUAGES[name]
+    for errors_only in (False, True):
+        found = [one.text for code in REPORTS for one in messages_in(language, code, errors_only)]
+        assert "kiln door is open" in found
+    if language.grammar:
+        assert all(language_of(f"a.{ending}") is language for ending in language.endings.split())
+
+
+@pytest.mark.parametrize("name", ["groovy", "kotlin", "ruby"])
+def test_a_grammar_needs_no_description(name):
+    language = LANGUAGES[name]._replace(read_by_line=False)
+    code = 'fun f() {\n  fail(Error("kiln door " + "is open"))\n}'
+    assert [one.text for one in messages_in(language, code, errors_only=True)] == [
+        "kiln door is open"
+    ]
+
+
+def test_a_grammar_with_no_strings_is_a_fault(monkeypatch):
+    monkeypatch.setattr(strings, "_LITERAL", "no such kind")
+    with pytest.raises(PawlError, match="set read_by_line"):
+        messages_in(LANGUAGES["go"]._replace(endings="gox"), 'x := "a b"')
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "expected"),
+    [
+        (
+            "python",
+            "class Code(Enum):\n  LID_OPEN = auto()\n  def Show(s): X = 1",
+            ["Code", "LID_OPEN"],
+        ),
+        ("python", "# class Jam, enum\nraise errors.Stuck(a)\nLIMIT = 3", ["Stuck"]),
+        ("java", "} enum E { LID_OPEN, LID_BENT(2); int F; ", ["LID_BENT", "LID_OPEN"]),
+        ("typescript", "enum E { LID_OPEN, LID_BENT = 2 }", ["LID_BENT", "LID_OPEN"]),
+        ("rust", "enum E { LidOpen, LidBent(u8) }", ["LidBent", "LidOpen"]),
+        ("php", "enum E { case LID_OPEN; }", ["LID_OPEN"]),
+        ("go", "const (\n LidOpen = 1 << iota\n LidBent\n)", ["LidBent", "LidOpen"]),
+    ],
+)
+def test_names_that_a_runtime_prints(language, code, expected):
+    names = [
+        one.text for one in messages(language, code) if one.use is Use.NAME and one.text != "A"
+    ]
+    assert sorted(names) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("python", 'if "a b" in text: pass'),
+        ("python", 'x = text == "a b"'),
+        ("go", 'x := strings.Contains(err.Error(), "a b")'),
+        ("javascript", 'x = e.message.includes("a b")'),
+        ("bash", 'echo "$out" | grep -q "a b"'),
+    ],
+)
+def test_text_that_is_only_looked_for(language, code):
+    assert [one.use for one in messages(language, code) if one.text == "a b"] == [Use.COMPARED]
+
+
+def test_the_prefilter_of_error_sites_loses_none(monkeypatch):
+    quick = [texts(language, code, errors_only=True) for language, code, _ in SITES]
+    monkeypatch.setattr(error_sites, "prefilter", lambda _, source: bytearray([1] * len(source)))
+    assert [texts(language, code, errors_only=True) for language, code, _ in SITES] == quick

@@ -1,0 +1,171 @@
+"""Which quotes a change can have broken, told from its diff alone.
+
+Most commits end here, so this module searches for nothing and imports no parser.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from pawl.checks.error_anchors import prefilter
+from pawl.checks.error_anchors.guides import Claim, Quote, read_guides
+from pawl.checks.error_anchors.options import Options
+from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, is_source
+from pawl.checks.error_anchors.prefilter import Key
+from pawl.core.run import Run
+from pawl.errors import CannotCheck
+from pawl.git.snapshot import Snapshot
+from pawl.text.lines import decode
+
+# Lines stop being code, though they stay as they were, when one of these is put around them.
+_HIDDEN = (
+    ("/*", "*/"),
+    ('"""', '"""'),
+    ("'''", "'''"),
+    ("<!--", "-->"),
+    ("\n=begin", "\n=end"),
+    ("#[cfg(test)]", "\n}"),
+    ("#[test]", "\n}"),
+)
+_STARTS_WITH_STRING = r"""[+. ]*[fr]?["'`]"""
+# Text is tried in pieces, so that the words of a huge file are never all in memory.
+_PIECE = 50_000
+_OVERLAP = 2_000
+
+
+class Affected(NamedTuple):
+    #: For each guide of the target, the quotes that are like some text which the change touches.
+    quotes: dict[str, list[Quote]]
+    #: The changed sources that held that text.
+    sources: list[str]
+
+
+def added_rows(run: Run[Options]) -> set[str]:
+    """The text of each row that the changed guides hold more often than they did."""
+    changed = sorted(run.changed or ())
+    now = _count_rows(run, run.target, changed)
+    added: set[str] = set()
+    for base in run.bases if now else ():
+        added.update(now - _count_rows(run, base, changed))
+    return added
+
+
+def _count_rows(run: Run[Options], snapshot: Snapshot, paths: list[str]) -> Counter[str]:
+    counts = Counter[str]()
+    for quotes in read_guides(run, snapshot, paths).values():
+        counts.update(quote.text for quote in quotes if quote.claim is Claim.ROW)
+    return counts
+
+
+def affected(run: Run[Options]) -> Affected:
+    touched = _touched_sources(run)
+    if not touched:
+        return Affected({}, [])
+    guides = run.shared(all_guides)
+    by_phrase = defaultdict[str, list[tuple[Key, Quote]]](list)
+    for quote in chain.from_iterable(guides.values()):
+        for key in quote.keys:
+            by_phrase[key[0]].append((key, quote))
+    at_risk: set[str] = set()
+    sources = []
+    for path, text in touched if by_phrase else ():
+        if found := _quotes_like(text, by_phrase):
+            at_risk |= found
+            sources.append(path)
+    by_guide = {}
+    for path, quotes in guides.items():
+        if own := [quote for quote in quotes if quote.text in at_risk]:
+            by_guide[path] = own
+    return Affected(by_guide, sorted(set(sources)))
+
+
+def all_guides(run: Run[Options]) -> dict[str, list[Quote]]:
+    if run.own_paths or run.changed is None:
+        paths = run.target.paths()
+    else:
+        paths = sorted({*run.target.ending_in((*GUIDE_ENDINGS, ".txt")), *run.changed})
+    return read_guides(run, run.target, paths)
+
+
+def _touched_sources(run: Run[Options]) -> list[tuple[str, str]]:
+    """Each changed source, with the text of the base that the change may have altered."""
+    sources = sorted(path for path in run.changed or () if is_source(run, path))
+    touched = []
+    for base in run.bases:
+        for path in base.existing(sources):
+            text = touched_text(_text(base, path), _text(run.target, path))
+            if text:
+                touched.append((path, text))
+    return touched
+
+
+def _text(snapshot: Snapshot, path: str) -> str:
+    """Empty for a file past the size limit. The search reports it, if a verdict depends on it."""
+    try:
+        return decode(snapshot.read(path))
+    except CannotCheck:
+        return ""
+
+
+def touched_text(old: str, new: str) -> str:
+    """The old lines that are gone, hidden, or next to a difference, since a message may wrap."""
+    old_lines = _lines(old)
+    old_pairs = set(pairwise(old_lines))
+    new_pairs = set(pairwise(_lines(new)))
+    lost_pairs = old_pairs - new_pairs
+    suspects = _hidden_lines(new) - _hidden_lines(old)
+    # Repeating a line loses no pair.
+    suspects.update(line for line, following in new_pairs - old_pairs if line == following)
+    numbers: set[int] = set()
+    for number, pair in enumerate(pairwise(old_lines)):
+        if pair in lost_pairs:
+            numbers.update((number, number + 1))
+        elif pair[0] in suspects:
+            numbers.add(number)
+    for number in list(numbers):
+        # A string that is written over several lines needs more of them to be recognised.
+        for near in range(max(0, number - 2), min(len(old_lines), number + 3)):
+            if re.match(_STARTS_WITH_STRING, old_lines[near]):
+                numbers.add(near)
+    return "\n".join(old_lines[number] for number in sorted(numbers)).strip()
+
+
+def _lines(text: str) -> list[str]:
+    """The lines that have text, between two empty ones that stand for the file's ends."""
+    return ["", *filter(None, map(str.strip, text.split("\n"))), ""]
+
+
+def _hidden_lines(text: str) -> Counter[str]:
+    hidden = Counter[str]()
+    for opener, closer in _HIDDEN:
+        end = 0
+        while (start := text.find(opener, end)) >= 0:
+            end = text.find(closer, start + len(opener))
+            end = len(text) if end < 0 else end + len(closer)
+            hidden.update(map(str.strip, text[start:end].split("\n")))
+    return hidden
+
+
+def _quotes_like(source: str, by_phrase: dict[str, list[tuple[Key, Quote]]]) -> set[str]:
+    found = set()
+    for piece in _pieces(source):
+        text = prefilter.as_printed(piece)
+        phrases = prefilter.phrases_in(text)
+        for phrase in phrases.intersection(by_phrase):
+            for key, quote in by_phrase[phrase]:
+                if phrases.issuperset(key) and _fits(quote, text):
+                    found.add(quote.text)
+    return found
+
+
+def _fits(quote: Quote, text: str) -> bool:
+    return not quote.probes or any(prefilter.fits(probe, text) for probe in quote.probes)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    for start in range(0, len(text), _PIECE):
+        yield text[start : start + _PIECE + _OVERLAP]

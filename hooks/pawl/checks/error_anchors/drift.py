@@ -1,0 +1,192 @@
+"""The second rule: a quote that matched a message in the base must still match one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from pawl.checks.error_anchors import prefilter
+from pawl.checks.error_anchors.changes import affected, all_guides
+from pawl.checks.error_anchors.findings import Broken, findings_for
+from pawl.checks.error_anchors.guides import Claim, Quote
+from pawl.checks.error_anchors.matching import Catalog, match
+from pawl.checks.error_anchors.messages import Message, Use, read_messages
+from pawl.checks.error_anchors.options import Options
+from pawl.checks.error_anchors.paths import is_source, may_hold_text
+from pawl.checks.error_anchors.prefilter import speaks_of_trouble
+from pawl.checks.error_anchors.rewording import Removed
+from pawl.checks.error_anchors.runtime import is_system_error
+from pawl.checks.error_anchors.search import Search
+from pawl.checks.error_anchors.templates import HOLE
+from pawl.core.check import Fact, Finding
+from pawl.core.run import Run
+from pawl.text.escape import counted
+from pawl.text.lines import decode
+
+# Text that the code only tests for is most often another program's.
+_PRINTED = [use for use in Use if use is not Use.COMPARED]
+_BREAK = "\0"
+_MANY_WORDS = 5
+
+
+class Link(NamedTuple):
+    """What ties a quote to a message."""
+
+    message: Message
+    #: The runs of words that they share. Empty when the quote matches the message.
+    runs: tuple[str, ...] = ()
+
+
+def drifted_quotes(run: Run[Options]) -> Iterator[Finding]:
+    removed = run.shared(Removed).catalog
+    linked = []
+    for path, quotes in run.shared(affected).quotes.items():
+        for quote in quotes:
+            if quote.claim is not Claim.ROW and (link := find_link(quote, removed)):
+                linked.append((path, quote, link))
+
+    matched = [quote.text for _, quote, link in linked if not link.runs]
+    unmatched = Search(run, run.target, Catalog.match).missing(matched)
+    shared_runs = [words for _, _, link in linked for words in link.runs]
+    lost_runs = Search(run, run.target, _has_run).missing(shared_runs)
+    broken = []
+    for path, quote, link in linked:
+        is_lost = not lost_runs.isdisjoint(link.runs) if link.runs else quote.text in unmatched
+        if is_lost and not _moved_out_of_code(run, link.message):
+            broken.append(Broken(path, quote, link.message))
+    return findings_for(run, broken)
+
+
+def find_link(quote: Quote, catalog: Catalog) -> Link | None:
+    """The message that a quote other than a row is taken from, if the catalog has it."""
+    words = prefilter.words_of(quote.text)
+    uses = [Use.ERROR] if quote.claim is Claim.BARE else _PRINTED
+    probes = [_probe_for_run(" ".join(key)) for key in quote.keys]
+    best, most_shared = None, 0
+    for message in catalog.candidates(probes):
+        if message.use not in uses or not _has_key(message, quote):
+            continue
+        runs = _shared_runs(words, message)
+        if _is_evidence(runs, message) and match(quote.text, [message], catalog):
+            best = Link(message)
+            break
+        # Guides trim, join and recapitalise messages, so runs of the same words are a link too.
+        count = sum(map(len, runs))
+        is_better = quote.claim is Claim.MARKED and count > most_shared
+        if is_better and (long_runs := _runs_that_link(runs, words, message)):
+            best, most_shared = Link(message, long_runs), count
+    return best if best and not is_system_error(quote.text) else None
+
+
+def _has_key(message: Message, quote: Quote) -> bool:
+    phrases = prefilter.phrases_in(message.text)
+    return any(map(phrases.issuperset, quote.keys))
+
+
+def _shared_runs(words: list[str], message: Message) -> list[list[str]]:
+    theirs = _words_and_breaks(message)
+    blocks = SequenceMatcher(None, words, theirs, autojunk=False).get_matching_blocks()
+    return [words[start : start + size] for start, _, size in blocks if size]
+
+
+def _is_evidence(runs: list[list[str]], message: Message) -> bool:
+    """A few ordinary words, such as a command or a product's name, are in many a string."""
+    shared = [word for run in runs for word in run]
+    if len(shared) >= _MANY_WORDS or speaks_of_trouble(" ".join(shared)):
+        return True
+    if len(shared) >= _fixed_word_count(message):
+        return message.use is Use.ERROR or not message.text.islower() or len(shared) != 2
+    return message.use is Use.ERROR and len(shared) >= 3
+
+
+def _runs_that_link(runs: list[list[str]], words: list[str], message: Message) -> tuple[str, ...]:
+    """The runs of three words or more, when they show that the quote is of the message."""
+    shared = sum(map(len, runs))
+    fixed = _fixed_word_count(message)
+    shortest = 2 if message.use is Use.ERROR and shared == fixed else 3
+    long_runs = [run for run in runs if len(run) >= shortest]
+    texts = tuple(" ".join(run) for run in long_runs)
+    if sum(map(len, long_runs)) >= _MANY_WORDS:
+        covers_enough = shared * 2 >= min(len(words), fixed)
+    else:
+        # A few words in lower case are often what the code looks for in another program's error.
+        may_be_pattern = message.use is not Use.ERROR and message.text.islower() and shared == fixed
+        covers_enough = shared == min(len(words), fixed) and not may_be_pattern
+        covers_enough = covers_enough and speaks_of_trouble(" ".join(words))
+    is_telling = prefilter.is_telling(" ".join(texts).split())
+    return texts if covers_enough and is_telling and _is_evidence(runs, message) else ()
+
+
+def _fixed_word_count(message: Message) -> int:
+    return len(prefilter.words_of(message.text))
+
+
+def _words_and_breaks(message: Message) -> list[str]:
+    """Its words, with a mark at each hole, since no run of them goes through one."""
+    words = []
+    for segment in message.text.split(HOLE):
+        words += [*prefilter.words_of(segment), _BREAK]
+    return words
+
+
+def _probe_for_run(run: str) -> prefilter.Probe:
+    return tuple((word,) for word in sorted(set(run.split()), key=len, reverse=True))
+
+
+def _has_run(catalog: Catalog, run: str) -> bool:
+    for message in catalog.candidates([_probe_for_run(run)]):
+        if f" {run} " in f" {' '.join(_words_and_breaks(message))}":
+            return True
+    return False
+
+
+def _moved_out_of_code(run: Run[Options], message: Message) -> bool:
+    """Whether the change puts the message in a file of translations, a template or the like."""
+    longest_part = max(message.text.split(HOLE), key=len).strip(" :.")
+    return any(longest_part in text for text in run.shared(_changed_data_files))
+
+
+def _changed_data_files(run: Run[Options]) -> list[str]:
+    paths = sorted(path for path in run.changed or () if may_hold_text(run, path))
+    return list(run.scan(run.target, paths, lambda _, data: decode(data)).results.values())
+
+
+# What is guarded
+
+
+def describe_guides(run: Run[Options]) -> Iterator[Fact]:
+    guides = run.shared(all_guides)
+    rows = []
+    for path, quotes in guides.items():
+        rows += [path for quote in quotes if quote.claim is Claim.ROW and quote.text]
+    others = [path for path, _ in guarded_quotes(run)]
+    if not guides:
+        yield Fact("there is no guide to check", idle=True)
+    elif not rows and not others:
+        yield Fact(f"no quote in {counted(len(guides), 'guide')} matches the source", idle=True)
+    else:
+        total = counted(len(rows) + len(others), "quote")
+        places = counted(len({*rows, *others}), "guide")
+        kinds = f"{len(rows):,} must exist, {len(others):,} must not drift"
+        yield Fact(f"{total} in {places} guarded: {kinds}")
+
+
+def guarded_quotes(run: Run[Options]) -> Iterator[tuple[str, Quote]]:
+    """The quotes, other than rows, that are tied to a message of the source as it stands."""
+    guides = run.shared(all_guides)
+    catalog = None
+    for path, quotes in guides.items():
+        for quote in quotes:
+            if quote.claim is not Claim.ROW:
+                catalog = catalog or _whole_catalog(run)
+                if find_link(quote, catalog):
+                    yield path, quote
+
+
+def _whole_catalog(run: Run[Options]) -> Catalog:
+    sources = [path for path in run.target.paths() if is_source(run, path)]
+    catalog = Catalog()
+    for messages in read_messages(run, run.target, sources).results.values():
+        catalog.add(messages)
+    return catalog
