@@ -162,11 +162,29 @@ def test_which_documents_must_stay_true(repo):
     history = [
         *("CHANGELOG.md", "docs/2025-03-01-shelves.md", "docs/plans/a.md", "tasks/a.md"),
         *("specs/001-a/spec.md", "docs/archive/a.md", "REFACTOR_PLAN.md", "vendor/a/README.md"),
+        *("docs/completed/a.md", "docs/task-12 - Count.md", "SPEED_ANALYSIS.md"),
     ]
     text = "Call ``count_jars``.\r\n".encode("utf-16")
     repo.commit({**BASE, **dict.fromkeys(kept + history, text)})
     repo.stage(EMPTIED)
     assert repo.refused("doc-symbols") == [f"{path}:1" for path in kept]
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "is_refused"),
+    [
+        ("docs/a.md", "# Shelves\n\n**Date**: March 3, 2025", False),
+        ("docs/a.md", "---\ndate: 2025-03-01\n---", False),
+        ("docs/a.md", "# Shelves\n\n> Status: implemented", False),
+        ("docs/a.md", "# Shelves\n\nLast updated: 2025-03-01", True),
+        ("site/content/a.md", "---\ndate: 2025-03-01\n---", True),
+        ("AGENTS.md", "Status: draft", True),
+    ],
+)
+def test_a_dated_document_is_a_record(repo, path, head, is_refused):
+    repo.commit({**BASE, path: f"{head}\n\nCall `count_jars`.\n"})
+    repo.stage(EMPTIED)
+    assert bool(repo.refused("doc-symbols")) == is_refused
 
 
 def test_an_oversized_document_that_holds_the_name_is_not_passed(repo):

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from pawl.checks.doc_symbols.document import blocks_with_tense, is_disclaimed
 from pawl.checks.doc_symbols.options import Options
-from pawl.checks.doc_symbols.paths import is_maintained, without_old_editions
+from pawl.checks.doc_symbols.paths import is_dated, is_maintained, without_old_editions
 from pawl.core.check import Finding
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
@@ -18,10 +18,11 @@ from pawl.git.snapshot import TooLarge
 from pawl.text.lines import Lines
 from pawl.text.markdown import Block
 
-# In a line that the change itself wrote, these say that it knows the thing is gone.
+_TELLS_OF_THE_PAST = r"(?i)\b(?:removed|deleted|renamed|moved|formerly|previously|no longer)\b"
+# In a line that the change itself wrote, weaker words show that it knows the thing is gone.
 _TELLS_OF_A_CHANGE = (
-    r"(?i)\b(?:remov|delet|renam|replac|deprecat|mov(?:ed)|dropp|merged|former|previous|legacy|old\b"
-    r"|no longer|instead of|used to|was\b|gone\b)|→|->"
+    r"(?i)\b(?:remov|delet|renam|replac|deprecat|dropp|merged|former|previous|legacy|old\b"
+    r"|instead of|used to|was\b|gone\b)|→|->"
 )
 
 
@@ -99,12 +100,12 @@ class Page:
 
     def was_left_behind(self, word: str, offset: int) -> bool:
         """Whether the mention is from before the change, and not its own word on the removal."""
-        if self.path not in (self._run.changed or ()):
-            return True
         number = self._lines.line(offset)
         start, end = self._lines.offset(number), self._lines.offset(number + 1) - 1
         line = self.source[start:end].decode()
-        if line in self._old_lines:
+        if re.search(_TELLS_OF_THE_PAST, line):
+            return False
+        if self.path not in (self._run.changed or ()) or line in self._old_lines:
             return True
         return word in self._old_text and not re.search(_TELLS_OF_A_CHANGE, line)
 
@@ -124,7 +125,8 @@ def pages_holding(
         try:
             # Not `git grep`, which cannot see into a file that was saved as UTF-16.
             text = run.target.text(path)
-            if path in also or re.search(pattern, text):
+            is_record = is_dated(path, text) and not run.scope.selection.names(path)
+            if not is_record and (path in also or re.search(pattern, text)):
                 page = Page(run, path, text)
                 _ = page.regions  # Parsing can pass a limit.
                 yield page

@@ -23,16 +23,30 @@ _PAGE_ENDINGS = (*MARKDOWN_ENDINGS, ".rst", ".adoc", ".asciidoc")
 _AGENT_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".goosehints", "llms.txt")
 _PRODUCT_ROLES = {roles.GENERATED, roles.ARCHIVED}
 _TEMPLATE = r"(?i)(?:^|/)_?template\.mdx?$"
-# Among tests, other documents are input.
-_GUIDES = r"(?i)/(?:readme|agents|claude)\."
+# These are kept up to date wherever they stand.
+_GUIDES = r"(?i)(?:^|/)(?:readme|agents|claude|gemini)\."
 # Folders of tools, scaffolds and test projects.
 _SCAFFOLDS = r"(?i)(?:^|/)(?:\.[^/]*|_*templates?|integration/[^/]+)(?:/|$)"
 _DATE = r"(?<!\d)20\d\d([-_./]?)[01]\d\1[0-3]\d(?!\d)"
 # Plans, and the reports that follow them, are written once.
 _PLAN = (
-    r"(?i)(?:^|/)\.?(?:plans?|planning|specs/[^/]+|openspec/changes|backlog|stories|reports)/"
+    r"(?i)(?:^|/)\.?(?:plans?|planning|specs/[^/]+|openspec/changes|backlog|reports)/"
     r"|(?:^|[/_.-])(?:plan|todos?|roadmap|prd|report)\.\w+$"
 )
+# So are these, though the names in them were true when they were written.
+_RECORD = (
+    r"(?i)(?:^|/)(?:done|completed?|legacy[^/]*|old|[^/]*tasks|issues|brainstorms?|research|audits?"
+    r"|reviews?|investigations?|retros?|postmortems?|sessions?|handoffs?|thoughts)/"
+    r"|(?:^|[/_-])(?:task|phase|sprint|story|epic|issue|pr)[-_ ]?\d"
+    r"|[_-](?:summary|analysis|audit|review|verification|investigation|findings|results|issue|fix"
+    r"|fixes|progress|status|complete|handoff|proposal)\.\w+$"
+)
+# A line near the top of a record, such as "**Date:** 2025-03-01" or "Status: implemented".
+_RECORD_FIELD = (
+    r"(?im)^[ >*_|-]*(?:(?:(?:\w+ )?date|created\w*|generated|completed)[*_ ]*:.*20\d\d"
+    r"|status[*_ ]*:)"
+)
+_HEADER_LINES = 15
 _EDITION = r"((?:[^/]*/)*?docs?/)v?(\d{1,2}(?:\.\d{1,4})*)(?:\.x)?/"
 # A folder of designs holds proposals and the options that they rejected. One DESIGN.md is current.
 _DESIGN_FOLDER = r"(?i)designs?(?:[-_ ]?(?:docs?|notes|proposals))?|enhancements|keps"
@@ -134,7 +148,15 @@ def is_maintained(run: Run[Options], path: str) -> bool:
         return False
     if run.scope.selection.names(path):
         return True
-    return _is_current(path) and not run.settings.task_globs(path)
+    return _is_current(path) and not (run.settings.task_globs(path) or re.search(_RECORD, path))
+
+
+def is_dated(path: str, text: str) -> bool:
+    """Whether the document opens as the record of one piece of work, with a date or a status."""
+    if re.search(_GUIDES, path) or "content/" in path:  # Hugo dates every page of a site.
+        return False
+    header = "\n".join(text.split("\n", _HEADER_LINES)[:_HEADER_LINES])
+    return bool(re.search(_RECORD_FIELD, header))
 
 
 def _is_selected(run: Run[Options], path: str) -> bool:
@@ -147,7 +169,7 @@ def _is_selected(run: Run[Options], path: str) -> bool:
 def _is_current(path: str) -> bool:
     """Whether a document at this path speaks of the repository as it is today."""
     if roles.TEST in folder_roles(folder_of(path)) and not re.search(_GUIDES, path):
-        return False
+        return False  # It is a test's input.
     return not (_is_historical(path) or is_foreign(path) or re.search(_TEMPLATE, path))
 
 
