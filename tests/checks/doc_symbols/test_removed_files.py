@@ -2,6 +2,7 @@
 
 import pytest
 
+from pawl.checks.doc_symbols import removed_files
 from support import Repo
 
 FILES = ["docs/firing.md", "docs/hot oven.png", "docs/glaze/index.md", "kiln/tools/cool.sh"]
@@ -90,6 +91,23 @@ def test_a_name_is_not_taken_for_that_of_a_sample(repo):
     repo.commit({"examples/a/main.py": "", "README.md": "Write your `main.py`.\n"})
     repo.stage({"examples/a/main.py": None})
     assert messages(repo) == []
+
+
+def test_a_common_name_is_not_taken_for_that_of_a_distant_file(repo):
+    repo.commit({"web/package.json": "{}", "README.md": "It reads your `package.json`.\n"})
+    repo.stage({"web/package.json": None})
+    assert messages(repo) == []
+
+
+def test_the_prefilter_changes_no_result(repo, monkeypatch):
+    names = ["é 1.png", "a-b.md", "c/index.md", "d/e/.env", "+.md", *(f"{n}.py" for n in range(60))]
+    targets = ["%C3%A9%201.png", "a-b", "c", "d/", "d/e/.env", "+.md", "7.py"]
+    pages = {f"page{number}.md": f"[x]({target})" for number, target in enumerate(targets)}
+    repo.commit({**dict.fromkeys(names, "x"), **pages})
+    repo.stage(dict.fromkeys(names))
+    quick = repo.refused("doc-symbols")
+    monkeypatch.setattr(removed_files, "_words_for", lambda paths: None)
+    assert repo.refused("doc-symbols") == quick == [f"{page}:1" for page in pages]
 
 
 def test_a_file_or_folder_that_becomes_a_symbolic_link_is_still_there(repo):

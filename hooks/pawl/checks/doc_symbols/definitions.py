@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.checks.doc_symbols.go_names import receiver_type
+from pawl.checks.doc_symbols.mentions import MAX_WORDS_TO_SEARCH
 from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import is_prose
 from pawl.core.run import Run
@@ -28,6 +29,7 @@ _FUNCTION = re.compile(r"function|method|constructor|lambda|func_")
 _HOLDS_NO_DEFINITION = re.compile(
     r"import|parameter|call|literal|^(?:object|array|dictionary|list)$"
 )
+_LONGEST_NAME = 300
 _VARIABLES = ("assignment", "variable_declarator", "var_spec")
 
 
@@ -58,7 +60,8 @@ def _read_definitions(path: str, data: bytes) -> list[Definition]:
         if _HOLDS_NO_DEFINITION.search(node.type):
             continue
         names = _names_defined(node, owner)
-        definitions += (Definition(name, receiver_type(node) or owner) for name in names)
+        for name in names:
+            definitions.append(Definition(name, receiver_type(node) or owner))
         if not _FUNCTION.search(node.type):
             pending += ((child, names[0] if names else owner) for child in node.named_children)
     return definitions
@@ -80,7 +83,11 @@ def absent_from_code(run: Run[Options], names: Collection[str]) -> set[str]:
     So a name passes if it became an alias, is inherited or imported, or has a second meaning.
     """
     absent = set(names)
-    for path in run.target.existing(sorted(run.target.search(names))):
+    if len(names) <= MAX_WORDS_TO_SEARCH:
+        paths = run.target.existing(sorted(run.target.search(names)))
+    else:
+        paths = run.target.paths()
+    for path in paths:
         if absent and not (is_prose(path) or roles.has_role(path, roles.FIXTURE)):
             try:
                 absent -= _held_in(path, run.target.read(path), absent)
@@ -112,5 +119,6 @@ def is_remark(root: Node, offset: int) -> bool:
     """Whether the offset is in a comment, or in a string of several words, such as a docstring."""
     node = root.named_descendant_for_byte_range(offset, offset + 1)
     if node and "string" in node.type:
-        return len(text_of(node).split(maxsplit=1)) > 1
+        is_long = node.end_byte - node.start_byte > _LONGEST_NAME
+        return is_long or len(text_of(node).split()) > 1
     return syntax.comment_at(root, offset) is not None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from pawl.checks.doc_symbols.document import blocks_with_tense, is_disclaimed
@@ -18,11 +18,13 @@ from pawl.git.snapshot import TooLarge
 from pawl.text.lines import Lines
 from pawl.text.markdown import Block
 
-_TELLS_OF_THE_PAST = r"(?i)\b(?:removed|deleted|renamed|moved|formerly|previously|no longer)\b"
+#: Past this many, one pass over all the words of a file beats a search for each.
+MAX_WORDS_TO_SEARCH = 50
+_TELLS_OF_THE_PAST = r"(?i)\b(?:removed|deleted|renamed|moved|formerly|previously|no longer)\b|→"
 # In a line that the change itself wrote, weaker words show that it knows the thing is gone.
 _TELLS_OF_A_CHANGE = (
     r"(?i)\b(?:remov|delet|renam|replac|deprecat|dropp|merged|former|previous|legacy|old\b"
-    r"|instead of|used to|was\b|gone\b)|→|->"
+    r"|instead of|used to|was\b|gone\b)|->"
 )
 
 
@@ -42,13 +44,14 @@ class Page:
     def __init__(self, run: Run[Options], path: str, text: str) -> None:
         self._run = run
         self.path = path
-        self.text = text
         self.source = text.encode()
         self._lines = Lines(self.source)
+        #: Those that are not prose, in order.
+        self.regions = self._read_regions()
+        # A line may hold thousands of mentions.
+        self._was_left_behind = cache(self._judge_line)
 
-    @cached_property
-    def regions(self) -> list[Region]:
-        """Those that are not prose, in order."""
+    def _read_regions(self) -> list[Region]:
         regions = []
         for block, is_past in blocks_with_tense(self.source):
             if is_past:
@@ -100,7 +103,9 @@ class Page:
 
     def was_left_behind(self, word: str, offset: int) -> bool:
         """Whether the mention is from before the change, and not its own word on the removal."""
-        number = self._lines.line(offset)
+        return self._was_left_behind(word, self._lines.line(offset))
+
+    def _judge_line(self, word: str, number: int) -> bool:
         start, end = self._lines.offset(number), self._lines.offset(number + 1) - 1
         line = self.source[start:end].decode()
         if re.search(_TELLS_OF_THE_PAST, line):
@@ -119,22 +124,24 @@ def pages_holding(
     run: Run[Options], words: Collection[str] | None, also: Collection[str] = ()
 ) -> Iterator[Page]:
     """The maintained documents that hold any of the words, or are in `also`. None asks for all."""
-    pattern = "" if words is None else "|".join(map(re.escape, words))
     maintained = [path for path in run.target.paths() if is_maintained(run, path)]
     for path in without_old_editions(run.target, maintained):
         try:
             # Not `git grep`, which cannot see into a file that was saved as UTF-16.
             text = run.target.text(path)
-            is_record = is_dated(path, text) and not run.scope.selection.names(path)
-            if not is_record and (path in also or re.search(pattern, text)):
-                page = Page(run, path, text)
-                _ = page.regions  # Parsing can pass a limit.
-                yield page
+            is_wanted = words is None or path in also or _holds_any(text, words)
+            if is_wanted and (run.scope.selection.names(path) or not is_dated(path, text)):
+                yield Page(run, path, text)
         except CannotCheck as error:
             if words is None or run.target.search(words, [f":(literal){path}"]):
-                run.cannot_check(
-                    run.target, str(error) if path in str(error) else f"{path}: {error}"
-                )
+                reason = str(error) if path in str(error) else f"{path}: {error}"
+                run.cannot_check(run.target, reason)
+
+
+def _holds_any(text: str, words: Collection[str]) -> bool:
+    if len(words) <= MAX_WORDS_TO_SEARCH:
+        return any(word in text for word in words)
+    return any(word in words for word in {"", *re.findall(r"\w+", text)})
 
 
 def deleted_paths(run: Run[Options]) -> list[str]:

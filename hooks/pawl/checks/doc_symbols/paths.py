@@ -120,7 +120,8 @@ def source_files(run: Run[Options]) -> list[str]:
     for path in sorted(run.changed or ()):
         language = language_of(path)
         is_code = language and language.is_code and language.grammar
-        if is_code and not (run.is_excluded(path) or is_foreign(path)):
+        is_own = not (is_foreign(path) or roles.has_role(path, roles.GENERATED))
+        if is_code and is_own and not run.is_excluded(path):
             paths.append(path)
     return paths
 

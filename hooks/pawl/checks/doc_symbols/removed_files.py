@@ -42,6 +42,7 @@ _MENTION = re.compile(
 )
 # Site generators let a link leave out the end of a page's path.
 _PAGE_ENDINGS = ("", ".md", ".mdx", "/index.md", "/index.mdx", "/README.md")
+_LONGEST_PATH = 1000
 _NOT_THE_PRODUCT = (roles.VENDORED, roles.FIXTURE, roles.SAMPLE, roles.GENERATED)
 
 
@@ -101,7 +102,8 @@ def _words_for(paths: set[str]) -> set[str]:
     stems = {re.sub(r"\.mdx?$", "", name_of(path)) for path in paths}
     # A link to a folder leads to the index page inside it.
     stems |= {name_of(folder_of(path)) for path in paths if path.endswith(_PAGE_ENDINGS[3:])}
-    return stems | {quote(os.fsencode(stem)) for stem in stems}
+    stems |= {quote(os.fsencode(stem)) for stem in stems}
+    return {next(iter(re.findall(r"\w+", stem)), "") for stem in stems}
 
 
 def _message(run: Run[Options], mention: _Mention, target: str) -> str:
@@ -122,7 +124,7 @@ def _mentions(page: Page) -> Iterator[_Mention]:
         is_link = group != "name"
         # In an agent's instructions, "@" includes a file.
         path = re.split("[#?]", text)[0] if is_link else text.rstrip(".*").lstrip("@*")
-        if not path or not (is_link or _may_be_path(path)):
+        if not 0 < len(path) <= _LONGEST_PATH or not (is_link or _may_be_path(path)):
             continue
         region = page.region_at(start)
         # A link in a code block is an example of one.
@@ -141,8 +143,7 @@ def _names_our_file(run: Run[Options], page: Page, mention: _Mention, target: st
     """Unlike a link, a name can mean a file of the reader's, or one that a build makes."""
     if not page.was_left_behind(mention.path, mention.start):
         return False
-    is_beside_page = target.startswith(f"{folder_of(page.old_path)}/")
-    if target != mention.path and roles.has_role(target, *_NOT_THE_PRODUCT) and not is_beside_page:
+    if _is_too_far(mention, page, target):
         return False
     answers = run.shared(_answers)
     key = (mention.path, target)
@@ -151,7 +152,20 @@ def _names_our_file(run: Run[Options], page: Page, mention: _Mention, target: st
     return answers[key]
 
 
+def _is_too_far(mention: _Mention, page: Page, target: str) -> bool:
+    """Whether a path that only ends like the target's is more likely the reader's own."""
+    page_folder = folder_of(page.old_path)
+    if target == mention.path or folder_of(target) in lineage(page_folder):
+        return False
+    if roles.has_role(target, *_NOT_THE_PRODUCT):
+        return not target.startswith(f"{page_folder}/")
+    language = language_of(target)
+    is_source = is_prose(target) or (language and language.is_code)
+    return "/" not in mention.path and not is_source  # Every project has a package.json.
+
+
 def _answers(run: Run[Options]) -> dict[tuple[str, str], bool]:
+    """Each takes two git processes, so it is kept for the further mentions of the same file."""
     return {}
 
 
