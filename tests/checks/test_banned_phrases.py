@@ -107,6 +107,16 @@ def test_the_prefilter_changes_no_result(repo, monkeypatch):
     assert repo.pawl(CHECK, "--format", "json").json["findings"] == quick
 
 
+def test_a_picture_beside_the_task_files_is_not_read(repo):
+    assert found_places(repo, "tasks/a.png", b"\0 TBD", "paths = ['tasks']") == []
+
+
+def test_a_very_long_sentence_is_still_its_own_finding(repo):
+    repo.commit({"tasks/a.md": "word " * 100 + "if needed"})
+    repo.stage({"tasks/a.md": "word\n" * 100 + "if needed"})
+    assert repo.refused(CHECK) == []
+
+
 def test_indented_plain_text_is_not_code(repo):
     text = "Details:\n\n    Retry ▶if\n    needed.\n\n```\nTBD\n```\n"
     assert found_places(repo, "tasks/a.txt", text.replace("▶", "")) == marked_places(text)

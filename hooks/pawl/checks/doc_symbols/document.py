@@ -10,10 +10,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from pawl.checks.doc_symbols import snippets
-from pawl.checks.doc_symbols.paths import is_about_the_past
 from pawl.checks.doc_symbols.snippets import MAX_NAME_LENGTH, Use
 from pawl.checks.doc_symbols.symbols import Arguments
 from pawl.text import markdown
+from pawl.text.history import is_about_the_past
 from pawl.text.lines import Lines, decode
 from pawl.text.markdown import Block
 

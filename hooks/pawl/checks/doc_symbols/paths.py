@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from pawl.checks.doc_symbols.options import Options
 from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.text import roles
+from pawl.text.history import is_history
 from pawl.text.languages import language_of
-from pawl.text.lines import MARKDOWN_ENDINGS, plain_words
+from pawl.text.lines import MARKDOWN_ENDINGS
 from pawl.text.paths import folder_of, name_of
 from pawl.text.roles import folder_roles, is_foreign, is_task_file
 
@@ -27,19 +27,13 @@ _TEMPLATE = r"(?i)(?:^|/)_?template\.mdx?$"
 _GUIDES = r"(?i)(?:^|/)(?:readme|agents|claude|gemini)\."
 # Folders of tools, scaffolds and test projects.
 _SCAFFOLDS = r"(?i)(?:^|/)(?:\.[^/]*|_*templates?|integration/[^/]+)(?:/|$)"
-_DATE = r"(?<!\d)20\d\d([-_./]?)[01]\d\1[0-3]\d(?!\d)"
-# Plans, and the reports that follow them, are written once.
-_PLAN = (
-    r"(?i)(?:^|/)\.?(?:plans?|planning|specs/[^/]+|openspec/changes|backlog|reports)/"
-    r"|(?:^|[/_.-])(?:plan|todos?|roadmap|prd|report)\.\w+$"
-)
-# So are these, though the names in them were true when they were written.
+# Records of one piece of work. What they name was there when they were written.
 _RECORD = (
-    r"(?i)(?:^|/)(?:done|completed?|legacy[^/]*|old|[^/]*tasks|issues|brainstorms?|research|audits?"
+    r"(?i)(?:^|/)(?:done|completed?|legacy[^/]*|old|[^/]*tasks|issues|brainstorms?|research|audits?|reports"
     r"|reviews?|investigations?|retros?|postmortems?|sessions?|handoffs?|thoughts)/"
     r"|(?:^|[/_-])(?:task|phase|sprint|story|epic|issue|pr)[-_ ]?\d"
     r"|[_-](?:summary|analysis|audit|review|verification|investigation|findings|results|issue|fix"
-    r"|fixes|progress|status|complete|handoff|proposal)\.\w+$"
+    r"|fixes|progress|status|complete|handoff|proposal|report)\.\w+$"
 )
 # A line near the top of a record, such as "**Date:** 2025-03-01" or "Status: implemented".
 _RECORD_FIELD = (
@@ -48,23 +42,6 @@ _RECORD_FIELD = (
 )
 _HEADER_LINES = 15
 _EDITION = r"((?:[^/]*/)*?docs?/)v?(\d{1,2}(?:\.\d{1,4})*)(?:\.x)?/"
-# A folder of designs holds proposals and the options that they rejected. One DESIGN.md is current.
-_DESIGN_FOLDER = r"(?i)designs?(?:[-_ ]?(?:docs?|notes|proposals))?|enhancements|keps"
-_VERSION = r"v?\d[\dx]*"
-# These match a name's lower-case words: the first all of them, the second any run of them.
-_PAST_NAME = (
-    rf"(?:{_VERSION} )*(?:changes|history|news|releases?|(?:version|release|revision) history"
-    r"|posts|decisions?|rfcs?|proposals?|archived?|newsfragments|changesets?"
-    rf"|upgrades?|migrate|migrations|announcements?)(?: (?:{_VERSION}|d|old|zh|cn|ja|en))*"
-)
-_PAST_WORDS = (
-    r"\b(?:change ?logs?|release ?notes?|relnotes|what ?s ?new|breaking changes|blogs?|adrs?"
-    r"|decision (?:records?|log)|(?:architecture|design) decisions|deprecations"
-    r"|(?:migration|upgrade) ?(?:guides?|notes)|(?:migrat|upgrad)(?:e|ing|ion) (?:from|to)"
-    rf"|(?:migrat|upgrad)(?:e|ing|ion) {_VERSION}"
-    rf"|{_VERSION} (?:migration|upgrade|announcement|notes))\b"
-    r"|^(?:migration|migrating|upgrading)$"
-)
 
 
 def is_document(path: str) -> bool:
@@ -83,24 +60,6 @@ def _is_page(path: str) -> bool:
 def is_product_folder(folder: str) -> bool:
     """Whether a reader would take the code in the folder for the repository's own."""
     return folder_roles(folder) <= _PRODUCT_ROLES and not re.search(_SCAFFOLDS, folder)
-
-
-def is_about_the_past(title: str) -> bool:
-    return bool(re.match(_PAST_WORDS, plain_words(title)))
-
-
-def _is_historical(path: str) -> bool:
-    if re.search(_DATE, path) or re.search(_PLAN, path) or roles.has_role(path, roles.ARCHIVED):
-        return True
-    *folders, file = path.split("/")
-    if any(re.fullmatch(_DESIGN_FOLDER, folder) for folder in folders):
-        return True
-    return any(map(_names_the_past, (*folders, file.rpartition(".")[0])))
-
-
-@lru_cache(maxsize=4096)
-def _names_the_past(name: str) -> bool:
-    return bool(re.search(f"^(?:{_PAST_NAME})$|{_PAST_WORDS}|^migrat|^upgrad", plain_words(name)))
 
 
 def changed_code(run: Run[Options]) -> list[str]:
@@ -171,7 +130,7 @@ def _is_current(path: str) -> bool:
     """Whether a document at this path speaks of the repository as it is today."""
     if roles.TEST in folder_roles(folder_of(path)) and not re.search(_GUIDES, path):
         return False  # It is a test's input.
-    return not (_is_historical(path) or is_foreign(path) or re.search(_TEMPLATE, path))
+    return not (is_history(path) or is_foreign(path) or re.search(_TEMPLATE, path))
 
 
 def without_old_editions(snapshot: Snapshot, paths: list[str]) -> list[str]:
