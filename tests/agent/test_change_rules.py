@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.players import SILENCE, Claude, held
+from agent.players import SILENCE, Claude, held, paths_in
 from support import Repo
 
 RULES = """
@@ -70,3 +70,30 @@ def test_what_arrives_with_other_peoples_commits_holds_nobody(repo, tmp_path, co
     assert claude.finish() == SILENCE
     claude.run("echo more >> db/1.sql")
     assert held(claude) == ["db/1.sql"]
+
+
+DOCUMENTED = {
+    "pawl.toml": "[doc-symbols]\n",
+    "jars/__init__.py": "",
+    "jars/lids.py": "def fit_lid(jar):\n    return jar\n",
+    "README.md": "Call `fit_lid()`, which is in `jars/lids.py`.\n",
+}
+
+
+def test_removing_what_the_docs_name_waits_for_the_finish(claude, repo):
+    repo.commit(DOCUMENTED)
+    claude.land("jars/lids.py", "def close_jar(jar):\n    return jar\n")
+    assert paths_in(claude.shell("git commit -anm x").reason) == ["README.md"]
+    assert held(claude) == ["README.md"]
+    claude.land("README.md", "Call `close_jar()`, which is in `jars/lids.py`.\n")
+    assert claude.finish() == SILENCE
+
+
+def test_what_the_person_removed_from_under_the_docs_holds_nobody(claude, repo):
+    repo.commit(DOCUMENTED)
+    repo.write({"jars/lids.py": "def close_jar(jar):\n    return jar\n"})
+    claude.land("jars/labels.py", "")
+    assert claude.finish() == SILENCE
+    repo.write({"jars/lids.py": None})
+    claude.prompt().land("jars/labels.py", "size = 1\n")
+    assert claude.finish() == SILENCE

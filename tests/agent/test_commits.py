@@ -72,6 +72,12 @@ def test_the_folder_decides_which_checkout_is_judged(claude, repo, tmp_path):
     assert claude.shell("git init fresh && cd fresh && git commit -n") == SILENCE
 
 
+def test_an_amend_carries_the_whole_commit(claude, repo):
+    repo.commit({"tasks/old.md": OTHER})
+    repo.commit({"tasks/a.md": VAGUE})
+    assert paths_in(claude.shell("git commit --amend -n").reason) == ["tasks/a.md"]
+
+
 def test_a_merge_inherits_from_both_sides(claude, repo):
     repo.commit({})
     repo.git("switch", "-c", "theirs")

@@ -7,7 +7,19 @@ import sys
 
 import pytest
 
-from agent.players import CLEAR, MARKER, SILENCE, VAGUE, Copilot, Cursor, VsCode, patch, paths_in
+from agent.players import (
+    CLEAR,
+    MARKER,
+    SILENCE,
+    VAGUE,
+    Claude,
+    Codex,
+    Copilot,
+    Cursor,
+    VsCode,
+    patch,
+    paths_in,
+)
 from pawl.agent import protocols
 from pawl.errors import CannotCheck
 from support import PAWL
@@ -26,14 +38,16 @@ def test_a_write_is_denied_only_for_what_it_introduces(agent, repo):
     assert "tasks/old.md:3]" in agent.edit("tasks/old.md", "Second.", "Retry as needed.").reason
 
 
-def test_an_edit_is_judged_in_its_whole_file(agent, repo):
+def test_an_edit_is_judged_in_its_whole_file(claude, repo):
     repo.commit({"tasks/a.md": "```\nexample\n```\n\nprose\n"})
-    assert agent.edit("tasks/a.md", "example", VAGUE.strip()) == SILENCE
-    assert agent.edit("tasks/a.md", "not in the file", VAGUE.strip()) == SILENCE
-    assert agent.edit("tasks/a.md", "prose", VAGUE.strip()).reason
+    assert claude.edit("tasks/a.md", "example", VAGUE.strip()) == SILENCE
+    assert claude.edit("tasks/a.md", "not in the file", VAGUE.strip()) == SILENCE
+    assert claude.edit("tasks/a.md", "prose", VAGUE.strip()).reason
 
 
-def test_paths(agent, repo, tmp_path):
+@pytest.mark.parametrize("player", [Claude, Codex, Cursor])
+def test_paths(player, repo, tmp_path):
+    agent = player(repo)
     repo.commit({"src/keep": ""})
     for path in (
         repo.root / "tasks/a.md",

@@ -111,8 +111,9 @@ def _has_empty_hooks_path(repository: Repository) -> bool:
 
 def _scope_of_commit(workspace: Workspace, commit: GitCommit, folders: Folders) -> Scope:
     """The index as it will be, once the command line's own staging is done."""
-    staged = staged_scope(workspace.repository)
-    under = staged.target if commit.takes_index else staged.bases[0]
+    repository = workspace.repository
+    staged = staged_scope(repository, amending=commit.amends)
+    under = staged.target if commit.takes_index else Commit(repository, repository.head)
     paths: set[str] = set()
     for staging in commit.stagings:
         paths |= _files_taken(workspace, staging, folders)

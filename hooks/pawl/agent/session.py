@@ -158,7 +158,7 @@ def _last_change(path: str) -> int:
 
 def save(path: str, record: tuple[Any, ...]) -> None:
     packed = marshal.dumps(tuple(record), _MARSHAL_VERSION)
-    files.replace(path, crc32(packed).to_bytes(4) + packed)
+    files.replace(path, crc32(packed).to_bytes(4) + packed, keep_metadata=False)
 
 
 def load(path: str) -> tuple[Any, ...] | None:

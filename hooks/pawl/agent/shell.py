@@ -72,6 +72,7 @@ class GitCommit(NamedTuple):
     stagings: Sequence[Staging]
     #: False for `git commit PATH`, which leaves out what is staged.
     takes_index: bool
+    amends: bool
 
 
 def commits_in(command: str, folder: str) -> list[GitCommit]:
@@ -173,7 +174,8 @@ class _ScriptReader:
         elif pathspecs:
             stagings.append(Staging(shell.folder, pathspecs))
         skips_hooks = shell.skips_hooks or _has_no_verify(options)
-        self.commits.append(GitCommit(shell.folder, skips_hooks, stagings, takes_index))
+        amends = "--amend" in options
+        self.commits.append(GitCommit(shell.folder, skips_hooks, stagings, takes_index, amends))
 
 
 # Words

@@ -8,12 +8,10 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import Any
 
 from pawl.errors import CannotCheck
-
-if TYPE_CHECKING:
-    from typing import Any
+from pawl.system.files import replace
 
 MAX_BYTES = 2 * 1024 * 1024
 _LOCK_SECONDS = 5.0
@@ -47,12 +45,10 @@ def read(path: str) -> list[dict[str, Any]]:
 
 
 def _trim(path: str) -> None:
-    from pawl.system.files import replace
-
     with open(path, "rb") as file:
         file.seek(-MAX_BYTES // 2, os.SEEK_END)
         newer = file.read().partition(b"\n")[2]
-    replace(path, newer)
+    replace(path, newer, keep_metadata=False)
 
 
 @contextmanager
