@@ -42,6 +42,7 @@ _TABLE = (
         interpreters="sh bash",
         read_by_line=True,
     ),
+    Language("csharp", "cs", "//", grammar="tree_sitter_c_sharp", doubles_braces=True),
     Language(
         "go",
         "go",
