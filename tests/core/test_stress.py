@@ -48,7 +48,7 @@ def test_a_staged_fix_is_refused_until_it_is_staged_and_spares_unstaged_edits(re
 
 def test_a_git_directory_that_cannot_be_written_changes_no_result(repo):
     repo.commit({"a.py": "raise OSError('the till is closed')\n"})
-    repo.stage({"a_test.go": GO_TEST, "troubleshooting.md": "## `the till is on fire`\n"})
+    repo.stage({"a_test.go": GO_TEST, "faq.md": "| Error |\n|---|\n| the till is on fire |\n"})
     # Root may write anywhere, but not into a folder that is a file.
     (repo.root / ".git/pawl").touch()
     subprocess.run(["chmod", "-R", "a-w", ".git"], cwd=repo.root, check=True)
@@ -56,7 +56,7 @@ def test_a_git_directory_that_cannot_be_written_changes_no_result(repo):
         result = repo.pawl("check", "--staged", "--format", "json")
     finally:
         subprocess.run(["chmod", "-R", "u+w", ".git"], cwd=repo.root, check=True)
-    assert (result.places, result.err) == (["a_test.go:9", "troubleshooting.md:1"], "")
+    assert (result.places, result.err) == (["a_test.go:9", "faq.md:3"], "")
 
 
 def test_a_cherry_pick_is_judged_against_head(repo):
