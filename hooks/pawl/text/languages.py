@@ -124,7 +124,7 @@ _TABLE = (
     ),
     Language("other script", "rake tcl tf zsh", "#"),
     Language("c", "c cc cpp cu cxx h hh hpp hxx ino m mm", "//"),
-    Language("c-like", "astro cs d dart fs fsx gleam hx scala sol svelte swift v vue zig", "//"),
+    Language("c-like", "astro d dart fs fsx gleam hx scala sol svelte swift v vue zig", "//"),
     Language("sql-like", "adb elm hs lua sql", "--"),
     Language("lisp", "asm clj cljc cljs el lisp rkt scm", ";"),
     Language("erlang", "erl hrl", "%"),

@@ -8,6 +8,7 @@ from pawl.errors import PawlError
 from pawl.text.languages import LANGUAGES, language_of
 
 FRAMES = {
+    "csharp": "class A { void f() {\n%s\n} }",
     "go": "package a\nfunc f() {\n%s\n}",
     "java": "class A { void f() {\n%s\n} }",
     "php": "<?php\n%s",
@@ -29,6 +30,11 @@ def error_messages(language, source):
 
 
 STRINGS = [
+    (
+        "csharp",
+        'x = $"a {b:N2} {{c}}" + d; y = @"e\\f"; log.LogInformation("g");',
+        ["a {} {c}{}", "e\\f"],
+    ),
     ("python", 'x = ("tray " # why\n  "is full")', ["tray is full"]),
     ("python", 'x = "tray " + name + " is " + (a + " full")', ["tray {} is {} full"]),
     ("python", 'x = "tray %(n)5.2f at 100%%" % d + " now"', ["tray {} at 100% now"]),
@@ -79,6 +85,8 @@ STRINGS = [
 ]
 
 SITES = [
+    ("csharp", 'throw new X("a b"); Console.Error.WriteLine("c d"); G("e f");', ["a b", "c d"]),
+    ("csharp", '} class Jam : Exception { Jam() : base("a b") {', ["a b"]),
     ("python", 'x = "a b"\nraise E("c d", code="e")', ["c d"]),
     ("python", 'raise E(text, code="a"); raise E(404, "Gone")', ["Gone"]),
     ("go", 'http.Error(w, "Forbidden", 403); slog.Error("a b", "key", v)', ["Forbidden", "a b"]),

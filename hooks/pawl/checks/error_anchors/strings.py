@@ -59,8 +59,10 @@ _QUIET_LEVEL = re.compile(rb"\(\s*(?:\w+,\s*)?[\w.:\\]*(?i:debug|info|trace|fine
 _COMPARISON = re.compile(rb"[=!]=\s*$|\bcase $")
 _STRING_START = re.compile(rb"""["'`<]""")
 _HAS_WORD = re.compile(r"[^\W_]")
-_ERROR_CLASS = re.compile(rb"class \w[^\n{:]{0,200}(?:Error|Exception)")
-_SUPER_CALL = re.compile(rb"super(?=\([^)])|\.__init__(?=\()|::__construct(?=\()")
+_ERROR_CLASS = re.compile(
+    rb"class \w(?:[^\n{:]|: (?=\w+Exception|Exception)){0,200}(?:Error|Exception)"
+)
+_SUPER_CALL = re.compile(rb"(?:super|: ?base)(?=\([^)])|\.__init__(?=\()|::__construct(?=\()")
 _CLASS_NAME = re.compile(rb"(?:class|struct|raise|throw new) [\w.\\]*?\b([A-Z]\w+)\b(?![.\\]\w)")
 _ENUM_WORD = re.compile(rb"enum\b|Enum\)|Flag\)|iota\b")
 _RUST_TEST = re.compile(
