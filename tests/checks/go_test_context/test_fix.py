@@ -112,10 +112,22 @@ def in_a_test(*lines, rest=""):
     return {"a_test.go": f"{HEAD}func TestA(t *testing.T) {{\n{body}}}\n\n{rest}"}
 
 
+def in_a_container(body, version="2.23.0"):
+    imports = 'import (\n\t"context"\n\n\tg "github.com/onsi/ginkgo/v2"\n)'
+    container = f'var _ = g.Describe("a", func() {{\n\tvar db *DB\n\t{body}\n}})'
+    return {
+        "a_test.go": f"package shop\n\n{imports}\n\n{container}\n".replace("EMPTY", CALL),
+        "go.mod": f"go 1.24\n\nrequire github.com/onsi/ginkgo/v2 v{version}\n",
+    }
+
+
 # The files, and words from the note on every finding in them.
 LEFT = {
     "old Go": ({"a_test.go": BEFORE, "go.mod": "go 1.23\n"}, "Go 1.23 gives"),
     "no handle": ({"a_test.go": f"{HEAD}var root = {CALL}\n"}, "no test handle"),
+    "old Ginkgo": (in_a_container('g.It("a", func() { Ping(EMPTY) })', "2.22.2"), "no test handle"),
+    "container": (in_a_container("Ping(EMPTY)"), "no test handle"),
+    "kept by a spec": (in_a_container('g.It("a", func() { db = Open(EMPTY) })'), "stored"),
     "hidden handle": (in_a_test("for _, t := range all {", "Ping(EMPTY)", "}"), "hidden"),
     "exported helper": ({"fixture.go": BEFORE}, "other packages can call"),
     "broken": (in_a_test("if x := {", "Ping(EMPTY)"), "syntax error"),
@@ -196,6 +208,7 @@ MENDED = {
     "suite": {"a_test.go": SUITE % ("TestA", f"s.NoError(Ping({CALL}))")},
     "suite's set-up": {"a_test.go": SUITE % ("SetupTest", f"s.db = Open({CALL})\n\ts.T().Log()")},
     "mock of the one context": in_a_test("ctx := EMPTY", 'm.On("Get", ctx)', "Handle(ctx, m)"),
+    "spec": in_a_container('g.It("a", func() { Ping(EMPTY) })'),
     "bubble": in_a_test("synctest.Test(t, func(t *testing.T) { Wait(EMPTY) })"),
     "package's Start": in_a_test("testing.Start(EMPTY)"),
     "own Once": in_a_test("var once sync.Once", "once.Do(func() { Ping(EMPTY) })"),

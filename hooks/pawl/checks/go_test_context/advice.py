@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pawl.checks.go_test_context import records
-from pawl.checks.go_test_context.records import IN_CLEANUP, OUTLIVING, Call
+from pawl.checks.go_test_context.records import IN_CLEANUP, OUTLIVING, Call, Summary
 
 _IN_A_SPEC = (
     "use the spec's context",
@@ -27,10 +27,10 @@ _BY_REASON = {
 }
 
 
-def advice(call: Call, why_left: str, in_ginkgo_file: bool) -> tuple[str, str]:
+def advice(call: Call, why_left: str, file: Summary) -> tuple[str, str]:
     """The end of the message, and the help, for a file that can call `t.Context()`."""
     if not call.has_handle:
-        if in_ginkgo_file and IN_CLEANUP not in call.hazards:
+        if file.uses_ginkgo and IN_CLEANUP not in call.hazards:
             return _IN_A_SPEC
         if any(hazard.reason in OUTLIVING for hazard in call.hazards):
             return "pass the test's context in, unless it must outlive the test", _NO_HANDLE
@@ -50,10 +50,10 @@ def advice(call: Call, why_left: str, in_ginkgo_file: bool) -> tuple[str, str]:
 
 
 def advice_without_test_context(
-    call: Call, obstacle: str, in_ginkgo_file: bool, strict: bool
+    call: Call, obstacle: str, file: Summary, strict: bool
 ) -> tuple[str, str]:
     """The same for a file that cannot, where `obstacle` says why."""
-    if in_ginkgo_file and not call.has_handle:
+    if file.uses_ginkgo and (call.spec_handle or not call.has_handle):
         return _IN_A_SPEC
     if strict:
         return "pass a context in", f"{obstacle}, and `strict` accepts no derived one."

@@ -101,8 +101,11 @@ class Reader:
             given_to = frozenset()
         if is_bounded:  # Nothing can tell what its child's parent is.
             hazards.discard(Hazard(records.COMPARED))
-        if handle:
-            hazards.update(map(Hazard, self._other_reasons(declaration, span, handle)))
+        spec_handle = "" if in_scope else self._handles.of_spec(declaration, span.start)
+        if handle or spec_handle:
+            hazards.update(map(Hazard, self._other_reasons(declaration, span)))
+        if handle and handle.is_suite and not self._handles.is_proven_suite(declaration):
+            hazards.add(Hazard(records.UNKNOWN_SUITE))
         has_nothing_better = not in_scope and (is_bounded or self._is_entry_point(declaration))
         owner, body_start = self._owner(declaration, span.start)
         start, end = declaration.start + span.start, declaration.start + span.end
@@ -115,6 +118,7 @@ class Reader:
             owner=owner,
             has_handle=bool(in_scope),
             handle=handle.spelling if handle else "",
+            spec_handle=spec_handle,
             is_bounded=is_bounded,
             is_exempt=has_nothing_better or span in uses.only_compared,
             hazards=frozenset(hazards),
@@ -152,14 +156,13 @@ class Reader:
 
     # Reasons to leave a call that have nothing to do with where its context goes
 
-    def _other_reasons(self, declaration: Declaration, span: Span, handle: Handle) -> Iterator[str]:
+    def _other_reasons(self, declaration: Declaration, span: Span) -> Iterator[str]:
         for reason, declarations in self._marked_functions.items():
             if declaration in declarations:
                 yield reason
-        if not self._is_test_file and declaration.name[:1].isupper():
+        is_a_test = declaration.receiver and declaration.name.startswith(("Test", "Benchmark"))
+        if declaration.name[:1].isupper() and not (self._is_test_file or is_a_test):
             yield records.EXPORTED
-        if handle.is_suite and not self._handles.is_proven_suite(declaration):
-            yield records.UNKNOWN_SUITE
         if declaration in self._with_synctest:
             runners = map(declaration.runner_of, declaration.functions_around(span.start))
             if "synctest.Test" not in runners:

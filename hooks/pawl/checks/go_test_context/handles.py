@@ -7,9 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pawl.checks.go_test_context.code import word_offsets
+from pawl.checks.go_test_context.records import GINKGO
 from pawl.checks.go_test_context.source import Declaration, Function, GoFile
 
 _SUITE = "suite"
+_GINKGO_NODES = r"It|Specify|DescribeTable|(?:Just)?(?:Before|After)(?:Each|All)"
 _RUN_BY_SUITE = r"Test(?![a-z])|(?:Setup|TearDown)(?:Suite|Test|SubTest)$"
 _SUITE_METHODS = (".T()", ".Require()", ".Assert()", ".NoError(")
 _STRUCT = r"\b(\w+)(?:\[[^\]\n]*\])? +struct *\{([^{}]*)"
@@ -62,6 +64,24 @@ class Handles:
         if receiver and function is declaration.functions[0] and self._acts_as_suite(declaration):
             found.append((receiver.name, _SUITE))
         return found
+
+    # Ginkgo
+
+    def is_node(self, declaration: Declaration, closure: Function) -> bool:
+        """Whether Ginkgo runs the closure as part of a spec, unlike the body of a `Describe`."""
+        if "ginkgo" not in self._file.imports:
+            return False
+        runner = self._file.member(declaration.runner_of(closure), "ginkgo")
+        return re.fullmatch(_GINKGO_NODES, runner) is not None
+
+    def of_spec(self, declaration: Declaration, offset: int) -> str:
+        """`GinkgoT()`, if it can be called here."""
+        imports = self._file.imports.get("ginkgo")
+        if not imports or imports[0].path != GINKGO:
+            return ""
+        around = declaration.functions_around(offset)
+        is_in_spec = any(self.is_node(declaration, function) for function in around)
+        return f"{self._file.prefixes['ginkgo'][0]}GinkgoT()" if is_in_spec else ""
 
     # testify's suites
 

@@ -180,9 +180,11 @@ class Hazards:
         around = declaration.functions_around(offset)
         suite_runner = declaration.receiver and f"{declaration.receiver.name}.Run"
         for function in around[:-1]:
-            runner = declaration.runner_of(function)
-            is_node = runner.endswith(("BeforeEach", "BeforeAll"))
-            if is_node or runner == suite_runner or self._handles.parameters(declaration, function):
+            if self._handles.parameters(declaration, function):
+                return function
+            if self._handles.is_node(declaration, function):
+                return function
+            if declaration.runner_of(function) == suite_runner:
                 return function
         return around[-1] if around else None
 

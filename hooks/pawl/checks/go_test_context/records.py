@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+GINKGO = "github.com/onsi/ginkgo/v2"
+
 # Why a test's context may not do in place of an empty one. Each is the note on what --fix leaves.
 CLEANUP = "a cleanup uses something that was made with it"
 STORED = "it is stored where a later test may use it"
@@ -66,6 +68,8 @@ class Call(NamedTuple):
     #: Whether any handle is in scope, and how to write the one to use, if one can be written.
     has_handle: bool
     handle: str
+    #: With no handle in scope, how to write Ginkgo's stand-in for one, if a spec is running here.
+    spec_handle: str
     #: It is the direct parent of a context that can be cancelled.
     is_bounded: bool
     #: It stands where no test's context is on offer, or nothing runs on it.

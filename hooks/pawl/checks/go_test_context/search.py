@@ -7,7 +7,7 @@ from binascii import crc32
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from posixpath import join
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.checks.go_test_context import records
 from pawl.checks.go_test_context.advice import advice, advice_without_test_context
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from pawl.checks.go_test_context import Options
 
 #: The first Go with `t.Context()`, as a minor version. It also stands for any later one.
-WITH_TEST_CONTEXT = 24
+_GO_WITH_CONTEXT = 24
+_GINKGO_WITH_CONTEXT = 23  # Ginkgo 2.23 added `GinkgoT().Context()`.
 _REACH = 160  # Characters on each side of a call, less layout: about five lines.
 _OSS_FUZZ_WORDS = ("oss-fuzz", "clusterfuzzlite", "compile_native_go_fuzzer", "go-118-fuzz-build")
 _BUILD_FILES = (
@@ -38,6 +39,13 @@ _BUILD_FILES = (
     "README*",
 )
 _OSS_FUZZ_PATHS = ("oss-fuzz", "oss_fuzz", "ossfuzz", "clusterfuzzlite")
+
+
+class _Module(NamedTuple):
+    """The defaults are for a file with no go.mod."""
+
+    go_version: int = _GO_WITH_CONTEXT
+    has_spec_context: bool = False
 
 
 class Search:
@@ -54,25 +62,24 @@ class Search:
         summaries = self._packages.read(snapshot, paths)
         with_calls = [path for path, summary in summaries.items() if summary.calls]
         # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
-        versions = _module_versions(target, target.existing(with_calls))
+        modules = _modules(target, target.existing(with_calls))
         sources = Sources(snapshot)
         for path in with_calls:
-            summary = summaries[path]
-            obstacle = self._obstacle(summary, versions.get(path, WITH_TEST_CONTEXT))
+            summary, module = summaries[path], modules.get(path, _Module())
+            obstacle = self._obstacle(summary, module)
             for call in summary.calls:
-                if strict or not _is_accepted(call, obstacle):
-                    why_left = obstacle or self._why_left(path, call)
-                    if snapshot is target:
-                        self.refused[path, *call.place[:2]] = (call, why_left)
-                    if obstacle:
-                        remedy = advice_without_test_context(
-                            call, obstacle, summary.uses_ginkgo, strict
-                        )
-                    else:
-                        remedy = advice(call, why_left, summary.uses_ginkgo)
-                    yield _finding(
-                        path, call, *remedy, self._identity(snapshot, sources, path, call)
-                    )
+                if not strict and _is_accepted(call, obstacle):
+                    continue
+                if call.spec_handle and module.has_spec_context:
+                    call = call._replace(has_handle=True, handle=call.spec_handle)
+                why_left = obstacle or self._why_left(path, call)
+                if snapshot is target:
+                    self.refused[path, *call.place[:2]] = (call, why_left)
+                if obstacle:
+                    remedy = advice_without_test_context(call, obstacle, summary, strict)
+                else:
+                    remedy = advice(call, why_left, summary)
+                yield _finding(path, call, *remedy, self._identity(snapshot, sources, path, call))
 
     # What makes a call the same call after a change
 
@@ -103,10 +110,10 @@ class Search:
 
     # What stands in the way of `t.Context()`
 
-    def _obstacle(self, summary: Summary, module_version: int) -> str:
+    def _obstacle(self, summary: Summary, module: _Module) -> str:
         """Why the file cannot call `t.Context()` at all, or ""."""
-        version = max(module_version, summary.go_version)
-        if version < WITH_TEST_CONTEXT:
+        version = max(module.go_version, summary.go_version)
+        if version < _GO_WITH_CONTEXT:
             return f"Go 1.{version} gives a test no context of its own"
         if summary.has_fuzz_target and self._has_oss_fuzz_build:
             return "OSS-Fuzz builds this file with a testing package that has no Context()"
@@ -166,15 +173,19 @@ def _bare(text: str, name: str) -> bytes:
     return text.encode(errors="replace").translate(None, b" \t\n,;")
 
 
-def _module_versions(snapshot: Snapshot, paths: Collection[str]) -> dict[str, int]:
-    """The Go version in each file's nearest go.mod."""
-    go_mods = {}
+def _modules(snapshot: Snapshot, paths: Collection[str]) -> dict[str, _Module]:
+    """What each file's nearest go.mod says, if it has one."""
+    candidates = {}
     for folder in set(map(folder_of, paths)):
-        go_mods[folder] = [join(above, "go.mod") for above in lineage(folder)]
-    present = snapshot.existing({go_mod for above in go_mods.values() for go_mod in above})
-    declared = {go_mod: go.module_version(snapshot.text(go_mod)) for go_mod in present}
-    versions = {}
+        candidates[folder] = [join(above, "go.mod") for above in lineage(folder)]
+    modules = {}
+    for go_mod in snapshot.existing(set().union(*candidates.values())):
+        text = snapshot.text(go_mod)
+        ginkgo = re.search(rf"{records.GINKGO}\s+v2\.(\d{{1,4}})", text)
+        has_spec_context = ginkgo is not None and int(ginkgo[1]) >= _GINKGO_WITH_CONTEXT
+        modules[go_mod] = _Module(go.module_version(text), has_spec_context)
+    nearest = {}
     for path in paths:
-        found = [declared[go_mod] for go_mod in go_mods[folder_of(path)] if go_mod in declared]
-        versions[path] = found[0] if found else WITH_TEST_CONTEXT
-    return versions
+        if found := [go_mod for go_mod in candidates[folder_of(path)] if go_mod in modules]:
+            nearest[path] = modules[found[0]]
+    return nearest
