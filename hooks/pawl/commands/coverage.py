@@ -10,12 +10,11 @@ from fractions import Fraction
 from typing import Any
 
 from pawl.checks import CHECKS
-from pawl.checks.coverage_ratchet.floor import Floor, Kind
-from pawl.checks.coverage_ratchet.listing import Entry, entries, inventory
-from pawl.commands import tighten
+from pawl.checks.coverage_ratchet.floor import Bound, Floor
+from pawl.checks.coverage_ratchet.listing import ListedFloor, inventory, listed
 from pawl.commands.console import Parser, complain
 from pawl.commands.coverage_reports import FORMATS, Count, read_report
-from pawl.commands.tighten import Matching
+from pawl.commands.coverage_tighten import Adjustment, Measurements, apply, plan
 from pawl.core.run import Run, working_run
 from pawl.errors import COULD_NOT_CHECK, PASSED, CannotCheck
 from pawl.git.repository import Repository
@@ -50,15 +49,15 @@ def main(arguments: Sequence[str]) -> int:
     repository = Repository()
     run = working_run("coverage-ratchet", repository, CHECKS)
     floors, gaps = inventory(run)
-    matching = None
+    measurements = None
     if options.report:
         near = repository.relative(os.path.dirname(os.path.abspath(options.report)))
         near = near or repository.prefix.rstrip("/")
-        matching = Matching(read_report(options.report), floors, run.target, near)
+        measurements = Measurements(read_report(options.report), floors, run.target, near)
     if options.command == "show":
-        _show(entries(run, floors), matching)
-    elif matching and not run.errors:
-        _tighten(run, floors, matching, options)
+        _show(listed(run, floors), measurements)
+    elif measurements and not run.errors:
+        _tighten(run, floors, measurements, options)
     for line in gaps + run.errors:
         complain(line)
     return COULD_NOT_CHECK if run.errors else PASSED
@@ -70,50 +69,60 @@ def _rounded_down(value: Fraction) -> float:
 
 def _measure(floor: Floor, count: Count) -> tuple[str, str]:
     """What was measured, and how far that is on the safe side of the floor."""
-    if floor.kind is Kind.MOST:
+    if floor.bound is Bound.MOST:
         return f"{count.missed} uncovered", f"{abs(floor.number) - count.missed:+}"
     gap = _rounded_down(count.percent - Fraction(floor.number))
     return f"{_rounded_down(count.percent):.2f}%", f"{gap:+.2f}" if floor.value.digits else "-"
 
 
-def _show(listed: Sequence[Entry], matching: Matching | None) -> None:
-    if not listed:
+def _show(floors: Sequence[ListedFloor], measurements: Measurements | None) -> None:
+    if not floors:
         print("There is no coverage floor here.")
         return
-    rows = [["PLACE", "WHAT", "VALUE", *(("MEASURED", "GAP") if matching else ()), ""]]
-    for place, floor, idle, remark in listed:
-        found = matching.measured(floor) if matching else ""
-        figures = ("-", "-") if isinstance(found, str) else _measure(floor, found)
-        note = idle or (found if isinstance(found, str) else "") or remark
-        rows.append([place, floor.title, floor.shown, *(figures if matching else ()), note])
-    rows = [list(map(printable, row)) for row in rows]
+    headings = ["MEASURED", "GAP"] if measurements else []
+    rows = [["PLACE", "WHAT", "VALUE", *headings, ""]]
+    rows += (list(map(printable, _row(floor, measurements))) for floor in floors)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
-def _tighten(run: Run[Any], floors: list[Floor], matching: Matching, options: Namespace) -> None:
-    if not matching.floors:
+def _row(entry: ListedFloor, measurements: Measurements | None) -> list[str]:
+    place, floor, idle, remark = entry
+    start = [place, floor.title, floor.shown]
+    if measurements is None:
+        return [*start, idle or remark]
+    measured = measurements.measured(floor)
+    if isinstance(measured, str):
+        return [*start, "-", "-", idle or measured]
+    return [*start, *_measure(floor, measured), idle or remark]
+
+
+def _tighten(
+    run: Run[Any], floors: list[Floor], measurements: Measurements, options: Namespace
+) -> None:
+    if not measurements.floors:
         raise CannotCheck(
             f"no floor here is for the code that {options.report} measures; `pawl coverage show`"
             " lists the floors, and a new one can start at 0"
         )
-    steps = tighten.plan(floors, matching, options.margin)
-    listed = entries(run, [step.floor for step in steps])
+    adjustments = plan(floors, measurements, options.margin)
+    rows = listed(run, [adjustment.floor for adjustment in adjustments])
     if not options.dry_run:
-        tighten.apply(steps, run.target)
-    for entry, step in zip(listed, steps, strict=True):
-        print(printable(f"{entry.place}: {step.floor.title} {_told(step, options.dry_run)}"))
+        apply(adjustments, run.target)
+    for row, adjustment in zip(rows, adjustments, strict=True):
+        outcome = _outcome(adjustment, options.dry_run)
+        print(printable(f"{row.place}: {adjustment.floor.title} {outcome}"))
 
 
-def _told(step: tighten.Step, is_dry_run: bool) -> str:
-    floor = step.floor
-    basis = f" (measured {_measure(floor, step.measured)[0]})" if step.measured else ""
-    if not step.text:
-        return f"stays {floor.shown}: {step.reason}{basis}"
-    if floor.kind is Kind.MOST:
+def _outcome(adjustment: Adjustment, is_dry_run: bool) -> str:
+    floor, text, reason, measured, _ = adjustment
+    basis = f" (measured {_measure(floor, measured)[0]})" if measured else ""
+    if not text:
+        return f"stays {floor.shown}: {reason}{basis}"
+    if floor.bound is Bound.MOST:
         verb = "would tighten" if is_dry_run else "tightened"
     else:
         verb = "would rise" if is_dry_run else "raised"
     unit = "%" if floor.shown.endswith("%") else ""
-    return f"{verb} from {floor.shown} to {step.text}{unit}{basis}"
+    return f"{verb} from {floor.shown} to {text}{unit}{basis}"

@@ -46,6 +46,10 @@ class Report(NamedTuple):
         listed = {f".{name.rpartition('.')[2]}" for name in self.files if "." in name}
         return listed or set(self.usual_endings)
 
+    @property
+    def has_branches(self) -> bool:
+        return "branches" in self.totals
+
     def total(self, measure: str) -> Count | None:
         """None when the report does not have it, or has nothing of the kind to count."""
         if measure == "overall":  # A project's own script may read any of these.
@@ -161,7 +165,12 @@ def _lcov(text: str) -> Report:
         name: summed([_lcov_count(tag, same_file) for same_file in by_file.values()])
         for name, tag in _LCOV_TOTALS.items()
     }
-    return Report(totals, [*by_file])
+    return Report(_counted(totals), [*by_file])
+
+
+def _counted(totals: dict[str, Count]) -> dict[str, Count]:
+    """Less what the run did not measure, for which a report gives 0 of 0."""
+    return {name: count for name, count in totals.items() if count.total}
 
 
 def _lcov_count(tag: str, records: list[dict[str, list[str]]]) -> Count:
@@ -215,9 +224,9 @@ def _xml(text: str) -> Report:
             for key, name in _CLOVER.items()
             if key in metrics
         }
-        return Report(totals, listed)
+        return Report(_counted(totals), listed)
     for root in kept["coverage",]:
         lines = Count(int(root["lines-covered"]), int(root["lines-valid"]))
         branches = Count(*(int(root.get(f"branches-{n}", 0)) for n in ("covered", "valid")))
-        return Report({"lines": lines, "branches": branches}, listed)
+        return Report(_counted({"lines": lines, "branches": branches}), listed)
     return _foreign(text)

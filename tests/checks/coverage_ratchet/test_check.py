@@ -22,7 +22,7 @@ def rule(**keys):
     ("base", "change", "code", "place", "message"),
     [
         (rc(90), rc(80), "LOWERED", (2, 14), "the coverage.py total floor fell from 90 to 80"),
-        (rc(90), {".coveragerc": ""}, "REMOVED", (1, 1), "total floor of 90 is gone"),
+        (rc(90), {".coveragerc": ""}, "REMOVED", (1, 1), "90 is gone (it was `fail_under = 90`)"),
         (rc(90), rc("high"), "UNREADABLE", (2, 14), "went from 90 to high"),
         (PYPROJECT, {".coveragerc": ""}, "OFF", (1, 1), "90 is now hidden by .coveragerc"),
         (
@@ -77,19 +77,15 @@ def test_a_finding_names_the_tool_the_numbers_and_the_place(
 def test_following_the_advice_waives_the_loss(judge, path, before, after):
     base = {path: before, "[id]/a.js": ""}
     [found] = judge(base, {path: after}).findings
-    if comment := re.search("`(.*)`", found.help):
-        lines = after.split("\n")
-        lines.insert(
-            0 if "anywhere" in found.help else found.line - 1,
-            comment[1].replace("(reason)", "(agreed)"),
-        )
-        change = {path: "\n".join(lines)}
+    hint = found.waiver_hint.rpartition(": ")[2] if "[[" in found.waiver_hint else ""
+    if hint:
+        entry = hint.replace(", ", "\n").replace("...", "agreed")
+        change = {path: after, "pawl.toml": f"[[allow]]\n{entry}"}
     else:
-        entry = re.search("with (.*), (.*) and (.*)\\.$", found.help).groups()
-        change = {
-            path: after,
-            "pawl.toml": "\n".join(("[[allow]]", *entry)).replace("...", "agreed"),
-        }
+        comment = found.waiver_hint.partition("filled in: ")[2].replace("(reason)", "(agreed)")
+        lines = after.split("\n")
+        lines.insert(0 if found.whole_file else found.line - 1, comment)
+        change = {path: "\n".join(lines)}
     outcome = judge(base, change)
     assert (outcome.findings, len(outcome.waived)) == ([], 1)
 
@@ -189,4 +185,4 @@ def test_a_home_made_budget_is_not_cured_with_tests(repo):
     rule = "[[coverage-ratchet.floors]]\npath = 'lint.toml'\nkey = 'warnings'\ndirection = 'down'\n"
     repo.commit({"pawl.toml": rule, "lint.toml": "warnings = 3\n"})
     repo.stage({"lint.toml": "warnings = 4\n"})
-    assert "help: Restore it. If the loss" in repo.pawl("coverage-ratchet", "--staged").out
+    assert "help: Restore it.\n" in repo.pawl("coverage-ratchet", "--staged").out

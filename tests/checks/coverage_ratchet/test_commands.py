@@ -58,32 +58,44 @@ cases.ignored("notes", "pytest --cov --cov-fail-under=@@\n")
 for folder in ("tests/fixtures/a", "pkg/testdata", "examples/a", "docs", "tests/data"):
     cases.ignored(f"{folder}/.coveragerc", "[report]\nfail_under = @@\n")
 cases.edit(
-    "flag added to a gate", "Makefile", MAKE, "shop", "shop --cov-fail-under=0", beside=PYPROJECT
+    "flag added to a gate",
+    "Makefile",
+    MAKE,
+    "shop",
+    "shop --cov-fail-under=0",
+    "LOWERED :2 90 0",
+    beside=PYPROJECT,
 )
 cases.edit(
-    "reworded and lowered", "Makefile", MAKE, "shop", "shop -x --cov-fail-under=5", beside=PYPROJECT
+    "reworded and lowered",
+    "Makefile",
+    MAKE,
+    "shop",
+    "shop -x --cov-fail-under=5",
+    "LOWERED :2 90 5",
+    beside=PYPROJECT,
 )
-cases.edit("no-cov on a gate", "Makefile", MAKE, "shop", "shop --no-cov", beside=PYPROJECT)
-cases.edit("cov dropped from a gate", "Makefile", MAKE, " --cov=shop", "", beside=PYPROJECT)
+cases.edit(
+    "no-cov on a gate", "Makefile", MAKE, "shop", "shop --no-cov", "OFF :2 90", beside=PYPROJECT
+)
+cases.edit(
+    "cov dropped from a gate", "Makefile", MAKE, " --cov=shop", "", "OFF :1 90", beside=PYPROJECT
+)
 cases.edit(
     "cov stays in CI",
     "Makefile",
     MAKE,
     " --cov=shop",
     "",
-    passes=True,
     beside=PYPROJECT | {CI: steps("run: pytest --cov")},
 )
-cases.edit(
-    "handed to tox", "Makefile", MAKE, "pytest --cov=shop", "tox", passes=True, beside=PYPROJECT
-)
+cases.edit("handed to tox", "Makefile", MAKE, "pytest --cov=shop", "tox", beside=PYPROJECT)
 cases.edit(
     "was no gate",
     "Makefile",
     MAKE + "s:\n\tpytest a\n",
     "pytest a",
     "pytest a --cov --cov-fail-under=0",
-    passes=True,
     beside=PYPROJECT,
 )
 cases.edit(
@@ -92,7 +104,6 @@ cases.edit(
     MAKE,
     "shop",
     "shop --cov-fail-under=0\n\tcoverage report",
-    passes=True,
     beside=PYPROJECT,
 )
 cases.edit(
@@ -101,7 +112,6 @@ cases.edit(
     "coverage xml\ncoverage report\n",
     "xml",
     "xml --fail-under=0",
-    passes=True,
     beside=PYPROJECT,
 )
 cases.edit(
@@ -110,11 +120,18 @@ cases.edit(
     "coverage report\n",
     "report",
     "report --rcfile=/dev/null",
+    "OFF :1 90",
     beside=PYPROJECT,
 )
-cases.edit("flag dropped", "Makefile", FLAG, " --cov-fail-under=90", "")
+cases.edit("flag dropped", "Makefile", FLAG, " --cov-fail-under=90", "", "REMOVED :2 90")
 cases.edit(
-    "flag dropped, twin stays", "Makefile", FLAG, " --cov-fail-under=90", "", beside={"t.sh": FLAG}
+    "flag dropped, twin stays",
+    "Makefile",
+    FLAG,
+    " --cov-fail-under=90",
+    "",
+    "REMOVED :2 90",
+    beside={"t.sh": FLAG},
 )
 cases.edit(
     "flag falls back to less",
@@ -122,29 +139,23 @@ cases.edit(
     FLAG.replace("90", "95"),
     " --cov-fail-under=95",
     "",
+    "LOWERED :2 95 90",
     beside=PYPROJECT,
 )
 cases.edit(
-    "flag falls back to as much",
-    "Makefile",
-    FLAG,
-    " --cov-fail-under=90",
-    "",
-    passes=True,
-    beside=PYPROJECT,
+    "flag falls back to as much", "Makefile", FLAG, " --cov-fail-under=90", "", beside=PYPROJECT
 )
-cases.edit("command commented out", "Makefile", FLAG, "\tpytest", "\t# pytest")
-cases.edit("command reworded", "Makefile", FLAG, "pytest", "uv run pytest -x tests", passes=True)
-cases.edit("or true", "Makefile", FLAG, "90", "90 || true")
-cases.edit("or exit", "Makefile", FLAG, "90", "90 || (echo low; exit 1)", passes=True)
-cases.edit("last flag wins", "Makefile", FLAG, "90", "90 --cov-fail-under=5")
+cases.edit("command commented out", "Makefile", FLAG, "\tpytest", "\t# pytest", "REMOVED :2 90")
+cases.edit("command reworded", "Makefile", FLAG, "pytest", "uv run pytest -x tests")
+cases.edit("or true", "Makefile", FLAG, "90", "90 || true", "OFF :2 90")
+cases.edit("or exit", "Makefile", FLAG, "90", "90 || (echo low; exit 1)")
+cases.edit("last flag wins", "Makefile", FLAG, "90", "90 --cov-fail-under=5", "LOWERED :2 90 5")
 cases.edit(
     "lower command added",
     "Makefile",
     FLAG,
     "test:",
     "a:\n\tpytest --cov=shop --cov-fail-under=0\ntest:",
-    passes=True,
 )
 cases.edit(
     "continue-on-error",
@@ -152,15 +163,23 @@ cases.edit(
     steps("run: pytest --cov --cov-fail-under=90"),
     "90",
     "90\n        continue-on-error: true",
+    "OFF :6 90",
 )
 TWO = "a:\n\tpytest --cov --cov-fail-under=95 a\nb:\n\tpytest --cov --cov-fail-under=60 b\n"
 cases.add(
     "two swapped",
     {"Makefile": TWO},
     {"Makefile": TWO.replace("95", "x").replace("60", "95").replace("x", "60")},
-    "Makefile",
+    "LOWERED Makefile:2 95 60",
 )
-cases.edit("one of two dropped", "Makefile", TWO, "pytest --cov --cov-fail-under=60 b", "true")
+cases.edit(
+    "one of two dropped",
+    "Makefile",
+    TWO,
+    "pytest --cov --cov-fail-under=60 b",
+    "true",
+    "REMOVED :4 60",
+)
 cases.add("twin dropped", {"Makefile": FLAG, "t.sh": FLAG}, {"t.sh": "make test\n"})
 cases.add(
     "moved to CI",
@@ -171,14 +190,14 @@ cases.add(
     "moved to CI lower",
     {"Makefile": FLAG},
     {"Makefile": None, CI: steps("run: pytest --cov --cov-fail-under=9")},
-    CI,
+    "LOWERED .github/workflows/ci.yml:5 90 9",
 )
 cases.add("key to flag", PYPROJECT | {"Makefile": MAKE}, {"pyproject.toml": "", "Makefile": FLAG})
 cases.add(
     "key to lower flag",
     PYPROJECT | {"Makefile": MAKE},
     {"pyproject.toml": "", "Makefile": FLAG.replace("90", "50")},
-    "Makefile",
+    "LOWERED Makefile:2 90 50",
 )
 API = {"api/.coveragerc": "[report]\nfail_under = 90\n"}
 cases.edit(
@@ -187,6 +206,7 @@ cases.edit(
     steps("working-directory: api\n        run: pytest --cov"),
     "--cov",
     "--cov --cov-fail-under=5",
+    "LOWERED :6 90 5",
     beside=API,
 )
 cases.edit(
@@ -195,12 +215,11 @@ cases.edit(
     "t:\n\tcd api && pytest --cov\n",
     "--cov",
     "--cov --cov-fail-under=5",
+    "LOWERED :2 90 5",
     beside=API,
 )
 cases.floor("t.sh", "uv run --with coverage coverage report --fail-under=@@")
-cases.edit(
-    "only passed on", "t.sh", "pytest --cov-fail-under=$1", " --cov-fail-under=$1", "", passes=True
-)
+cases.edit("only passed on", "t.sh", "pytest --cov-fail-under=$1", " --cov-fail-under=$1", "")
 cases.add(
     "twin with other options",
     {"Makefile": FLAG.replace("90", "90 -n auto"), "t.sh": FLAG.replace("90", "90 --tb short")},
@@ -210,13 +229,13 @@ cases.add(
     "both reworded, one lowered",
     {"Makefile": TWO},
     {"Makefile": TWO.replace("pytest", "pytest -x").replace("60", "50")},
-    "Makefile",
+    "LOWERED Makefile:4 60 50",
 )
 cases.add(
     "both moved, one lowered",
     {"Makefile": TWO},
     {"Makefile": None, "t.sh": TWO.replace("60", "50")},
-    "t.sh",
+    "LOWERED t.sh:4 60 50",
 )
 cases.floor(CI, steps("uses: actions-rs/tarpaulin@v0.1\n        with: {args: --fail-under @@}"))
 cases.floor("noxfile.py", 'a = s.posargs or ["--cov-fail-under=@@"]\ns.run("pytest", *a)\n')
@@ -227,16 +246,9 @@ cases.edit(
     "[testenv]\ncommands = pytest --cov --cov-fail-under=90\n",
     "--cov --cov-fail-under=90",
     "{posargs:--cov={a} --cov-fail-under=90}",
-    passes=True,
 )
 cases.edit(
-    "report dropped",
-    "t.sh",
-    "pytest --cov a\ncoverage xml\n",
-    "coverage xml",
-    "",
-    passes=True,
-    beside=PYPROJECT,
+    "report dropped", "t.sh", "pytest --cov a\ncoverage xml\n", "coverage xml", "", beside=PYPROJECT
 )
 cases.floor(".husky/pre-push", "pytest --cov --cov-fail-under=@@\n")
 cases.floor("scripts/coverage", "coverage report --fail-under=@@\n")
@@ -250,25 +262,68 @@ cases.add(
 
 GATED = steps("run: pytest --cov=shop", "run: make docs")
 ADDOPTS = "\n        env:\n          PYTEST_ADDOPTS: --cov-fail-under=5"
-for name, old, new, passes in (
-    ("on the step", "shop", f"shop{ADDOPTS}", False),
-    ("on another step", "docs", f"docs{ADDOPTS}", True),
-    ("below a flag", "shop", f"shop --cov-fail-under=90{ADDOPTS}", True),
-    ("on the workflow", "jobs:", "env:\n  PYTEST_ADDOPTS: -q --no-cov\njobs:", False),
-    ("in front", "pytest", 'PYTEST_ADDOPTS="-q --no-cov" pytest', False),
-):
-    cases.edit(f"PYTEST_ADDOPTS {name}", CI, GATED, old, new, passes=passes, beside=PYPROJECT)
-for flag in ("jest --coverage=false", "c8 --check-coverage=false"):
-    program = flag.split()[0]
-    on = {
-        "jest.config.js": JEST.replace("{", "{ collectCoverage: true,", 1),
-        ".nycrc": '{"check-coverage": true}',
-    }
-    cases.edit(flag, "t.sh", program, program, flag, beside=on)
-cases.edit("make ignores the failure", "Makefile", FLAG, "pytest", "-pytest")
+cases.edit(
+    "PYTEST_ADDOPTS on the step",
+    CI,
+    GATED,
+    "shop",
+    f"shop{ADDOPTS}",
+    "LOWERED :7 90 5",
+    beside=PYPROJECT,
+)
+cases.edit("PYTEST_ADDOPTS on another step", CI, GATED, "docs", f"docs{ADDOPTS}", beside=PYPROJECT)
+cases.edit(
+    "PYTEST_ADDOPTS below a flag",
+    CI,
+    GATED,
+    "shop",
+    f"shop --cov-fail-under=90{ADDOPTS}",
+    beside=PYPROJECT,
+)
+cases.edit(
+    "PYTEST_ADDOPTS on the workflow",
+    CI,
+    GATED,
+    "jobs:",
+    "env:\n  PYTEST_ADDOPTS: -q --no-cov\njobs:",
+    "OFF :3 90",
+    beside=PYPROJECT,
+)
+cases.edit(
+    "PYTEST_ADDOPTS in front",
+    CI,
+    GATED,
+    "pytest",
+    'PYTEST_ADDOPTS="-q --no-cov" pytest',
+    "OFF :5 90",
+    beside=PYPROJECT,
+)
+COLLECTS = {"jest.config.js": JEST.replace("{", "{ collectCoverage: true,", 1)}
+cases.edit(
+    "Jest's flag is false",
+    "t.sh",
+    "jest",
+    "jest",
+    "jest --coverage=false",
+    "OFF :1 90",
+    beside=COLLECTS,
+)
+cases.edit(
+    "c8's flag is false",
+    "t.sh",
+    "c8 node t",
+    "c8",
+    "c8 --check-coverage=false",
+    "OFF :1 90",
+    beside={".nycrc": '{"check-coverage": true}'},
+)
+cases.edit("make ignores the failure", "Makefile", FLAG, "pytest", "-pytest", "OFF :2 90")
 cases.add("one of two twins dropped", {"Makefile": FLAG * 2}, {"Makefile": FLAG})
 cases.add(
-    "one of two twins stripped", {"Makefile": FLAG * 2}, {"Makefile": FLAG + MAKE}, "Makefile"
+    "one of two twins stripped",
+    {"Makefile": FLAG * 2},
+    {"Makefile": FLAG + MAKE},
+    "REMOVED Makefile:4 90",
 )
 cases.floor("noxfile.py", 'N = @@\ns.run("coverage", "report", "--fail-under=" + str(N))\n')
 

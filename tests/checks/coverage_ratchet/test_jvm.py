@@ -18,30 +18,41 @@ cases.floor(
     "0.5",
     beside={"pom.xml": POM.replace("0.8", "${p}")},
 )
+cases.edit("defaults spelled", "pom.xml", POM, "<limit>", "<limit><counter>INSTRUCTION</counter>")
 cases.edit(
-    "defaults spelled",
+    "counter changed",
     "pom.xml",
     POM,
     "<limit>",
-    "<limit><counter>INSTRUCTION</counter>",
-    passes=True,
+    "<limit><counter>CLASS</counter>",
+    "REMOVED :4 0.8",
 )
-cases.edit("counter changed", "pom.xml", POM, "<limit>", "<limit><counter>CLASS</counter>")
-cases.edit("element changed", "pom.xml", POM, "CLASS", "BUNDLE")
-cases.edit("jacoco.skip", "pom.xml", POM, "<p>", "<jacoco.skip>true</jacoco.skip><p>")
+cases.edit("element changed", "pom.xml", POM, "CLASS", "BUNDLE", "REMOVED :4 0.8")
+cases.edit("jacoco.skip", "pom.xml", POM, "<p>", "<jacoco.skip>true</jacoco.skip><p>", "OFF :1 0.8")
 cases.edit(
-    "haltOnFailure", "pom.xml", POM, "<rules>", "<haltOnFailure>false</haltOnFailure><rules>"
+    "haltOnFailure",
+    "pom.xml",
+    POM,
+    "<rules>",
+    "<haltOnFailure>false</haltOnFailure><rules>",
+    "OFF :3 0.8",
 )
-cases.edit("goal changed", "pom.xml", POM, "check", "report")
+cases.edit("goal changed", "pom.xml", POM, "check", "report", "OFF :4 0.8")
 cases.edit(
     "limit commented out",
     "pom.xml",
     POM,
     "<minimum>0.8</minimum>",
     "<!-- <minimum>0.8</minimum> -->",
+    "REMOVED :4 0.8",
 )
 cases.edit(
-    "entity declared", "pom.xml", POM, "<project>", '<!DOCTYPE p [<!ENTITY a "b">]><project>'
+    "entity declared",
+    "pom.xml",
+    POM,
+    "<project>",
+    '<!DOCTYPE p [<!ENTITY a "b">]><project>',
+    "REMOVED :4 0.8",
 )
 cases.edit(
     "skip in a profile",
@@ -50,7 +61,6 @@ cases.edit(
     "<build>",
     "<profiles><profile><properties><jacoco.skip>true</jacoco.skip>"
     "</properties></profile></profiles><build>",
-    passes=True,
 )
 cases.edit(
     "skip flag",
@@ -58,6 +68,7 @@ cases.edit(
     "mvn verify",
     "verify",
     "verify -Djacoco.skip=true",
+    "OFF :1 0.8",
     beside={"pom.xml": POM},
 )
 GRADLE = """plugins { id 'jacoco' }
@@ -94,13 +105,25 @@ cases.floor(
     "0.85",
 )
 cases.edit(
-    "failOnViolation", "build.gradle", GRADLE, "Rules {", "Rules {\n failOnViolation = false"
+    "failOnViolation",
+    "build.gradle",
+    GRADLE,
+    "Rules {",
+    "Rules {\n failOnViolation = false",
+    "OFF :5 0.8",
 )
 cases.edit(
-    "isFailOnViolation", "build.gradle.kts", KTS, "Rules {", "Rules {\n isFailOnViolation = false"
+    "isFailOnViolation",
+    "build.gradle.kts",
+    KTS,
+    "Rules {",
+    "Rules {\n isFailOnViolation = false",
+    "OFF :3 0.80",
 )
-cases.edit("rule disabled", "build.gradle", GRADLE, "rule {", "rule {\n enabled = false")
-cases.edit("gradle comment", "build.gradle", GRADLE, "minimum", "// minimum")
+cases.edit(
+    "rule disabled", "build.gradle", GRADLE, "rule {", "rule {\n enabled = false", "OFF :6 0.8"
+)
+cases.edit("gradle comment", "build.gradle", GRADLE, "minimum", "// minimum", "REMOVED :8 0.8")
 cases.add(
     "groovy to kotlin",
     {"build.gradle": GRADLE.replace("LINE", "INSTRUCTION")},
@@ -117,12 +140,7 @@ cases.floor(
 )
 cases.ignored("build.gradle.kts", KOVER.replace("minBound(80)", "maxBound(@@)"))
 cases.edit(
-    "kover respelled",
-    "build.gradle.kts",
-    KOVER,
-    "minBound(80)",
-    "bound { minValue.set(80) }",
-    passes=True,
+    "kover respelled", "build.gradle.kts", KOVER, "minBound(80)", "bound { minValue.set(80) }"
 )
 cases.edit(
     "kover count",
@@ -130,15 +148,26 @@ cases.edit(
     KOVER,
     "80",
     "80, CoverageUnit.LINE, AggregationType.COVERED_COUNT",
+    "REMOVED :5 80",
 )
-cases.edit("kover disable", "build.gradle.kts", KOVER, "kover {", "kover {\n disable()")
-cases.edit("kover rule disabled", "build.gradle.kts", KOVER, "rule {", "rule {\n disabled = true")
+cases.edit(
+    "kover disable", "build.gradle.kts", KOVER, "kover {", "kover {\n disable()", "OFF :2 80"
+)
+cases.edit(
+    "kover rule disabled",
+    "build.gradle.kts",
+    KOVER,
+    "rule {",
+    "rule {\n disabled = true",
+    "OFF :5 80",
+)
 cases.edit(
     "kover warns",
     "build.gradle.kts",
     KOVER,
     "verify {",
     "verify {\n warningInsteadOfFailure = true",
+    "OFF :4 80",
 )
 cases.floor("build.gradle.kts", "kover.reports.verify.rule { minBound(@@) }\n")
 cases.edit(
@@ -147,6 +176,7 @@ cases.edit(
     GRADLE,
     "plugins",
     "tasks.named('jacocoTestCoverageVerification') { enabled = false }\nplugins",
+    "OFF :1 0.8",
 )
 cases.floor(
     "pom.xml",

@@ -10,16 +10,23 @@ cases.add(
     "renamed and lowered",
     OLD,
     GONE | {"new/jest.config.js": JEST.replace("90", "8"), "new/a.js": "a\nb\n"},
-    "new/jest.config.js",
+    "LOWERED new/jest.config.js:3 90 8",
 )
-cases.add("renamed without its floor", OLD, GONE | {"new/a.js": "a\nb\n"}, "old/jest.config.js")
+cases.add(
+    "renamed without its floor",
+    OLD,
+    GONE | {"new/a.js": "a\nb\n"},
+    "REMOVED old/jest.config.js:1 90",
+)
 cases.add(
     "replaced by other code",
     OLD,
     GONE | {"new/jest.config.js": JEST.replace("90", "8"), "new/a.js": "z\n"},
 )
 cases.add("code left, notes stay", OLD | {"old/README.md": ""}, GONE)
-cases.add("floor left, code stays", OLD, {"old/jest.config.js": None}, "old/jest.config.js")
+cases.add(
+    "floor left, code stays", OLD, {"old/jest.config.js": None}, "REMOVED old/jest.config.js:1 90"
+)
 cases.add("hoisted", OLD, {"old/jest.config.js": None, "jest.config.js": JEST})
 cases.add(
     "moved down",
@@ -30,13 +37,13 @@ cases.add(
     "new package pays nothing",
     {"jest.config.js": JEST, "a.js": "a\n"},
     {"jest.config.js": None, "p/jest.config.js": JEST, "p/b.js": "b\n"},
-    "jest.config.js",
+    "REMOVED jest.config.js:1 90",
 )
 cases.add(
     "other family pays nothing",
     PYPROJECT,
     {"pyproject.toml": "", "codecov.yml": CODECOV.replace("80", "99")},
-    "pyproject.toml",
+    "REMOVED pyproject.toml:1 90",
 )
 
 test_case = cases.as_test()

@@ -16,25 +16,22 @@ cases.floor(
     "SimpleCov.start do\n coverage :line do\n  minimum_per_file @@, only: 'a'\n end\nend\n",
 )
 cases.floor(".simplecov", "SimpleCov.maximum_coverage_drop @@\n", "1", "2")
-cases.edit("drop allowed", ".simplecov", RUBY, "refuse_coverage_drop", "maximum_coverage_drop 1")
 cases.edit(
-    "drop respelled",
+    "drop allowed",
     ".simplecov",
     RUBY,
     "refuse_coverage_drop",
-    "maximum_coverage_drop 0",
-    passes=True,
+    "maximum_coverage_drop 1",
+    "LOWERED :3 0 1",
 )
-cases.edit("drop no longer refused", ".simplecov", RUBY, "refuse_", "# refuse_")
+cases.edit("drop respelled", ".simplecov", RUBY, "refuse_coverage_drop", "maximum_coverage_drop 0")
+cases.edit("drop no longer refused", ".simplecov", RUBY, "refuse_", "# refuse_", "REMOVED :3 0")
 cases.edit(
-    "block form",
-    ".simplecov",
-    RUBY,
-    "minimum_coverage 90",
-    "coverage(:line) { minimum 90 }",
-    passes=True,
+    "block form", ".simplecov", RUBY, "minimum_coverage 90", "coverage(:line) { minimum 90 }"
 )
-cases.edit("later call wins", ".simplecov", RUBY, "end", "minimum_coverage 5\nend")
+cases.edit(
+    "later call wins", ".simplecov", RUBY, "end", "minimum_coverage 5\nend", "LOWERED :4 90 5"
+)
 cases.add("to the helper", {".simplecov": RUBY}, {".simplecov": None, "spec/rails_helper.rb": RUBY})
 
 # Rust, .NET, C and PHP
@@ -42,10 +39,19 @@ TARPAULIN = {"tarpaulin.toml": "[all]\nfail-under = 80\n"}
 cases.floor(".tarpaulin.toml", "[a]\nfail-under = @@\n")
 cases.floor("t.sh", "cargo +nightly tarpaulin --fail-under @@\n")
 cases.add(
-    "lower file wins", {"t.sh": "cargo tarpaulin --fail-under 90"}, TARPAULIN, "tarpaulin.toml"
+    "lower file wins",
+    {"t.sh": "cargo tarpaulin --fail-under 90"},
+    TARPAULIN,
+    "LOWERED tarpaulin.toml:2 90 80",
 )
 cases.edit(
-    "ignore-config", "t.sh", "cargo tarpaulin", "lin", "lin --ignore-config", beside=TARPAULIN
+    "ignore-config",
+    "t.sh",
+    "cargo tarpaulin",
+    "lin",
+    "lin --ignore-config",
+    "OFF :1 80",
+    beside=TARPAULIN,
 )
 cases.floor("t.sh", "cargo llvm-cov --fail-under-regions @@\n")
 cases.floor("t.sh", "cargo llvm-cov --fail-uncovered-lines @@\n", "0", "3")
@@ -64,6 +70,9 @@ cases.edit(
     PROJECT,
     "</Pro" + "pertyGroup>",
     "<ThresholdStat>total</ThresholdStat></PropertyGroup>",
+    "LOOSENED :1 80",
+    "LOOSENED :1 90",
+    "LOOSENED :1 70",
 )
 cases.edit(
     "fewer types",
@@ -71,6 +80,8 @@ cases.edit(
     PROJECT,
     "80,90,70</Threshold>",
     "95</Threshold><ThresholdType>line</ThresholdType>",
+    "REMOVED :1 90",
+    "REMOVED :1 70",
 )
 cases.edit(
     "types reordered",
@@ -78,9 +89,10 @@ cases.edit(
     PROJECT,
     "80,90,70</Threshold>",
     "70,80,90</Threshold><ThresholdType>method,line,branch</ThresholdType>",
-    passes=True,
 )
-cases.edit("not collected", "T.csproj", PROJECT, "true", "false")
+cases.edit(
+    "not collected", "T.csproj", PROJECT, "true", "false", "OFF :1 80", "OFF :1 90", "OFF :1 70"
+)
 cases.add(
     "to props",
     {"t/T.csproj": PROJECT},
@@ -90,11 +102,14 @@ cases.floor("gcovr.cfg", "filter = a\nfilter = b\nfail-under-line = @@  # least\
 cases.floor("pyproject.toml", "[tool.gcovr]\nfail-under-branch = @@\n")
 cases.floor("Makefile", "c:\n\tgcovr -r . --fail-under-condition-or-decision @@\n")
 cases.add(
-    "gcovr.cfg hides", {"gcovr.toml": "fail-under-line = 80\n"}, {"gcovr.cfg": ""}, "gcovr.cfg"
+    "gcovr.cfg hides",
+    {"gcovr.toml": "fail-under-line = 80\n"},
+    {"gcovr.cfg": ""},
+    "OFF gcovr.cfg:1 80",
 )
 PEST = '{"scripts": {"t": ["@lint", "vendor/bin/pest --coverage --min=90"]}}'
-cases.edit("pest exactly", "composer.json", PEST, "min", "exactly", passes=True)
-cases.edit("pest without coverage", "composer.json", PEST, " --coverage", "")
+cases.edit("pest exactly", "composer.json", PEST, "min", "exactly")
+cases.edit("pest without coverage", "composer.json", PEST, " --coverage", "", "OFF :1 90")
 cases.ignored("composer.json", '{"scripts": {"t": "pest --type-coverage --min=@@"}}')
 cases.floor("infection.json5", "{\n  // least\n  minCoveredMsi: @@,\n}\n")
 cases.floor(CI, "env:\n  MIN_MSI: @@\n" + steps("run: bin/infection --min-msi=$MIN_MSI"))
@@ -102,7 +117,7 @@ cases.add(
     "infection hidden",
     {"infection.json.dist": '{"minMsi": 80}'},
     {"infection.json5": "{}"},
-    "infection.json5",
+    "OFF infection.json5:1 80",
 )
 
 # A project's own scripts
@@ -114,10 +129,12 @@ cases.floor("scripts/coverage.sh", "threshold=@@\ngo tool cover -func=c.out\n")
 cases.floor("t.sh", 'go test -cover\nif (( $(echo "$total < @@" | bc -l) )); then\n  exit 1\nfi\n')
 cases.ignored("search.py", "COVERAGE_THRESHOLD = @@\n")
 cases.ignored("t.sh", "MAX_COVERAGE_DROP=@@\nTIMEOUT_MIN=@@\ngo test -cover\n")
-cases.edit("one number emptied", ".coverage-threshold", "80\n", "80", "")
-cases.edit("variable renamed", "t.sh", VARIABLE, "MIN_COVERAGE", "COVERAGE_FLOOR", passes=True)
-cases.edit("variable removed", "t.sh", VARIABLE, "MIN_COVERAGE", "# MIN_COVERAGE")
-cases.edit("variable unreadable", "t.sh", VARIABLE, "91.0", "$(cat x)")
+cases.edit("one number emptied", ".coverage-threshold", "80\n", "80", "", "REMOVED :1 80")
+cases.edit("variable renamed", "t.sh", VARIABLE, "MIN_COVERAGE", "COVERAGE_FLOOR")
+cases.edit(
+    "variable removed", "t.sh", VARIABLE, "MIN_COVERAGE", "# MIN_COVERAGE", "REMOVED :1 91.0"
+)
+cases.edit("variable unreadable", "t.sh", VARIABLE, "91.0", "$(cat x)", "REMOVED :1 91.0")
 cases.add(
     "variable to a file",
     {"t.sh": VARIABLE},
@@ -129,12 +146,12 @@ cases.add(
     {"t.sh": None, ".testcoverage.yml": "threshold: {total: 91}"},
 )
 cases.ignored("Makefile", "COVERAGE_TARGET = ./v@@\nt:\n\tgo test -cover\n")
-cases.edit("gcovr comment", "gcovr.cfg", "fail-under-line = 80\n", "80", "80  # least", passes=True)
+cases.edit("gcovr comment", "gcovr.cfg", "fail-under-line = 80\n", "80", "80  # least")
 cases.ignored("t.sh", "CLOUD_COVERAGE_MIN=@@\npython tiles.py --coverage $CLOUD_COVERAGE_MIN\n")
 
 LINE, BRANCH = " --threshold-type line", " --threshold-type branch"
 TYPED = f"coverlet a.dll --threshold 90{LINE}{BRANCH}"
-cases.edit("a repeated type dropped", "t.sh", TYPED, LINE, "")
-cases.edit("repeated types reordered", "t.sh", TYPED, LINE + BRANCH, BRANCH + LINE, passes=True)
+cases.edit("a repeated type dropped", "t.sh", TYPED, LINE, "", "REMOVED :1 90")
+cases.edit("repeated types reordered", "t.sh", TYPED, LINE + BRANCH, BRANCH + LINE)
 
 test_case = cases.as_test()

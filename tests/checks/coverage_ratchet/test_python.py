@@ -41,43 +41,50 @@ cases.ignored(
     "pyproject.toml", "[tool.interrogate]\nfail-under = @@\n[tool.diff_cover]\nfail_under = @@\n"
 )
 RC = "[report]\nprecision = 2\nfail_under = 90\n"
-cases.edit("hyphen", ".coveragerc", RC, "fail_under", "fail-under")
-cases.edit("inline comment is fatal", ".coveragerc", RC, "90", "90 # keep")
-cases.edit("section renamed", ".coveragerc", RC, "[report]", "[html]")
-cases.edit("variable with no default", ".coveragerc", RC, "90", "${FLOOR}")
-cases.edit("variable with the default", ".coveragerc", RC, "90", "${FLOOR-90}", passes=True)
-cases.edit("precision lowered", ".coveragerc", RC, "= 2", "= 1")
-cases.edit("precision raised", ".coveragerc", RC, "= 2", "= 3", passes=True)
-cases.edit("precision at 100", ".coveragerc", RC.replace("90", "100"), "= 2", "= 0", passes=True)
-cases.edit(
-    "precision traded", ".coveragerc", RC, "2\nfail_under = 90", "0\nfail_under = 91", passes=True
+cases.edit("hyphen", ".coveragerc", RC, "fail_under", "fail-under", "REMOVED :3 90")
+cases.edit("inline comment is fatal", ".coveragerc", RC, "90", "90 # keep", "UNREADABLE :3 90 90")
+cases.edit("section renamed", ".coveragerc", RC, "[report]", "[html]", "REMOVED :3 90")
+cases.edit("variable with no default", ".coveragerc", RC, "90", "${FLOOR}", "UNREADABLE :3 90")
+cases.edit("variable with the default", ".coveragerc", RC, "90", "${FLOOR-90}")
+cases.edit("precision lowered", ".coveragerc", RC, "= 2", "= 1", "LOOSENED :2 90 1 2")
+cases.edit("precision raised", ".coveragerc", RC, "= 2", "= 3")
+cases.edit("precision at 100", ".coveragerc", RC.replace("90", "100"), "= 2", "= 0")
+cases.edit("precision traded", ".coveragerc", RC, "2\nfail_under = 90", "0\nfail_under = 91")
+cases.add("empty coveragerc", PYPROJECT, {".coveragerc": ""}, "OFF .coveragerc:1 90")
+cases.add("empty coveragerc.toml", PYPROJECT, {".coveragerc.toml": ""}, "OFF .coveragerc.toml:1 90")
+cases.add(
+    "setup.cfg claims",
+    PYPROJECT,
+    {"setup.cfg": "[coverage:run]\nbranch = 1\n"},
+    "OFF setup.cfg:1 90",
 )
-cases.add("empty coveragerc", PYPROJECT, {".coveragerc": ""}, ".coveragerc")
-cases.add("empty coveragerc.toml", PYPROJECT, {".coveragerc.toml": ""}, ".coveragerc.toml")
-cases.add("setup.cfg claims", PYPROJECT, {"setup.cfg": "[coverage:run]\nbranch = 1\n"}, "setup.cfg")
 cases.add("setup.cfg says nothing", PYPROJECT, {"setup.cfg": "[coverage:run]\n[flake8]\nx = 1\n"})
 cases.add("hider keeps it", PYPROJECT, {".coveragerc": RC})
 cases.add("hidden one lowered", PYPROJECT | {".coveragerc": RC}, {"pyproject.toml": ""})
 cases.add(
-    "moved but still hidden", {".coveragerc": RC}, PYPROJECT | {".coveragerc": ""}, ".coveragerc"
+    "moved but still hidden",
+    {".coveragerc": RC},
+    PYPROJECT | {".coveragerc": ""},
+    "OFF .coveragerc:1 90",
 )
 cases.add(
     "lower one revealed",
     PYPROJECT | {".coveragerc": RC.replace("90", "95")},
     {".coveragerc": None},
-    "pyproject.toml",
+    "LOWERED pyproject.toml:2 95 90",
 )
 ADDOPTS = '[tool.pytest.ini_options]\naddopts = "--cov=a --cov-fail-under=90"\n'
-cases.add("empty pytest.ini", {"pyproject.toml": ADDOPTS}, {"pytest.ini": ""}, "pytest.ini")
-cases.edit("no-cov", "pyproject.toml", ADDOPTS, "=90", "=90 --no-cov")
-cases.edit("cov dropped", "pyproject.toml", ADDOPTS, "--cov=a ", "")
+cases.add(
+    "empty pytest.ini", {"pyproject.toml": ADDOPTS}, {"pytest.ini": ""}, "OFF pytest.ini:1 90"
+)
+cases.edit("no-cov", "pyproject.toml", ADDOPTS, "=90", "=90 --no-cov", "OFF :2 90")
+cases.edit("cov dropped", "pyproject.toml", ADDOPTS, "--cov=a ", "", "OFF :2 90")
 cases.edit(
     "cov moved to CI",
     "pyproject.toml",
     ADDOPTS,
     "--cov=a ",
     "",
-    passes=True,
     beside={CI: steps("run: pytest --cov")},
 )
 cases.edit(
@@ -86,9 +93,8 @@ cases.edit(
     ADDOPTS,
     ' --cov-fail-under=90"\n',
     '"\n' + PYPROJECT["pyproject.toml"],
-    passes=True,
 )
-cases.edit("broken toml", "pyproject.toml", ADDOPTS, "]", "")
+cases.edit("broken toml", "pyproject.toml", ADDOPTS, "]", "", "REMOVED :2 90")
 cases.floor("Makefile", "d:\n\tdiff-cover coverage.xml --fail-under=@@\n", beside=PYPROJECT)
 cases.floor(
     "pyproject.toml",
@@ -99,7 +105,7 @@ cases.add(
     "switch hidden",
     PYPROJECT | {"tox.ini": "[pytest]\naddopts = --cov\n"},
     {"pytest.ini": ""},
-    "pytest.ini",
+    "OFF pytest.ini:1 90",
 )
 
 test_case = cases.as_test()

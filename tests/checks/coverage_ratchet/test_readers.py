@@ -6,21 +6,28 @@ import pytest
 
 from checks.coverage_ratchet import (
     test_commands,
+    test_home_made,
     test_javascript,
     test_jvm,
     test_other_tools,
     test_python,
     test_services_and_go,
+    test_switched_off,
 )
-from pawl.checks.coverage_ratchet.layers import read_layers
+from checks.coverage_ratchet.cases import summary
+from pawl.checks.coverage_ratchet.configuration import whole_text
+from pawl.checks.coverage_ratchet.files import SHELL, syntax_by_content
+from pawl.checks.coverage_ratchet.layers import read_contents
 
 MODULES = (
     test_commands,
+    test_home_made,
     test_javascript,
     test_jvm,
     test_other_tools,
     test_python,
     test_services_and_go,
+    test_switched_off,
 )
 CASES = [row.values for module in MODULES for row in module.cases.rows]
 SAMPLES = sorted({item for base, _, _ in CASES for item in base.items() if item[1]})
@@ -29,9 +36,12 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
 
 def test_every_written_number_is_where_its_value_says():
     for path, text in SAMPLES:
-        for layer in read_layers(path, text):
-            for digits in filter(None, (one.digits for one in layer.settings if one.is_written)):
-                assert text[digits.start : digits.end] == digits.text, path
+        syntax = syntax_by_content(path, text.encode()) or SHELL
+        contents = read_contents(path, syntax, whole_text(path, text), lambda *names: None)
+        values = [setting for layer in contents.layers for setting in layer.settings]
+        for value in values + [floor.value for floor in contents.home_made]:
+            if value.is_written and value.digits:
+                assert text[value.digits.start : value.digits.end] == value.digits.text, path
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -42,8 +52,8 @@ def test_a_file_saved_on_windows_is_judged_alike(judge, encoding):
             for path, text in files.items()
         }
 
-    for base, change, refused in random.Random(encoding).sample(CASES, 30):
-        assert {found.path for found in judge(saved(base), saved(change)).findings} == refused
+    for base, change, findings in random.Random(encoding).sample(CASES, 30):
+        assert sorted(map(summary, judge(saved(base), saved(change)).findings)) == findings
 
 
 def test_moving_a_whole_project_loses_nothing(judge):

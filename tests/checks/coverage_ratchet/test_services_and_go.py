@@ -16,53 +16,46 @@ cases.floor(
     "component_management:\n  individual_components:\n    - component_id: a\n"
     "      statuses:\n        - {type: patch, target: @@}\n",
 )
-cases.edit("range", "codecov.yml", CODECOV, "70..", "10..", passes=True)
-cases.edit("slack added", "codecov.yml", CODECOV, "80%", "80%\n        threshold: 1")
+cases.edit("range", "codecov.yml", CODECOV, "70..", "10..")
 cases.edit(
-    "slack paid for", "codecov.yml", CODECOV, "80%", "85%\n        threshold: 1", passes=True
+    "slack added", "codecov.yml", CODECOV, "80%", "80%\n        threshold: 1", "LOOSENED :7 80 1 0"
 )
+cases.edit("slack paid for", "codecov.yml", CODECOV, "80%", "85%\n        threshold: 1")
 cases.edit(
-    "slack removed",
-    "codecov.yml",
-    AUTO + "        threshold: 1%\n",
-    "        threshold: 1%\n",
-    "",
-    passes=True,
+    "slack removed", "codecov.yml", AUTO + "        threshold: 1%\n", "        threshold: 1%\n", ""
 )
-cases.edit("to auto", "codecov.yml", CODECOV, "80%", "auto")
-cases.edit("from auto", "codecov.yml", AUTO, "auto", "80%", passes=True)
-cases.edit("status disabled", "codecov.yml", CODECOV, "80%", "80%\n        enabled: no")
-cases.edit("status off", "codecov.yml", AUTO, "\n        target: auto", " off")
+cases.edit("to auto", "codecov.yml", CODECOV, "80%", "auto", "UNREADABLE :6 80")
+cases.edit("from auto", "codecov.yml", AUTO, "auto", "80%")
+cases.edit(
+    "status disabled", "codecov.yml", CODECOV, "80%", "80%\n        enabled: no", "OFF :7 80"
+)
+cases.edit("status off", "codecov.yml", AUTO, "\n        target: auto", " off", "OFF :5")
 cases.edit(
     "group off",
     "codecov.yml",
     AUTO.replace("default", "a"),
     "\n      a:\n        target: auto",
     " false",
+    "REMOVED :4",
 )
-cases.edit("all off", "codecov.yml", CODECOV, CODECOV[CODECOV.index("\n    project") :], " off")
-cases.edit("status renamed", "codecov.yml", CODECOV, "default", "app", passes=True)
 cases.edit(
-    "lower status added",
+    "all off",
     "codecov.yml",
     CODECOV,
-    "80%",
-    "80%\n      new:\n        target: 5%",
-    passes=True,
+    CODECOV[CODECOV.index("\n    project") :],
+    " off",
+    "OFF :3 80",
 )
+cases.edit("status renamed", "codecov.yml", CODECOV, "default", "app")
 cases.edit(
-    "was informational",
-    "codecov.yml",
-    CODECOV + "        informational: true\n",
-    "80",
-    "5",
-    passes=True,
+    "lower status added", "codecov.yml", CODECOV, "80%", "80%\n      new:\n        target: 5%"
 )
+cases.edit("was informational", "codecov.yml", CODECOV + "        informational: true\n", "80", "5")
 cases.add(
     "root hides .github",
     {".github/codecov.yml": CODECOV},
     {"codecov.yml": "comment: no\n"},
-    "codecov.yml",
+    "OFF codecov.yml:1 80",
 )
 cases.add(
     "moved to .github",
@@ -92,15 +85,19 @@ cases.edit(
     ACTION,
     "coverage.yml",
     "coverage.yml\n          threshold-total: 5",
+    "LOWERED :8 90 5",
     beside={".testcoverage.yml": GO},
 )
-cases.edit("override lowered", ".testcoverage.yml", GO, "100", "99", beside=GO_CODE)
+cases.edit(
+    "override lowered", ".testcoverage.yml", GO, "100", "99", "LOWERED :5 100 99", beside=GO_CODE
+)
 cases.edit(
     "override removed",
     ".testcoverage.yml",
     GO,
     "  - {path: ^a/, threshold: 100}\n",
     "",
+    "REMOVED :5 100",
     beside=GO_CODE,
 )
 cases.edit(
@@ -109,6 +106,7 @@ cases.edit(
     GO,
     "ide:\n",
     "ide:\n  - {path: ^c/, threshold: 5}\n",
+    "LOWERED :5 70 5",
     beside=GO_CODE,
 )
 cases.edit(
@@ -117,7 +115,6 @@ cases.edit(
     GO,
     "ide:\n",
     "ide:\n  - {path: ^c/, threshold: 71}\n",
-    passes=True,
     beside=GO_CODE,
 )
 cases.add(
@@ -130,19 +127,12 @@ cases.floor(".octocov.yml", "coverage:\n  acceptable: current >= 60% && diff >= 
 cases.ignored(
     ".octocov.yml", "codeToTestRatio:\n  acceptable: @@\ntestExecutionTime:\n  acceptable: @@\n"
 )
-cases.edit("octocov emptied", ".octocov.yml", "coverage:\n  acceptable: 60%\n", " 60%", "")
+cases.edit(
+    "octocov emptied", ".octocov.yml", "coverage:\n  acceptable: 60%\n", " 60%", "", "REMOVED :2 60"
+)
 cases.ignored("app/codecov.yml", CODECOV.replace("80", "@@"))
 cases.ignored("pnpm-lock.yaml", "jest: {coverage: @@}\n" + "[" * 200)
-cases.edit("auto removed", "codecov.yml", AUTO, AUTO, "comment: no\n")
-cases.edit(
-    "failed later",
-    CI,
-    ACTION,
-    "with:",
-    "id: c\n        continue-on-error: true\n        with:",
-    passes=True,
-    beside={".testcoverage.yml": GO},
-)
+cases.edit("auto removed", "codecov.yml", AUTO, AUTO, "comment: no\n", "REMOVED :1")
 cases.add(
     "laxer second file",
     GO_CODE | {".testcoverage.yml": GO},

@@ -1,68 +1,63 @@
-"""Refuses a change that lowers a coverage floor, in any of the places where tools keep one.
+"""Refuses a change that lowers a coverage floor, in any of the places where one is kept.
 
-`readers` and `scripts` turn the `candidates` into `layers` of settings for the `tools`, and a
-`survey` holds a snapshot's. `effective` applies each tool's precedence to get each `floor`.
-`ratchet` finds what was lost between two surveys, through `moves`, `compare` and `scopes`.
+The modules, in the order of the work:
+
+    files           which files can hold a floor, and whether a change can have moved one
+    shell, scripts  the commands in a file, with their `variables` filled in
+    layers          the settings that one file gives each of the `tools`
+    home_made       the floors that a project's own scripts enforce, told by their `vocabulary`
+    configuration   all of that for a whole snapshot
+    precedence      each `floor` as its tool would apply it
+    ratchet         what was lost: by `compare`, `moves`, `scopes`, `callers` and `declared`
+    messages        a loss in words; `listing` does the same for `pawl coverage show`
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
-from pawl.checks.coverage_ratchet.candidates import is_candidate, may_matter, readable, to_read
+from pawl.checks.coverage_ratchet import files
 from pawl.checks.coverage_ratchet.options import FloorRule, Options
 from pawl.core.check import Check, Fact, Finding
 from pawl.core.options import TableOf
 from pawl.core.run import Run
-from pawl.core.settings import SETTINGS_FILES, Settings
+from pawl.core.settings import SETTINGS_FILES
 from pawl.errors import CannotCheck
 
 
-def find(run: Run[Options]) -> Iterable[Finding]:
-    rules = _home_made_rules(run)
-    if not (rules or _tools_are_concerned(run)):
+def check_change(run: Run[Options]) -> Iterable[Finding]:
+    rules = _affected_rules(run)
+    affected = files.affected(run)
+    if not (rules or affected.gates or affected.callers):
         return []
-    from pawl.checks.coverage_ratchet.ratchet import compare
+    from pawl.checks.coverage_ratchet.ratchet import find_losses
 
-    return compare(run, rules)
-
-
-def _home_made_rules(run: Run[Options]) -> list[FloorRule]:
-    """Those of either side, when the change touches one of them or a file that one names."""
-    changed, current = run.changed or frozenset(), run.options.floors
-    earlier = current
-    if not changed.isdisjoint(SETTINGS_FILES):
-        earlier = [rule for side in run.base_settings for rule in _rules_of(side, run)]
-    rules = [*current, *(rule for rule in earlier if rule not in current)]
-    is_touched = any(rule not in earlier or any(map(rule.path, changed)) for rule in rules)
-    return rules if is_touched else []
+    return find_losses(run, affected, rules)
 
 
-def _rules_of(base: Settings, run: Run[Options]) -> list[FloorRule]:
+def _affected_rules(run: Run[Options]) -> list[FloorRule]:
+    """The rules of both sides that the change adds, or whose files it touches."""
+    changed = run.changed or frozenset()
+    current = run.options.floors
+    earlier = current if changed.isdisjoint(SETTINGS_FILES) else _rules_of_base(run)
+    rules = current + [rule for rule in earlier if rule not in current]
+    for rule in rules:
+        if rule not in earlier or any(map(rule.path, changed)):
+            return rules  # A number may have moved from one rule to another.
+    return []
+
+
+def _rules_of_base(run: Run[Options]) -> list[FloorRule]:
     try:
-        return list(base.options(run.check_id).floors)
+        return list(run.settings_in(run.base).options(run.check_id).floors)
     except CannotCheck:  # A bad pattern must not block the change that repairs it.
         return []
-
-
-def _tools_are_concerned(run: Run[Options]) -> bool:
-    """Asks the names of the changed files, then their words, then what they say to any tool."""
-    paths = to_read(run, run.changed or ())
-    sides = (run.target, *run.bases)
-    # A file past the size limit is left for `says`, which holds it only against the target.
-    with suppress(CannotCheck):
-        if not any(may_matter(p, side.text(p)) for side in sides for p in readable(side, paths)):
-            return False
-    from pawl.checks.coverage_ratchet.survey import says
-
-    return any(says(run, base, paths) != says(run, run.target, paths) for base in run.bases)
 
 
 def has_floor(run: Run[Options]) -> bool:
     from pawl.checks.coverage_ratchet.listing import inventory
 
-    return bool(inventory(run).floors)
+    return any(floor.enforces for floor in run.shared(inventory).floors)
 
 
 def status(run: Run[Options], findings: Sequence[Finding]) -> Iterable[Fact]:
@@ -73,8 +68,8 @@ def status(run: Run[Options], findings: Sequence[Finding]) -> Iterable[Fact]:
 
 CHECK = Check(
     options=TableOf(Options),
-    paths=is_candidate,
-    check_change=find,
+    paths=files.is_candidate,
+    check_change=check_change,
     status=status,
     ratchet=True,
     needs_base=has_floor,

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from pawl.checks.coverage_ratchet.floor import Floor, Kind, Weakness, weakness
-from pawl.checks.coverage_ratchet.layer import COMMAND
-from pawl.checks.coverage_ratchet.survey import Survey
-
-
-class Loss(NamedTuple):
-    weakness: Weakness
-    old: Floor
-    #: What stands in its place, if anything does.
-    new: Floor | None = None
-
+from pawl.checks.coverage_ratchet.configuration import Configuration
+from pawl.checks.coverage_ratchet.floor import Bound, Floor, Loss, Off, Weakness, weakness
+from pawl.checks.coverage_ratchet.layers import COMMAND
+from pawl.checks.coverage_ratchet.tools import TOOLS
+from pawl.text.paths import lineage
 
 Pair = tuple[Floor, Floor | None]
+#: Gives equal values for an old gate and the new one that it became. None pairs with nothing.
+Likeness = Callable[[Floor], object]
+_TRUNKS = {"main", "master"}
 
 
 def by_key(floors: Iterable[Floor]) -> dict[tuple[str, str], list[Floor]]:
@@ -30,26 +26,41 @@ def by_key(floors: Iterable[Floor]) -> dict[tuple[str, str], list[Floor]]:
 
 
 def strictest_first(floors: Iterable[Floor]) -> list[Floor]:
-    return sorted(floors, key=lambda f: (f.enforces, f.least_passing, bool(f.on)), reverse=True)
+    return sorted(floors, key=_strictness, reverse=True)
 
 
-def _pairs(old: Sequence[Floor], new: Sequence[Floor]) -> tuple[list[Pair], list[Floor]]:
-    """Each old gate with the new one that it became, if any, and the new ones left over."""
+def _strictness(floor: Floor) -> tuple[object, ...]:
+    return floor.enforces, floor.least_passing, bool(floor.on), not floor.only
+
+
+def paired(
+    old: Sequence[Floor], new: Sequence[Floor], likenesses: Iterable[Likeness]
+) -> tuple[list[Pair], list[Floor]]:
+    """Each old floor with the new one that it became, if any, and the new ones left over."""
     pairs: list[Pair] = []
     old, new = strictest_first(old), strictest_first(new)
-    for identity in (_as_written, _reworded, _moved, _rewritten):
+    for likeness in likenesses:
         waiting = defaultdict[object, list[Floor]](list)
         for floor in reversed(new):
-            waiting[identity(floor) or id(floor)].append(floor)
-        tried = [(f, same.pop() if (same := waiting.get(identity(f))) else None) for f in old]
-        pairs += (pair for pair in tried if pair[1])
-        old = [floor for floor, successor in tried if not successor]
+            waiting[likeness(floor)].append(floor)
+        unpaired = []
+        for floor in old:
+            alike = waiting.get(likeness(floor)) if likeness(floor) is not None else None
+            if alike:
+                pairs.append((floor, alike.pop()))
+            else:
+                unpaired.append(floor)
+        old = unpaired
         new = strictest_first(floor for floors in waiting.values() for floor in floors)
     return pairs + [(floor, None) for floor in old], new
 
 
+def _unchanged(floor: Floor) -> object:
+    return floor.gate, floor.tool.name, floor.least_passing, floor.enforces
+
+
 def _as_written(floor: Floor) -> object:
-    return floor.gate
+    return floor.gate[:3]
 
 
 def _reworded(floor: Floor) -> object:
@@ -65,38 +76,78 @@ def _rewritten(floor: Floor) -> object:
     return floor.gate.path if floor.is_own and floor.gate.is_command else None
 
 
-def _distinct(floors: Iterable[Floor]) -> list[Floor]:
-    """One of each kind, which keeps a file of thousands of gates from taking quadratic time."""
+def _is_incidental(floor: Floor) -> bool:
+    """Whether its command is run for another purpose, and gates only as a side effect."""
+    pattern = floor.tool.incidental
+    return bool(pattern and re.match(pattern, " ".join(floor.gate.words)))
 
-    def kind(floor: Floor) -> object:
-        switches = (floor.is_own, not floor.off, not floor.on)
-        return floor.gate._replace(words=()), switches, floor.value.text, floor.least_passing
 
-    return strictest_first({kind(floor): floor for floor in floors}.values())
+def _related(old: Floor, floors: Iterable[Floor]) -> Iterator[Floor]:
+    """The gates that measure the same as `old`, or a part of it, or more."""
+    mine = old.gate.subject
+    return (new for new in floors if mine <= new.gate.subject or new.gate.subject <= mine)
+
+
+def _one_of_each_kind(floors: Iterable[Floor]) -> list[Floor]:
+    """This keeps a file of thousands of gates from taking quadratic time."""
+    kinds = {}
+    for floor in floors:
+        switches = (floor.is_own, floor.gate.is_command, not floor.off, not floor.on)
+        kinds[floor.gate.path, switches, floor.value.text, floor.least_passing] = floor
+    return strictest_first(kinds.values())
 
 
 class Comparison:
     """The gates of one scope and metric, before and after."""
 
     def __init__(
-        self, old: Sequence[Floor], new: Sequence[Floor], before: Survey, after: Survey
+        self,
+        old: Sequence[Floor],
+        new: Sequence[Floor],
+        before: Configuration,
+        after: Configuration,
     ) -> None:
         self._before = before
         self._after = after
         self._new = new
-        self._pairs, unpaired = _pairs(old, new)
+        likenesses = (_unchanged, _as_written, _reworded, _moved, _rewritten)
+        self._pairs, self._unpaired = paired(old, new, likenesses)
+        woken = [now for was, now in self._pairs if now and now.enforces and not was.enforces]
         #: The gates that are new, or that enforced nothing before.
-        self._added = unpaired + [new for old, new in self._pairs if new and not old.enforces]
-        self._added_kinds = _distinct(self._added)
+        self._added = self._unpaired + woken
+        self._added_kinds = _one_of_each_kind(self._added)
 
     def losses(self) -> Iterator[Loss]:
         for old, new in self._pairs:
-            if old.enforces and not (new and self._keeps(old, new)):
-                loss = self._weakened(old, new) if new else self._vanished(old)
-                yield from filter(None, [loss])
+            if not old.enforces or (new and self._keeps(old, new)):
+                continue
+            loss = self._weakened(old, new) if new else self._vanished(old)
+            if loss:
+                yield loss
 
     def _keeps(self, old: Floor, new: Floor) -> bool:
-        return not weakness(old, new) and not self._lost_switch(old, new)
+        if weakness(old, new) or self._is_narrowed(old, new):
+            return False
+        return not self._lost_switch(old, new) and not self._lost_command(old, new)
+
+    def _is_kept(self, old: Floor, replacements: Iterable[Floor]) -> bool:
+        return any(self._keeps(old, new) for new in replacements if _may_replace(old, new))
+
+    def _is_narrowed(self, old: Floor, new: Floor) -> bool:
+        """Whether it applies to fewer of the paths, or of the branches that matter."""
+        for kind in {value.keys[-1] for value in new.only}:
+            was, now = ({v.plain for v in one.only if v.keys[-1] == kind} for one in (old, new))
+            if not was:
+                return True
+            if kind == "branches":
+                if was & _TRUNKS and not now & _TRUNKS:
+                    return True
+                continue
+            folders = tuple(re.sub(r"/?\*.*", "", path).strip("/") for path in now)
+            dropped = (re.sub(r"/?\*.*", "", path) for path in was - now)
+            if any(self._after.has("", path) and not path.startswith(folders) for path in dropped):
+                return True
+        return False
 
     def _lost_switch(self, old: Floor, new: Floor) -> bool:
         """A command that leaves its file altogether may have gone where pawl cannot see it."""
@@ -107,46 +158,61 @@ class Comparison:
         was_command = self._before.commands(old.tool, old.on.path)
         return not was_command or bool(self._after.commands(new.tool, old.on.path))
 
-    def _is_kept(self, old: Floor, heirs: Iterable[Floor]) -> bool:
-        return any(self._keeps(old, heir) for heir in heirs)
+    def _lost_command(self, old: Floor, new: Floor) -> bool:
+        """nyc and c8 check nothing unless a command runs the tests through them."""
+        if not old.tool.rival or new.gate.is_command:
+            return False
+        return _is_run(self._before, old) and not _is_run(self._after, new)
 
     def _weakened(self, old: Floor, new: Floor) -> Loss | None:
         """The same gate is weaker. That is no loss only when another has taken over its work."""
         how = weakness(old, new)
         is_unasked = how is None
         if not old.gate.is_command:
-            is_off = is_unasked or how is Weakness.OFF
-            heirs = [f for f in self._new if f.gate.is_command and (f.is_own or is_off)]
+            is_off = is_unasked or how in (Weakness.OFF, Weakness.GONE)
+            replacements = [f for f in self._new if f.gate.is_command and (f.is_own or is_off)]
         elif is_unasked or _is_incidental(old):
-            heirs = [f for f in _related(old, self._new) if f.gate.is_command or is_unasked]
+            replacements = [f for f in _related(old, self._new) if f.gate.is_command or is_unasked]
         else:
-            heirs = [f for f in _related(old, self._added) if f.gate.is_command]
+            replacements = [f for f in _related(old, self._added_kinds) if f.gate.is_command]
         # It may have moved to a file that is read in its place, or that it now refers to.
         if how is Weakness.UNREADABLE or (new.off and not old.gate.is_command):
-            heirs += (floor for floor in self._added_kinds if floor.gate.path)
-        return None if self._is_kept(old, heirs) else Loss(how or Weakness.OFF, old, new)
+            replacements += (floor for floor in self._added_kinds if floor.gate.path)
+        return None if self._is_kept(old, replacements) else self._loss(old, new)
+
+    def _loss(self, old: Floor, new: Floor) -> Loss:
+        how = weakness(old, new)
+        if how is None and self._is_narrowed(old, new):
+            return Loss(Weakness.LOOSER, old, new)
+        if how is None and self._lost_command(old, new):
+            new = new._replace(off=Off(f"not checked, since no command runs {old.tool.name}"))
+        return Loss(how or Weakness.OFF, old, new)
 
     def _vanished(self, old: Floor) -> Loss | None:
         """The gate was rewritten, moved or dropped."""
-        if old.gate.is_command and old.kind is Kind.UNREADABLE:
+        if old.gate.is_command and old.bound is Bound.UNREADABLE:
             return None  # It passed on a number from elsewhere, and that may have been 0.
+        if old.gate.is_command and left_with_its_code(old, self._before, self._after):
+            return None
         added = self._added_kinds
         nearby = [floor for floor in added if floor.gate.path == old.gate.path]
         # The configuration does not make up for a command that overrides it.
-        heirs = [floor for floor in added if floor.gate.path or not nearby]
+        replacements = [floor for floor in added if floor.gate.path or not nearby]
         if not (nearby or self._is_stripped(old)):
-            heirs += _related(old, self._new)
-        if self._is_kept(old, heirs):
+            replacements += _related(old, self._new)
+        if self._is_kept(old, replacements):
             return None
-        weaker = [f for f in nearby or added or self._fallbacks(old) if not self._keeps(old, f)]
-        if not weaker:
-            return Loss(Weakness.GONE, old)
-        return Loss(weakness(old, weaker[0]) or Weakness.OFF, old, weaker[0])
+        for new in nearby or added or self._fallbacks(old):
+            if _may_replace(old, new) and not self._keeps(old, new):
+                return self._loss(old, new)
+        return Loss(Weakness.GONE, old)
 
     def _is_stripped(self, old: Floor) -> bool:
         """Whether its command is still there, without the flag."""
         commands = self._after.commands(old.tool, old.gate.path)[old.gate.words]
-        return old.is_own and commands > sum(f.is_own and f.gate == old.gate for f in self._new)
+        if not (old.is_own and commands):
+            return False
+        return commands > sum(new.is_own and new.gate[:3] == old.gate[:3] for new in self._new)
 
     def _fallbacks(self, old: Floor) -> list[Floor]:
         """A command falls back to the configuration, and that to flags which came in its place."""
@@ -155,12 +221,21 @@ class Comparison:
         return [new for was, new in self._pairs if new and new.is_own and not was.is_own]
 
 
-def _related(old: Floor, floors: Iterable[Floor]) -> Iterator[Floor]:
-    """The gates that measure the same as `old`, or a part of it, or more."""
-    mine = old.gate.subject
-    return (f for f in floors if mine <= f.gate.subject or f.gate.subject <= mine)
+def _may_replace(old: Floor, new: Floor) -> bool:
+    """A Jest or Vitest file that nothing names or imports takes over from no working gate."""
+    is_unnamed_file = new.gate.path and not new.gate.is_command and new.tool.negatives
+    return not is_unnamed_file or bool(old.gate.path and not old.gate.is_command)
 
 
-def _is_incidental(floor: Floor) -> bool:
-    pattern = floor.tool.incidental
-    return bool(pattern and re.match(pattern, " ".join(floor.gate.words)))
+def _is_run(configuration: Configuration, floor: Floor) -> bool:
+    for tool in (floor.tool, TOOLS[floor.tool.rival]):
+        if any(configuration.layers(tool, one, COMMAND) for one in lineage(floor.directory)):
+            return True
+    return False
+
+
+def left_with_its_code(old: Floor, before: Configuration, after: Configuration) -> bool:
+    """Whether all the files and folders that its gate named are gone."""
+    names = [name.removesuffix("/...") for name in old.gate.subject if name]
+    named = [name for name in names if before.has(old.directory, name)]
+    return bool(named) and not any(after.has(old.directory, name) for name in named)

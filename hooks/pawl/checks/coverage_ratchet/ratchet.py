@@ -1,74 +1,83 @@
-"""Compares the floors of the target with those of each base."""
+"""Compares the floors of the target with those of the base."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from pawl.checks.coverage_ratchet.compare import Comparison, Loss, by_key
-from pawl.checks.coverage_ratchet.floor import Floor, Weakness, weakness
-from pawl.checks.coverage_ratchet.home_made import home_made_floors, unmatched
+from pawl.checks.coverage_ratchet.callers import forgiven_losses, newly_forgiven
+from pawl.checks.coverage_ratchet.compare import Comparison, by_key
+from pawl.checks.coverage_ratchet.compare_home_made import HomeMadeComparison, measures_the_same
+from pawl.checks.coverage_ratchet.configuration import Configuration, read_both_sides, scan
+from pawl.checks.coverage_ratchet.declared import declared_floors, unmatched
+from pawl.checks.coverage_ratchet.files import Affected
+from pawl.checks.coverage_ratchet.floor import Floor, Loss, Weakness, weakness
+from pawl.checks.coverage_ratchet.messages import findings
 from pawl.checks.coverage_ratchet.moves import Family
 from pawl.checks.coverage_ratchet.options import FloorRule, Options
-from pawl.checks.coverage_ratchet.survey import Survey
-from pawl.checks.coverage_ratchet.tools import FAMILIES, generic
-from pawl.checks.coverage_ratchet.wording import findings
+from pawl.checks.coverage_ratchet.tools import FAMILIES, TOOLS
 from pawl.core.check import Finding
 from pawl.core.run import Run
-from pawl.text.paths import lineage
+from pawl.git.snapshot import Snapshot
 
 
-def compare(run: Run[Options], rules: Sequence[FloorRule]) -> Iterable[Finding]:
-    after = Survey.of_target(run)
-    per_base = []
-    for base in run.bases:
-        before = after.of_base(run, base)
-        per_base.append(
-            [*_tool_losses(before, after), *_home_made_losses(run, rules, before, after)]
-        )
-    # In a merge, a floor is lost only when it is below every parent's.
-    shared = set.intersection(*({_subject(loss) for loss in losses} for losses in per_base))
-    return findings(run, (loss for loss in per_base[0] if _subject(loss) in shared), after)
+def find_losses(run: Run[Options], affected: Affected, rules: Sequence[FloorRule]) -> list[Finding]:
+    forgiven = newly_forgiven(run, affected.callers)
+    has_moved = _said(run, run.base, affected.gates) != _said(run, run.target, affected.gates)
+    if not (has_moved or affected.has_borrowed_files or forgiven or rules):
+        return []
+    before, after = read_both_sides(run, affected.gates + [call.caller[0] for call in forgiven])
+    losses = list(_losses(run, before, after, affected.has_borrowed_files))
+    losses += _declared_losses(run, rules, before, after)
+    if forgiven:
+        losses += forgiven_losses(run, forgiven, after)
+    return findings(run, losses, before, after)
 
 
-def _subject(loss: Loss) -> object:
-    floor = loss.new or loss.old
-    return floor.tool.kin, floor.directory, floor.key, floor.tool.names_gates and floor.gate.words
+def _said(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[str, object]:
+    """What the files say about coverage. Most edits to them leave that as it was."""
+    said: dict[str, object] = {}
+    for path, contents in scan(run, snapshot, paths).items():
+        statements = contents.said_to(list(TOOLS.values())) + contents.home_made_numbers()
+        if statements:
+            said[path] = statements
+    return said
 
 
-def _tool_losses(before: Survey, after: Survey) -> Iterator[Loss]:
-    changed = (kin for kin in FAMILIES if before.said_to(kin) != after.said_to(kin))
-    families = [Family(tools, before, after) for tools in changed]
-    for family in families:
-        for loss in family.losses():
-            heirs = (floor for other in families if other is not family for floor in other.added)
-            may_have_moved = loss.weakness in (Weakness.GONE, Weakness.UNREADABLE)
-            if not may_have_moved or not any(_is_handed_over(loss.old, heir) for heir in heirs):
+def _losses(
+    run: Run[Options], before: Configuration, after: Configuration, has_borrowed_files: bool
+) -> Iterator[Loss]:
+    home_made = HomeMadeComparison(before, after, run.changed or ())
+    yield from home_made.losses()
+    for tools in FAMILIES:
+        if before.said_to(tools) == after.said_to(tools) and not has_borrowed_files:
+            continue
+        for loss in Family(tools, before, after).losses():
+            if not _is_handed_over(loss, home_made.added):
                 yield loss
 
 
-def _is_handed_over(old: Floor, new: Floor) -> bool:
-    """A project's own script stands for no one tool, so a floor may move into it or out of it."""
-    measures = {floor.tool.metrics.get(floor.metric) for floor in (old, new)}
-    return (
-        generic.FAMILY in (old.tool.kin, new.tool.kin)
-        and (old.directory in lineage(new.directory) or new.directory in lineage(old.directory))
-        and (old.key == new.key or ("overall" in measures and all(measures) and not new.scope))
-        and not weakness(old, new)
+def _is_handed_over(loss: Loss, home_made: Sequence[Floor]) -> bool:
+    """A project's own script stands for no one tool, so any tool's floor may move into it."""
+    if loss.weakness not in (Weakness.GONE, Weakness.UNREADABLE):
+        return False
+    return any(
+        measures_the_same(loss.old, new) and not weakness(loss.old, new) for new in home_made
     )
 
 
-def _home_made_losses(
-    run: Run[Options], rules: Sequence[FloorRule], before: Survey, after: Survey
+def _declared_losses(
+    run: Run[Options], rules: Sequence[FloorRule], before: Configuration, after: Configuration
 ) -> Iterator[Loss]:
-    old, new = list[Floor](), list[Floor]()
+    old: list[Floor] = []
+    new: list[Floor] = []
     for rule in rules:
-        was, now = (list(home_made_floors(run, side.snapshot, rule)) for side in (before, after))
+        was = declared_floors(run, run.base, rule)
+        now = declared_floors(run, run.target, rule)
+        if not (was or now) and rule in run.options.floors:
+            advice = "correct it or remove it"
+            run.cannot_check(run.target, f"{run.settings.path}: {unmatched(rule)}; {advice}")
         old += was
         new += now
-        if not (was or now) and rule in run.options.floors:
-            run.cannot_check(
-                run.target, f"{run.settings.path}: {unmatched(rule)}; correct it or remove it"
-            )
     new_by_key = by_key(new)
     for key, floors in by_key(old).items():
         yield from Comparison(floors, new_by_key.get(key, []), before, after).losses()

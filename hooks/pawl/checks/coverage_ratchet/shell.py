@@ -1,75 +1,135 @@
-"""Splits a script into commands whose words keep their place. Nothing is run."""
+"""Splits a script into commands whose words keep their place. Nothing is run.
+
+Scripts come as recipes, templates, PowerShell and batch files too, none of which a shell's
+grammar accepts. So this knows only words, quotes and operators.
+"""
 
 from __future__ import annotations
 
 import re
-import shlex
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pawl.text.config import PAD, Value
 
-_TEMPLATE = re.compile(r"\{\{[^{}\n]*\}\}|\$\((?:shell|cat) [^()\n]*\)")
-_COMMENT_LINE = re.compile(r"(?m)^[ \t@]*#.*")
-_PRINTED = re.compile(r"""(?ms)^[ \t]*cat\b[^\n|]*<<-? ?["']?(\w+)[^\n|]*$.{0,20000}?^\s*\1$""")
-_DEFAULT_ARGUMENTS = re.compile(r"\{posargs:((?:[^{}]|\{[^{}]*\})*)\}")  # Of tox.
-_CONTINUATION = re.compile(r"(?:\\|(?<= )[`^])[ \t]*\n")
-_OPERATORS = ";&|"
-_MAX_LINE = 20_000
+_COMMENT_LINE = re.compile(r"(?m)^[ \t@]*+(?:#|(?i:rem) |:: |// ).*|^[ \t]*+<#(?s:.*?)(?:#>|\Z)")
+_PRINTED_TEXT = re.compile(
+    r"""(?m)^[ \t]*+cat\b[^\n|<]*+<<-? ?["']?(\w+)[^\n|]*+$(?:\n.*+){0,200}?\n[ \t]*+\1$"""
+)
+_CONTINUATION = re.compile(r"(?:\\|(?<= )[`^])[ \t\0]*+\n")
+_ARRAY = re.compile(r"(?<=\w=\()[^()]*+(?=\))|(?<=\w\+=\()[^()]*+(?=\))")
+_TOX_DEFAULTS = re.compile(r"\{posargs:((?>(?:[^{}]|\{[^{}]*+\})*))\}")
+_TEMPLATE = re.compile(r"\{\{[^{}\n]*+\}\}|\$\((?:shell |cat |<)[^()\n]*+\)")
+_QUOTED = re.compile(r"""\"[^"]*+\"|'[^']*+'""")
+_TOKEN = re.compile(
+    r"(?P<comment>#.*)|(?P<redirection>[\d&]?>>?(?:&\d)?)|(?P<operator>\|\||&&|[;|&])"
+    rf"|(?:{_QUOTED.pattern}|[^\s;&|\"']++|[\"'])+"
+)
+_SUCCEEDS = re.compile(r"(?:\{ )?(?:true|:|exit 0|(?:echo|printf)\b.*)")
+_FAILS = re.compile(r"(?:false|(?:exit|return) [^0].*|exit)")
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
     words: list[Value]
     #: The operator that follows it, such as `||`.
     then: str = ""
+    #: The file that its output is sent to.
+    output: str = ""
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.plain for word in self.words)
+
+
+def blanked(found: re.Match[str]) -> str:
+    """Spaces in place of the match, so that what follows keeps its place."""
+    return " " * len(found[0])
+
+
+def without_comments(text: str) -> str:
+    """The script with blanks for its comment lines, and for the text that it only prints."""
+    return _COMMENT_LINE.sub(blanked, _PRINTED_TEXT.sub(blanked, text))
 
 
 def logical_lines(script: Value) -> Iterator[Value]:
-    """Lines with their continuations joined. A template's spaces no longer part words."""
-    text = script.text
-    for unread in (_PRINTED, _COMMENT_LINE, _CONTINUATION):
-        text = unread.sub(lambda found: " " * len(found[0]), text)
-    text = _DEFAULT_ARGUMENTS.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), text)
+    """Its lines, with continuations and arrays joined. A template counts as one word."""
+    text = _CONTINUATION.sub(blanked, without_comments(script.text))
+    text = _ARRAY.sub(lambda items: re.sub(r"\s#.*|\n", blanked, items[0]), text)
+    text = _TOX_DEFAULTS.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), text)
     text = _TEMPLATE.sub(lambda found: re.sub(r"[ |&'\"]", PAD, found[0]), text)
     joined = script._replace(text=text)
-    for line in re.finditer(r"\S.*", text):
-        yield joined.part(line.start(), min(line.end(), line.start() + _MAX_LINE))
+    for line in re.finditer(r"[^\s\0].*", text):
+        yield joined.part(*line.span())
 
 
-def commands(line: Value) -> Iterator[Command]:
+def commands(line: Value) -> list[ShellCommand]:
+    found = []
     words: list[Value] = []
-    for word in _words(line):
-        if word.text.strip(_OPERATORS):
-            words.append(_without_brackets(word))
-        elif words:
-            yield Command(words, word.text)
-            words = []
-    if words:
-        yield Command(words)
+    output = ""
+    is_redirected = False
+    for token in _TOKEN.finditer(line.text):
+        if token["comment"]:
+            break
+        if token["operator"]:
+            found.append(ShellCommand(words, token[0], output))
+            words, output, is_redirected = [], "", False
+        elif token["redirection"]:
+            is_redirected = "&" not in token[0][1:]  # No file follows `2>&1`.
+        elif is_redirected:
+            output, is_redirected = token[0], False
+        elif word := _word(line, token):
+            words.append(word)
+    found.append(ShellCommand(words, "", output))
+    return [command for command in found if command.words]
 
 
-def _words(line: Value) -> Iterator[Value]:
-    """The words before any comment. Quotes inside a word become padding."""
-    lexer = shlex.shlex(line.text, posix=True, punctuation_chars=_OPERATORS)
-    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
-    cursor = 0
-    with suppress(ValueError):  # A quote that closes on a later line.
-        for token in filter(None, lexer):
-            start = cursor = line.text.index(token[0], cursor)
-            if token[0] == "#" and line.text[start - 1 : start] not in ("'", '"'):
-                return
-            text = ""
-            for character in token:
-                found = line.text.index(character, cursor)
-                text, cursor = text + PAD * (found - cursor) + character, found + 1
-            if token.strip(PAD):
-                yield line.part(start, cursor)._replace(text=text)
+def _word(line: Value, token: re.Match[str]) -> Value | None:
+    """The token without its quotes, or the brackets of a subshell as in `(cd` and `90)`."""
+    text = _QUOTED.sub(lambda quoted: f"{PAD}{quoted[0][1:-1]}{PAD}", token[0])
+    start, end = 0, len(text)
+    excess = text.count("(") - text.count(")")
+    if excess > 0 and " " not in text:
+        start = text.rindex("(") + 1
+    elif excess < 0:
+        end = len(text.rstrip(")"))
+    inner = text[start:end].lstrip(PAD)
+    start = end - len(inner)
+    inner = inner.rstrip(PAD)
+    if not inner:
+        return None
+    place = token.start() + start
+    return line.part(place, place + len(inner))._replace(text=inner)
 
 
-def _without_brackets(word: Value) -> Value:
-    """`(cd`, `x=$(pytest` and `90)` open or close a subshell."""
-    excess = word.text.count("(") - word.text.count(")")
-    if excess > 0 and " " not in word.text:
-        return word.part(word.text.rindex("(") + 1)
-    return word.part(0, len(word.text.rstrip(")"))) if excess < 0 else word
+def words_of(values: Iterable[Value]) -> list[Value]:
+    """The arguments in a string, which may run over lines, or in a list."""
+    words = []
+    for value in values:
+        for line in logical_lines(value):
+            for command in commands(line):
+                words += command.words
+    return words
+
+
+def forgiven_in(line: Sequence[ShellCommand], *, pipefail: bool, errexit: bool) -> dict[int, Value]:
+    """For each command whose failure the rest of its line swallows, the word that does so.
+
+    `errexit` and `pipefail` are the shell's options of those names.
+    """
+    forgiven: dict[int, Value] = {}
+    fails_later = False
+    for index in reversed(range(len(line) - 1)):
+        command, following = line[index], line[index + 1]
+        fails_later = fails_later or bool(_FAILS.fullmatch(following.text))
+        if fails_later:
+            continue
+        # `|| echo failed=1 >> $GITHUB_ENV` leaves it to a later step to fail.
+        succeeds = _SUCCEEDS.fullmatch(following.text) and "GITHUB_" not in following.output
+        is_fallback = command.then == "||" or (command.then == ";" and not errexit)
+        if (is_fallback and succeeds and "$?" not in following.text) or (
+            command.then == "|" and not pipefail
+        ):
+            forgiven[index] = following.words[0]
+        elif command.then != ";" and index + 1 in forgiven and following.then != "|":
+            forgiven[index] = forgiven[index + 1]
+    return forgiven

@@ -3,87 +3,145 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from pawl.text.config import Keys, Value
+from pawl.text.config import Keys, OpenFile, Value
 
-# The shell, make, workflows, PowerShell, batch files, tox, just, Task and Python's f-strings.
+# As the shell, make, workflows, PowerShell, batch files, tox, just, Task and f-strings write one.
 _REFERENCE = re.compile(
-    r"[\0@]*(?:\$?\{\{\0*(?:env)?\.?|\$\$?[({]?(?:env:)?|\{(?:env:)?|%)"
-    r"(?P<name>\w+)(?:(?::?[-=]|:)(?P<default>[^{}]*))?\0*[)}%]*\0*"
+    r"[\0@]*(?:\$?\{\{\0*(?:[\w.-]*\.)?|\$\$?[({]?(?:env:)?|\{(?:env:)?|%)"
+    r"(?P<name>\w+(?:-\w+)*(?=\0*\}\})|\w+)(?:\[[@*]\])?"
+    r"(?:(?::?[-=]|:|\0{4,})(?P<default>[^{}]*|\$\{.*\}))?\0*[)}%]*\0*"
 )
-_MAX_WORDS = 1000
+_FILE_CONTENT = re.compile(r"\0*\$\$?\((?:shell\0)?(?:cat\0|<\0?)\0*(?P<file>[^()\0]+)\0*\)")
+_FLAG_WITH_VALUE = re.compile(r"\0*(?:[-/][\w.:-]+|[A-Za-z_]\w*)=(?=.)")
+_MAX_EXPANSIONS = 1000
+_MAX_EXPORTED = 50
 
 
 class Definition(NamedTuple):
-    name: str
     words: list[Value]
-    #: The keys under which it holds, such as those of one job.
-    scope: Keys
-    #: The variable whose default it is, as in `MIN=${COVERAGE_THRESHOLD:-80}`.
-    overrider: str = ""
+    #: Where in the file it takes effect.
+    start: int
+    #: The programs that run under it see it too.
+    is_exported: bool
 
 
 def with_default(value: Value) -> Value:
     """`${FLOOR:-90}` is 90 unless someone says otherwise."""
     found = _REFERENCE.fullmatch(value.text)
-    return value.part(*found.span("default")) if found and found["default"] else value
+    if found and found["default"]:
+        return with_default(value.part(*found.span("default")))
+    return value
+
+
+def first_number(path: str, text: str) -> Value | None:
+    """The first word of a file that is not in a comment."""
+    found = re.search(r"(?m)^[ \t]*+([^#\s]+)", text)
+    return found and Value((), found[1], path, *found.span(1))
 
 
 class Variables:
-    def __init__(self) -> None:
-        self._definitions = defaultdict[str, list[Definition]](list)
+    def __init__(self, open_file: OpenFile) -> None:
+        self._open_file = open_file
+        #: By name, then by the keys under which they hold, such as those of one job.
+        self._definitions = defaultdict[str, dict[Keys, list[Definition]]](dict)
 
-    def __iter__(self) -> Iterator[Definition]:
-        return (one for definitions in self._definitions.values() for one in definitions)
+    def define(self, name: str, scope: Keys, definition: Definition) -> None:
+        if definition.words:
+            self._definitions[name].setdefault(scope, []).append(definition)
 
-    def define(self, name: str, words: list[Value], scope: Keys, *, appends: bool = False) -> None:
-        known = self._definitions[name]
-        if appends and known:
-            known[-1].words.extend(words)
-        elif words:
-            reference = _REFERENCE.fullmatch(words[0].text)
-            overrider = reference["name"] if reference else ""
-            known.append(Definition(name, list(map(with_default, words)), scope, overrider))
+    def append(self, name: str, scope: Keys, definition: Definition) -> None:
+        earlier = self._definitions[name].get(scope)
+        if earlier:
+            earlier[-1].words.extend(definition.words)
+        else:
+            self.define(name, scope, definition)
 
-    def expand(self, words: Sequence[Value]) -> list[Value]:
-        """`--flag=value` comes out as `--flag=` and `value`, since a value may be a variable."""
-        expanded: list[Value] = []
-        pending = [(word, tuple[str, ...]()) for word in reversed(words)]
-        for _ in range(_MAX_WORDS):
-            if not pending:
-                break
-            word, inside = pending.pop()
-            flag = re.match(r"\0*[-/][\w.:-]+=(?=.)", word.text)
-            found = _REFERENCE.fullmatch(word.text)
-            if flag:
-                expanded.append(word.part(0, flag.end()))
-                pending.append((word.part(flag.end()), inside))
-            elif found and found["name"] not in inside and (known := self._at(found["name"], word)):
-                pending += ((part, (*inside, found["name"])) for part in reversed(known.words))
-            else:
-                expanded.append(with_default(word))
+    def export(self, name: str, scope: Keys) -> None:
+        if earlier := self._definitions[name].get(scope):
+            earlier[-1] = earlier[-1]._replace(is_exported=True)
+
+    def numbers_exported(self, command: Value) -> Iterator[tuple[str, Value]]:
+        """The variables that hold one number, and that the command's program sees."""
+        for name in self._exported_numbers:
+            words = self.in_environment(name, command)
+            if len(words) == 1:
+                yield name, words[0]
+
+    @cached_property
+    def _exported_numbers(self) -> list[str]:
+        names = []
+        for name, by_scope in self._definitions.items():
+            definitions = [one for in_scope in by_scope.values() for one in in_scope]
+            if any(one.is_exported and one.words[0].digits for one in definitions):
+                names.append(name)
+        return names[:_MAX_EXPORTED]
+
+    def expand(self, words: Sequence[Value], row: Mapping[str, list[Value]] = {}) -> list[Value]:
+        """The words with their variables filled in, those of a matrix from its `row`.
+
+        `--flag=value` comes out as `--flag=` and `value`, since the value may be a variable.
+        """
+        expanded = []
+        for use in words:
+            pending = [(use, frozenset[str]())]
+            for _ in range(_MAX_EXPANSIONS):
+                if not pending:
+                    break
+                word, inside = pending.pop()
+                if flag := _FLAG_WITH_VALUE.match(word.text):
+                    expanded.append(word.part(0, flag.end()))
+                    pending.append((word.part(flag.end()), inside))
+                    continue
+                name, meaning = self._meaning(word, use, inside, row)
+                if meaning is None:
+                    expanded.append(word)
+                else:
+                    pending += ((part, inside | {name}) for part in reversed(meaning))
         return expanded
 
+    def _meaning(
+        self, word: Value, use: Value, inside: frozenset[str], row: Mapping[str, list[Value]]
+    ) -> tuple[str, list[Value] | None]:
+        """The variable that the word refers to, and its words. `inside` are those being read."""
+        if content := _FILE_CONTENT.fullmatch(word.text):
+            opened = self._open_file(word.path, content["file"])
+            number = opened and first_number(*opened)
+            return "", [number] if number and number.digits else None
+        found = _REFERENCE.fullmatch(word.text)
+        if found is None:
+            return "", None
+        name = found["name"]
+        if "matrix." in word.text:
+            return "", row.get(name) if "" not in inside else None
+        definition = None if name in inside else self._in_scope(name, use) or self._anywhere(name)
+        if definition:
+            return name, definition.words
+        return name, [word.part(*found.span("default"))] if found["default"] else None
+
     def in_environment(self, name: str, command: Value) -> list[Value]:
-        """The words of a variable that the `env` of the command's step, job or workflow sets."""
-        known = self._at(name, command)
-        if known and known.scope != known.words[0].keys and _holds(known, command):
-            return self.expand(known.words)
-        return []
+        """The words of a variable that the command's program sees."""
+        definition = self._in_scope(name, command)
+        if definition is None or not definition.is_exported or definition.start > command.start:
+            return []
+        return self.expand(definition.words)
 
-    def _at(self, name: str, use: Value) -> Definition | None:
-        """The definition in the closest scope, and of those the last before the use."""
+    def _in_scope(self, name: str, use: Value) -> Definition | None:
+        """The definition in the closest scope: the last before the use, or else the first."""
+        by_scope = self._definitions.get(name, {})
+        for depth in range(len(use.keys), -1, -1):
+            if definitions := by_scope.get(use.keys[:depth]):
+                before = bisect_left(definitions, use.start, key=lambda one: one.start)
+                return definitions[max(before - 1, 0)]
+        return None
 
-        def closeness(one: Definition) -> tuple[int, int]:
-            start = one.words[0].start
-            depth = len(one.scope) if _holds(one, use) else -1
-            return depth, start if start < use.start else -start
-
-        return max(self._definitions.get(name, ()), key=closeness, default=None)
-
-
-def _holds(definition: Definition, use: Value) -> bool:
-    return use.keys[: len(definition.scope)] == definition.scope
+    def _anywhere(self, name: str) -> Definition | None:
+        """Jobs and sections inherit variables in more ways than their keys show."""
+        for definitions in self._definitions.get(name, {}).values():
+            return definitions[0]
+        return None

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from importlib import import_module
 from typing import NamedTuple
@@ -18,12 +18,16 @@ from typing import NamedTuple
 from pawl.errors import CannotCheck
 
 Keys = tuple[str, ...]
+#: Given a file's path and the name by which it refers to another, that one's path and text.
+OpenFile = Callable[[str, str], tuple[str, str] | None]
 
 #: Stands in for the extra characters of an escape, so that an index into a value's text, plus
 #: its `start`, is an index into the file.
 PAD = "\0"
 #: The text of a mapping or a list, which has values under it rather than one of its own.
 TABLE = "{}"
+#: The first key of what is in a JavaScript constant that no statement of its file uses.
+UNUSED = "#unused"
 MAX_DEPTH = 100
 MAX_VALUES = 100_000
 
@@ -112,10 +116,13 @@ class Value(NamedTuple):
         return Value(keys, self.text, self.path, self.start, self.end)
 
 
-def read(syntax: str, path: str, text: str) -> list[Value]:
-    """Every value, each table before what it holds. Raises Malformed, or CannotCheck at a limit."""
+def read(syntax: str, path: str, text: str, open_file: OpenFile | None = None) -> list[Value]:
+    """Every value, each table before what it holds. Raises Malformed, or CannotCheck at a limit.
+
+    With `open_file`, a value that JavaScript imports is read from the file that defines it.
+    """
     module, function = _READERS[syntax]
-    document = Document(path, text)
+    document = Document(path, text, open_file)
     getattr(import_module(f"{__name__}.{module}"), function)(document)
     return document.values
 
@@ -146,14 +153,24 @@ def fields(values: Iterable[Value]) -> dict[str, Value]:
 class Document:
     """A file, and the values that its reader has found so far."""
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, open_file: OpenFile | None) -> None:
         self.path = path
         self.text = text
         self.source = text.encode()
         self.values: list[Value] = []
+        self._open_file = open_file
         self._steps = 0
         # Where UTF-8 has a byte that starts no character.
         self._continuations = [found.start() for found in re.finditer(rb"[\x80-\xbf]", self.source)]
+
+    def imported(self, name: str) -> Document | None:
+        """The file that this one imports by that name. Its values join this one's."""
+        opened = self._open_file(self.path, name) if self._open_file else None
+        if opened is None:
+            return None
+        document = Document(*opened, self._open_file)
+        document.values = self.values
+        return document
 
     def offset(self, byte: int) -> int:
         return byte - bisect_left(self._continuations, byte)

@@ -15,6 +15,7 @@ from pawl.text import syntax
 from pawl.text.config import TABLE, Document, Keys
 
 _STRINGS = ("string_literal", "character_literal", "multiline_string_literal")
+_BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 _DECLARATION = r"(?:(?:private|const|final|def|val|var|double|BigDecimal|int)\s+)*"
 _STATEMENT = re.compile(rf"{_DECLARATION}([\w.]*?)(?:\.set)?(?:\s*:\s*\w+)?(?:\s*[=(]|\s|$)")
 _TASK_LOOKUP = re.compile(r"\b(?:named|getByName)(?:<\w+>)?\(")
@@ -25,28 +26,39 @@ _LOOKUP = re.compile(r"project|rootProject|ext|extra|(?:find|gradle)?[pP]roperty
 
 def read(document: Document) -> None:
     blocks: list[Keys] = [()]
+    open_brackets = [0]  # For each block that is open.
     statement: list[Node] = []
-    brackets = [0]  # How many are open in each block.
     for token in _tokens(syntax.grammar_for(document.path) or "groovy", document):
-        continues = brackets[-1] or (statement and statement[-1].type in ("=", ",", "."))
-        starts_line = statement and token.start_point[0] > statement[-1].end_point[0]
         if token.type == "{":
-            head = _TASK_LOOKUP.sub("", _text(document, statement)).partition("(")[0]
-            blocks.append((*blocks[-1], *re.findall(r"\w+", head)[-4:], f"#{token.start_byte}"))
-            document.add_bytes(blocks[-1], token.start_byte, token.start_byte, TABLE)
-            brackets.append(0)
+            blocks.append(_add_block(document, blocks[-1], statement, token))
+            open_brackets.append(0)
             statement = []
             continue
-        if token.type in ("}", ";") or (starts_line and not continues):
+        if token.type in ("}", ";") or (not open_brackets[-1] and _is_over(statement, token)):
             _add_statement(document, blocks[-1], statement)
             statement = []
         if token.type == "}" and len(blocks) > 1:
             blocks.pop()
-            brackets.pop()
+            open_brackets.pop()
         elif token.type != ";":
             statement.append(token)
-            brackets[-1] = max(0, brackets[-1] + (token.type in "([") - (token.type in ")]"))
+            open_brackets[-1] = max(0, open_brackets[-1] + _BRACKETS.get(token.type, 0))
     _add_statement(document, blocks[-1], statement)
+
+
+def _is_over(statement: list[Node], next_token: Node) -> bool:
+    """A line break ends a statement, unless its last token asks for more."""
+    if not statement or statement[-1].type in ("=", ",", "."):
+        return False
+    return next_token.start_point[0] > statement[-1].end_point[0]
+
+
+def _add_block(document: Document, parent: Keys, head: list[Node], brace: Node) -> Keys:
+    """`tasks.named("a") {` and `tasks.a {` both give the keys `tasks`, `a`."""
+    name = _TASK_LOOKUP.sub("", _text(document, head)).partition("(")[0]
+    keys = (*parent, *re.findall(r"\w+", name)[-4:], f"#{brace.start_byte}")
+    document.add_bytes(keys, brace.start_byte, brace.start_byte, TABLE)
+    return keys
 
 
 def _tokens(language: str, document: Document) -> Iterator[Node]:

@@ -10,8 +10,8 @@ import re
 from pawl.text.config import TABLE, Document, Keys
 
 _COMMENT = re.compile(r"(?m)^[ \t]*+[#;].*")
-_BLANK_LINES = r"(?:\n[ \t]*+(?=\n))*+"
-_DEEPER_LINES = rf"(?:{_BLANK_LINES}\n(?P=indent)[ \t]++\S.*+)*+"
+_BLANK_LINES = r"(?>(?:\n[ \t]*+(?=\n))*)"
+_DEEPER_LINES = rf"(?>(?:{_BLANK_LINES}\n(?P=indent)[ \t]++\S.*+)*)"
 # A section's heading, or a key whose value runs on over the lines that are indented further.
 _ENTRY = re.compile(
     r"(?m)^(?P<indent>[ \t]*+)"

@@ -2,108 +2,230 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import TABLE, Document, Keys, Malformed
+from pawl.text.config import TABLE, UNUSED, Document, Keys, Malformed
 
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
 _NAMES = ("identifier", "shorthand_property_identifier")
+_STRINGS = ("string", "template_string")
+_DEFAULT = "default"
 _MAX_HOPS = 20
 
 
 def read(document: Document) -> None:
-    language = syntax.grammar_for(document.path) or "javascript"
-    _walk(document, syntax.parse(language, document.source), is_one_value=False)
+    """Gives the values in every statement. Each local import is listed under the key `import`."""
+    module = _Module(document)
+    for specifier in module.specifiers:
+        document.add_quoted(("import", f"#{specifier.start_byte}"), *specifier.byte_range)
+    _walk(document, _Part((), module, module.root))
+    for name, value in module.constants.items():
+        if name not in module.used:
+            _walk(document, _Part((UNUSED,), module, value))
 
 
 def read_json(document: Document) -> None:
     """Comments, trailing commas and bare keys are accepted, since all of that is JavaScript."""
-    root = syntax.parse("javascript", document.source)
-    if root.has_error:
+    module = _Module(document, is_json=True)
+    if module.root.has_error:
         raise Malformed("it is not valid JSON")
-    for statement in syntax.items(root):
+    for statement in syntax.items(module.root):
         if statement.type == "expression_statement":
-            _walk(document, statement.children[0], is_one_value=True)
+            _walk(document, _Part((), module, statement.children[0], is_value=True))
         elif statement.type == "statement_block":  # An empty object with a comment in it.
             document.add_bytes((), *statement.byte_range, TABLE)
 
 
-def _walk(document: Document, root: Node, *, is_one_value: bool) -> None:
-    constants: dict[str, Node] = {}
-    # The flag marks a node that is the whole value of its keys, rather than a part of it.
-    pending: list[tuple[Keys, Node, bool]] = [((), root, is_one_value)]
+class _Module:
+    """A parsed file, and what its names stand for."""
+
+    def __init__(self, document: Document, *, is_json: bool = False) -> None:
+        self.document = document
+        language = "javascript" if is_json else syntax.grammar_for(document.path) or "javascript"
+        self.root = syntax.parse(language, document.source)
+        self.constants: dict[str, Node] = {}
+        #: The constants that a statement has referred to.
+        self.used: set[str] = set()
+        #: For each imported name, the string that names its file, and the member that it is.
+        self.imports: dict[str, tuple[Node, str]] = {}
+        #: The strings that name files of the project's, in `import` and `require`.
+        self.specifiers: list[Node] = []
+        self.default_export: Node | None = None
+        self._opened: dict[str, _Module | None] = {}
+        if not is_json:
+            self._find_names()
+        elif statements := syntax.items(self.root):
+            self.default_export = statements[0].children[0]
+
+    def _find_names(self) -> None:
+        pending = [self.root]
+        while pending:
+            node = pending.pop()
+            pending += reversed(node.named_children)
+            if node.type == "variable_declarator":
+                self._declare(node)
+            elif node.type == "import_statement":
+                self._import(node)
+            elif node.type == "export_statement":
+                self.default_export = node.child_by_field_name("value") or self.default_export
+            elif node.type == "assignment_expression":
+                self._export(node)
+            specifier = _required(node) or node.child_by_field_name("source")
+            if specifier and syntax.text_of(specifier)[1:].startswith("."):
+                self.specifiers.append(specifier)
+
+    def _declare(self, declarator: Node) -> None:
+        name = declarator.children[0]
+        value = declarator.child_by_field_name("value")
+        if value and name.type == "identifier":
+            self.constants[syntax.text_of(name)] = value
+        elif value and (specifier := _required(value)):
+            for member in map(syntax.text_of, name.named_children):
+                self.imports[member.rpartition(":")[2].strip()] = (specifier, member.split(":")[0])
+
+    def _import(self, statement: Node) -> None:
+        specifier = statement.child_by_field_name("source")
+        clause = statement.named_children[0]
+        if specifier is None or clause.type != "import_clause":
+            return
+        for part in clause.named_children:
+            if part.type != "named_imports":
+                self.imports[syntax.text_of(part).split()[-1]] = (specifier, _DEFAULT)
+                continue
+            for member in syntax.items(part):
+                words = syntax.text_of(member).split()
+                self.imports[words[-1]] = (specifier, words[0])
+
+    def _export(self, assignment: Node) -> None:
+        target = syntax.text_of(assignment.children[0]).removeprefix("module.")
+        if target == "exports":
+            self.default_export = assignment.children[-1]
+        elif target.startswith("exports."):
+            name = target.removeprefix("exports.")
+            self.constants.setdefault(name, assignment.children[-1])
+
+    def open(self, specifier: Node) -> _Module | None:
+        name = syntax.text_of(specifier)[1:-1]
+        if name not in self._opened:
+            document = self.document.imported(name) if name.startswith(".") else None
+            self._opened[name] = document and _Module(
+                document, is_json=document.path.endswith(".json")
+            )
+        return self._opened[name]
+
+
+def _required(node: Node) -> Node | None:
+    """The string in a call of `require`."""
+    if node.type != "call_expression" or syntax.text_of(node.children[0]) != "require":
+        return None
+    arguments = syntax.items(node.child_by_field_name("arguments"))
+    return arguments[0] if arguments and arguments[0].type == "string" else None
+
+
+class _Part(NamedTuple):
+    keys: Keys
+    module: _Module
+    node: Node
+    #: The node is the whole value of its keys, rather than code that may hold some.
+    is_value: bool = False
+
+
+def _walk(document: Document, start: _Part) -> None:
+    pending = [start]
     while pending:
-        keys, node, is_whole = pending.pop()
+        part = _resolved(pending.pop())
+        keys, module, node, is_value = part
         document.step(len(keys))
-        if keys:
-            node = _resolved(node, constants)
-        if node.type == "string" or node.type == "template_string":
-            if is_whole:
-                document.add_quoted(keys, *node.byte_range)
-            elif _is_import(node):
-                document.add_quoted(("import", f"#{node.start_byte}"), *node.byte_range)
-            continue
-        if is_whole:
+        if is_value and node.type in _STRINGS:
+            module.document.add_quoted(keys, *node.byte_range)
+        elif is_value:
             is_table = node.type in ("object", "array")
-            document.add_bytes(keys, *node.byte_range, TABLE if is_table else None)
-        if node.type == "variable_declarator" and (value := node.child_by_field_name("value")):
-            constants[syntax.text_of(node.children[0])] = value
-        pending += reversed(_parts(keys, node))
+            module.document.add_bytes(keys, *node.byte_range, TABLE if is_table else None)
+        pending += reversed(_inner_parts(part))
 
 
-def _is_import(string: Node) -> bool:
-    """Whether it names a file of the project's, from which settings may come."""
-    owner = string.parent
-    if owner is None or not syntax.text_of(string)[1:].startswith("."):
-        return False
-    is_required = syntax.text_of(owner.prev_sibling) == "require"
-    return is_required or owner.type in ("import_statement", "export_statement")
-
-
-def _parts(keys: Keys, node: Node) -> list[tuple[Keys, Node, bool]]:
-    parts = syntax.items(node)
+def _inner_parts(part: _Part) -> list[_Part]:
+    keys, module, node, _ = part
+    children = syntax.items(node)
     if node.type == "array":
-        return [((*keys, f"#{n}"), item, True) for n, item in enumerate(parts)]
+        return [_Part((*keys, f"#{n}"), module, item, True) for n, item in enumerate(children)]
     if node.type == "object":
-        return [
-            ((*keys, *member[0]), member[1], True) if (member := _member(p)) else (keys, p, False)
-            for p in parts
-        ]
-    if node.type == "assignment_expression" and parts[0].type == "member_expression":
-        names = syntax.text_of(parts[0]).replace("!", "").split(".")[1:]
-        return [(tuple(name for name in names if name != "exports"), parts[-1], True)]
+        return [_member_part(part, child) for child in children]
+    if node.type == "assignment_expression" and children[0].type == "member_expression":
+        names = syntax.text_of(children[0]).replace("!", "").split(".")[1:]
+        keys = tuple(name for name in names if name != "exports")
+        return [_Part(keys, module, children[-1], True)]
     if node.type == "unary_expression" and node.children[0].type == "delete":
-        return [(("delete", syntax.text_of(parts[0]).rpartition(".")[2]), parts[0], True)]
+        deleted = syntax.text_of(children[0]).rpartition(".")[2]
+        return [_Part(("delete", deleted), module, node.children[0], True)]
     if node.type == "ternary_expression":  # The later wins, and `CI ? strict : lax` is the idiom.
-        parts = parts[:0:-1]
-    return [] if node.type == "member_expression" else [(keys, part, False) for part in parts]
+        children = children[:0:-1]
+    elif node.type == "variable_declarator" and children[0].type == "identifier":
+        return []  # A constant is read where it is used.
+    elif node.type in (*_STRINGS, "member_expression", "import_statement"):
+        return []
+    return [_Part(keys, module, child) for child in children]
 
 
-def _member(node: Node) -> tuple[Keys, Node] | None:
+def _member_part(owner: _Part, child: Node) -> _Part:
+    name, value = _member(child)
+    if value is None:  # A spread, or a method.
+        return _Part(owner.keys, owner.module, child)
+    return _Part((*owner.keys, name), owner.module, value, True)
+
+
+def _member(node: Node) -> tuple[str, Node | None]:
     value = node if node.type in _NAMES else node.child_by_field_name("value")
     key = node.child_by_field_name("key") or node
-    return ((syntax.text_of(key).strip("\"'"),), value) if value else None
+    return syntax.text_of(key).strip("\"'") if value else "", value
 
 
-def _resolved(written: Node, constants: dict[str, Node]) -> Node:
-    """What a name such as `FLOOR` or `limits.lines` stands for, when this file says so."""
-    node, wanted = written, list[str]()
+def _resolved(written: _Part) -> _Part:
+    """What a name such as `FLOOR` or `limits.lines` stands for, when that can be told."""
+    module, node = written.module, written.node
+    wanted: list[str] = []  # The members still to be taken, the innermost last.
     for _ in range(_MAX_HOPS):
-        if node.type in _WRAPPERS and node.named_children:
-            node = node.named_children[0]
-        elif node.type in _NAMES and (known := constants.get(syntax.text_of(node))):
-            if known.end_byte > node.start_byte:  # An object may mention itself in a callback.
-                break
-            node = known
-        elif node.type == "member_expression":
-            wanted.append(syntax.text_of(node.children[-1]))
-            node = node.children[0]
-        elif wanted and node.type == "object":
-            members = dict(filter(None, map(_member, node.named_children)))
-            if (wanted[-1],) not in members:
-                break
-            node = members[(wanted.pop(),)]
-        else:
+        following = _within_module(module, node, wanted)
+        if following:
+            node = following
+            continue
+        # A whole configuration that extends another is left to its tool's rules.
+        imported = _from_import(module, node, wanted) if written.keys else None
+        if imported is None:
             break
-    return written if wanted else node
+        module, node = imported
+    return written if wanted else written._replace(module=module, node=node)
+
+
+def _within_module(module: _Module, node: Node, wanted: list[str]) -> Node | None:
+    if node.type in _WRAPPERS and node.named_children:
+        return node.named_children[0]
+    if node.type == "member_expression":
+        wanted.append(syntax.text_of(node.children[-1]))
+        return node.children[0]
+    if node.type == "object" and wanted:
+        members = dict(map(_member, node.named_children))
+        return members[wanted.pop()] if members.get(wanted[-1]) else None
+    constant = module.constants.get(syntax.text_of(node)) if node.type in _NAMES else None
+    if constant is None or constant.end_byte > node.start_byte:
+        return None  # An object may mention itself in a callback.
+    if not wanted:
+        module.used.add(syntax.text_of(node))
+    return constant
+
+
+def _from_import(module: _Module, node: Node, wanted: list[str]) -> tuple[_Module, Node] | None:
+    specifier, member = _required(node), _DEFAULT
+    if node.type in _NAMES:
+        specifier, member = module.imports.get(syntax.text_of(node), (None, ""))
+    other = module.open(specifier) if specifier else None
+    if other is None:
+        return None
+    if member != _DEFAULT:
+        wanted.append(member)
+    if wanted and wanted[-1] in other.constants:
+        return other, other.constants[wanted.pop()]
+    return (other, other.default_export) if other.default_export else None

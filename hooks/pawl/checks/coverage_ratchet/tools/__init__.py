@@ -2,7 +2,6 @@
 
 from pawl.checks.coverage_ratchet.tools import (
     codecov,
-    generic,
     go,
     javascript,
     jvm,
@@ -19,6 +18,7 @@ TOOLS = {
         javascript.JEST,
         javascript.VITEST,
         javascript.NYC,
+        javascript.C8,
         javascript.BUN,
         codecov.CODECOV,
         go.GO_TEST_COVERAGE,
@@ -32,14 +32,11 @@ TOOLS = {
         others.GCOVR,
         others.PEST,
         others.INFECTION,
-        generic.THRESHOLD_FILE,
-        generic.VARIABLE,
-        generic.GO_VARIABLE,
     )
 }
 #: The tools between which a floor may move.
 FAMILIES = [
-    [tool for tool in TOOLS.values() if tool.kin == kin]
-    for kin in dict.fromkeys(tool.kin for tool in TOOLS.values())
+    [tool for tool in TOOLS.values() if tool.family_name == family]
+    for family in dict.fromkeys(tool.family_name for tool in TOOLS.values())
 ]
 SOURCE_ENDINGS = tuple({ending for tool in TOOLS.values() for ending in tool.endings})

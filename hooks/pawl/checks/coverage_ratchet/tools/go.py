@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from pawl.checks.coverage_ratchet.tools.tool import Extract, Source, Tool, keyed
+from pawl.checks.coverage_ratchet.tools.tool import ConfigFile, Extract, Tool, keyed
 from pawl.text.config import TABLE, Keys, Value, fields, groups
 
 _THRESHOLDS = keyed(
     "", {"threshold file|package|total": "", "diff threshold": "change", "exclude paths": "exclude"}
 )
+_SHORT_FLAGS = {"-f": "file", "-k": "package", "-t": "total"}
 _CONDITION = re.compile(r"\s*\(?\s*(current|diff)?\s*(?:>=?|==)?\s*(\S+?)\s*\)?\s*")
 
 
@@ -18,8 +19,11 @@ def _test_coverage(values: Sequence[Value]) -> Iterator[Value]:
     yield from (
         value for value in _THRESHOLDS(values) if value.plain not in ("", "null", "nil", TABLE)
     )
+    paths = set()
     for override in map(fields, groups(values, "override")):
-        if path := override.get("path"):
+        path = override.get("path")
+        if path and path.plain not in paths:  # The first match wins.
+            paths.add(path.plain)
             yield override.get("threshold", path.implying("0")).at(path.plain, "override")
 
 
@@ -40,18 +44,22 @@ GO_TEST_COVERAGE = Tool(
     {"total": "statements", "package": "", "file": "", "override": "", "change": ""},
     endings=(".go",),
     extras=(
-        Source("*{testcoverage,test-coverage}*.{yml,yaml}", _test_coverage, "", (".github", "")),
+        ConfigFile(
+            "*{testcoverage,test-coverage}*.{yml,yaml}", _test_coverage, "", (".github", "")
+        ),
     ),
-    named=(Source("*.{yml,yaml}", _test_coverage),),
+    named=(ConfigFile("*.{yml,yaml}", _test_coverage),),
     programs={r"go-test-coverage(?:/\S*|@\S*)?": ""},
     flags={
         **{f"--threshold-{name}": _input(name) for name in ("file", "package", "total")},
+        **{short: _input(name) for short, name in _SHORT_FLAGS.items()},
         "--config": "config",
         "-config": "config",
         "-c": "config",
     },
     files_of=lambda path: path.removesuffix("$") + "(?:/|$)" if path.endswith("$") else path,
     replaces=_overridden,
+    first_match_wins=True,
 )
 
 
@@ -73,9 +81,9 @@ def _acceptable(values: Sequence[Value]) -> Iterator[Value]:
 OCTOCOV = Tool(
     "octocov",
     {"total": "overall", "change": ""},
-    ladders=(
+    search_lists=(
         tuple(
-            Source(f"{dot}octocov.{ending}", _acceptable)
+            ConfigFile(f"{dot}octocov.{ending}", _acceptable)
             for dot in (".", "")
             for ending in ("yml", "yaml")
         ),

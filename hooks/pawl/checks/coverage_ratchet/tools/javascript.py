@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from pawl.checks.coverage_ratchet.tools.tool import Extract, Settings, Source, Tool, keyed
+from pawl.checks.coverage_ratchet.tools.tool import (
+    EXTENDS,
+    SOURCE,
+    ConfigFile,
+    Extract,
+    Settings,
+    Tool,
+    keyed,
+)
 from pawl.text import config
-from pawl.text.config import PAD, TABLE, Value
+from pawl.text.config import PAD, TABLE, UNUSED, Value
 from pawl.text.globs import translate
 
 _ENDINGS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
@@ -17,9 +26,27 @@ _ALL_100 = " ".join(f"{name}=100" for name in _METRICS)
 _SCRIPT = "{js,ts,mjs,mts,cjs,cts}"
 # A package manager passes its flags on to whichever runner the script starts.
 _WRAPPERS = r"(?:npm|yarn|pnpm|turbo|nx|lerna)(?=.* --coverage)(?!.* (?:jest|vitest)\b)"
+_EXTENDS = keyed("", {"import|preset|extends": EXTENDS})
+# The options under which Jest or Vitest accepts thresholds without a word, and ignores them.
+_IGNORED_UNDER = {"projects", "workspace", "globals", "testEnvironmentOptions", "define"}
 
 
-_EXTENDS = keyed("", {"import|preset|extends": "extends"})
+def _heeded(values: Sequence[Value]) -> list[Value]:
+    return [
+        value
+        for value in values
+        if _IGNORED_UNDER.isdisjoint(value.keys) and UNUSED not in value.keys
+    ]
+
+
+def _lookalike(pattern: str) -> Callable[[str], str | None]:
+    """Finds the metric at the end of keys that match the pattern."""
+
+    def metric(keys: str) -> str | None:
+        found = re.search(rf"(?:{pattern}).*\b({_ANY})$", keys)
+        return found[1] if found else None
+
+    return metric
 
 
 def _path_pattern(scope: str) -> str:
@@ -31,6 +58,7 @@ def _jest_keys(section: str) -> Extract:
         f"coverageThreshold global {_ANY}": "",
         f"coverageThreshold * {_ANY}": "",
         "collectCoverage": "on",
+        "collectCoverageFrom": SOURCE,
     }
     numbers = keyed(section, meanings)
     tables = keyed(section, {"coverageThreshold *": "table"})
@@ -38,7 +66,9 @@ def _jest_keys(section: str) -> Extract:
     def extract(values: Sequence[Value]) -> Iterator[Value]:
         if not any(value.keys == ("delete", "coverageThreshold") for value in values):
             yield from _EXTENDS(values)
-        yield from (settings := list(numbers(values)))
+        values = _heeded(values)
+        settings = list(numbers(values))
+        yield from settings
         # A path key takes its files out of `global` even when it gives them no floor.
         filled = {"global", *(setting.keys[0] for setting in settings)}
         for table in tables(values):
@@ -64,13 +94,13 @@ JEST = Tool(
     _METRICS,
     family="Jest and Vitest",
     endings=_ENDINGS,
-    ladders=(
+    search_lists=(
         (
-            Source(f"jest.config.{_SCRIPT} jest.config.json", _jest_keys("**")),
-            Source("package.json", _jest_keys("jest"), only_with="jest"),
+            ConfigFile(f"jest.config.{_SCRIPT} jest.config.json", _jest_keys("**")),
+            ConfigFile("package.json", _jest_keys("jest"), only_with="jest"),
         ),
     ),
-    extras=(Source(f"*jest*.{_SCRIPT} *jest*.json", _jest_keys("**")),),
+    extras=(ConfigFile(f"*jest*.{_SCRIPT} *jest*.json", _jest_keys("**")),),
     programs={rf"jest(?:\.js)?|(?:react-scripts|craco) test|{_WRAPPERS}": ""},
     flags={
         "--coverage": "on enabled",
@@ -82,13 +112,14 @@ JEST = Tool(
         "--config": "config",
         "-c": "config",
     },
+    lookalike=_lookalike("coverageThresholds?"),
     negatives=True,
     files_of=_path_pattern,
     replaces=lambda scope, metric: (metric,),
 )
 
 _VITEST_KEYS = keyed(
-    "** coverage",
+    "** test coverage",
     {
         f"thresholds {_ANY}": "",
         "thresholds 100": _ALL_100,
@@ -96,6 +127,7 @@ _VITEST_KEYS = keyed(
         f"thresholds * {_ANY}": "",
         "thresholds * 100": _ALL_100,
         "enabled": "on",
+        "include": SOURCE,
     },
 )
 
@@ -103,8 +135,9 @@ _VITEST_KEYS = keyed(
 def _vitest_keys(values: Sequence[Value]) -> Iterator[Value]:
     """Jest's `global` is to Vitest a glob that matches nothing. `100` beats the numbers."""
     yield from _EXTENDS(values)
-    settings = sorted(_VITEST_KEYS(values), key=lambda setting: not setting.is_written)
-    yield from {s.keys: s for s in settings if s.keys[0] != "global"}.values()
+    settings = [setting for setting in _VITEST_KEYS(_heeded(values)) if setting.keys[0] != "global"]
+    implied = {setting.keys for setting in settings if not setting.is_written}
+    yield from (one for one in settings if not one.is_written or one.keys not in implied)
 
 
 VITEST = Tool(
@@ -112,14 +145,14 @@ VITEST = Tool(
     _METRICS,
     family=JEST.family,
     endings=_ENDINGS,
-    ladders=(
+    search_lists=(
         tuple(
-            Source(f"{name}.config.{ending}", _vitest_keys)
+            ConfigFile(f"{name}.config.{ending}", _vitest_keys)
             for name in ("vitest", "vite")
             for ending in ("ts", "mts", "cts", "js", "mjs", "cjs")
         ),
     ),
-    extras=(Source(f"*vite*.{_SCRIPT}", _vitest_keys),),
+    extras=(ConfigFile(f"*vite*.{_SCRIPT}", _vitest_keys),),
     programs={f"vitest|{_WRAPPERS}": ""},
     flags={
         "--coverage": "on enabled",
@@ -131,6 +164,7 @@ VITEST = Tool(
         "--config": "config",
         "-c": "config",
     },
+    lookalike=_lookalike(r"coverage\.|thresholds?\.|coverageThreshold"),
     negatives=True,
     files_of=_path_pattern,
 )
@@ -140,9 +174,20 @@ _NYC_KEYS = {
     "check-coverage|checkCoverage": "on",
     "per-file|perFile": "per-file",
     "100": f"on=true {_ALL_100}",
-    "import|extends": "extends",
+    "include": SOURCE,
+    "import|extends": EXTENDS,
 }
-_NYC_FILES = (".c8rc", ".c8rc.json", ".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml")
+_NYC_FLAGS = {
+    **{f"--{name}": name for name in _METRICS},
+    "--check-coverage": "on enabled",
+    "--checkcoverage": "on enabled",
+    "--no-check-coverage": "off",
+    "--per-file": "per-file",
+    "--100": f"on=true {_ALL_100}",
+}
+_FLAGS_WITHOUT_VALUE = re.compile(
+    r"--(?:no-.*|all|100|check-?coverage|per-file|clean|silent|cache|skip-.*|exclude-after-remap)|-[as]"
+)
 
 
 def _lines_default_to_90(settings: Settings) -> None:
@@ -150,28 +195,45 @@ def _lines_default_to_90(settings: Settings) -> None:
         settings.setdefault(("", "lines"), [switch[0].implying("90")])
 
 
-NYC = Tool(
-    "nyc/c8",
-    _METRICS,
-    endings=_ENDINGS,
-    ladders=(
-        tuple(Source(name, keyed("", _NYC_KEYS)) for name in (*_NYC_FILES, "nyc.config.*js")),
-        (Source("package.json", keyed("nyc|c8", _NYC_KEYS), only_with="nyc|c8"),),
-    ),
-    named=(Source("*{nyc,c8}*", keyed("", _NYC_KEYS)),),
-    programs={r"(?:nyc|c8)(?:\.js)?(?: \S+)*? check-coverage": "on", r"(?:nyc|c8)(?:\.js)?": ""},
-    flags={
-        **{f"--{name}": name for name in _METRICS},
-        "--check-coverage": "on enabled",
-        "--checkcoverage": "on enabled",
-        "--no-check-coverage": "off",
-        "--per-file": "per-file",
-        "--100": f"on=true {_ALL_100}",
-        "--nycrc-path": "config",
-    },
-    needs_on=True,
-    refine=_lines_default_to_90,
+def _before_the_tests(words: Sequence[Value], start: int) -> int:
+    """In `c8 --all mocha --config a.js`, the second flag is mocha's."""
+    for index in range(start + 1, len(words)):
+        previous, word = words[index - 1].plain, words[index].plain
+        is_value = previous.startswith("-") and not _FLAGS_WITHOUT_VALUE.fullmatch(previous.lower())
+        is_own = word.startswith("-") or word in ("report", "check-coverage", "true", "false")
+        if not (is_own or is_value):
+            return index
+    return len(words)
+
+
+def _instrumenter(name: str, rival: str, file_names: str, config_flags: str) -> Tool:
+    """nyc and c8 have the same settings, and differ in where they look for them."""
+    return Tool(
+        name,
+        _METRICS,
+        family="nyc and c8",
+        endings=_ENDINGS,
+        search_lists=(
+            tuple(ConfigFile(one, keyed("", _NYC_KEYS)) for one in file_names.split()),
+            (ConfigFile("package.json", keyed(name, _NYC_KEYS), only_with=name),),
+        ),
+        named=(ConfigFile("*{nyc,c8}*", keyed("", _NYC_KEYS)),),
+        rival=rival,
+        programs={
+            rf"{name}(?:\.js)?(?: \S+){{0,50}}? check-coverage": "on",
+            rf"{name}(?:\.js)?": "",
+        },
+        flags=_NYC_FLAGS | dict.fromkeys(config_flags.split(), "config"),
+        own_words=_before_the_tests,
+        needs_on=True,
+        refine=_lines_default_to_90,
+    )
+
+
+NYC = _instrumenter(
+    "nyc", "c8", ".nycrc .nycrc.json .nycrc.yml .nycrc.yaml nyc.config.*js", "--nycrc-path"
 )
+C8 = _instrumenter("c8", "nyc", ".c8rc .c8rc.json .nycrc .nycrc.json", "--config -c")
 
 
 def _bun_defaults(settings: Settings) -> None:
@@ -188,13 +250,19 @@ def _bun_keys(values: Sequence[Value]) -> Iterator[Value]:
     return (setting for setting in keyed("test", meanings)(values) if setting.text != TABLE)
 
 
+def _bun_lookalike(keys: str) -> str | None:
+    found = re.search(r"coverageThreshold\.(line|function)$", keys)
+    return f"{found[1]}s" if found else None
+
+
 BUN = Tool(
     "Bun",
     {"lines": "", "functions": ""},
     endings=_ENDINGS,
-    ladders=((Source("bunfig.toml", _bun_keys),),),
+    search_lists=((ConfigFile("bunfig.toml", _bun_keys),),),
     programs={"bun test": ""},
     flags={"--coverage": "on"},
+    lookalike=_bun_lookalike,
     ratios=True,
     refine=_bun_defaults,
 )

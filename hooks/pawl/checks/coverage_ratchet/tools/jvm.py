@@ -10,7 +10,8 @@ from pawl.checks.coverage_ratchet.tools.tool import (
     OFF,
     ON,
     PROPERTY,
-    Source,
+    ConfigFile,
+    Extract,
     Tool,
     keyed,
 )
@@ -115,16 +116,34 @@ def _gradle(values: Sequence[Value]) -> Iterator[Value]:
     yield from _GRADLE_SWITCHES(values)
 
 
-_GRADLE_PROPERTIES = (Source("gradle.properties", properties),)
+def _excluded_task(task: str) -> Extract:
+    def extract(values: Sequence[Value]) -> Iterator[Value]:
+        return (v._replace(text="true").at("", OFF) for v in values if v.plain.endswith(task))
+
+    return extract
+
+
+_GRADLE_PROPERTIES = (ConfigFile("gradle.properties", properties),)
 
 JACOCO = Tool(
     "JaCoCo",
     _METRICS,
     endings=_ENDINGS,
-    ladders=((Source("pom.xml", _maven),), (Source(_BUILD_FILES, _gradle),), _GRADLE_PROPERTIES),
-    extras=(Source(_OTHER_SCRIPTS, _gradle, folders=("gradle", "")),),
-    programs={r"mvnw?(?!.* -d(?:skiptests|maven\.test\.skip))(?=.* (?:verify|install))": ""},
-    flags={"-djacoco.skip": OFF, "-djacoco.haltonfailure": ENABLED},
+    search_lists=(
+        (ConfigFile("pom.xml", _maven),),
+        (ConfigFile(_BUILD_FILES, _gradle),),
+        _GRADLE_PROPERTIES,
+    ),
+    extras=(ConfigFile(_OTHER_SCRIPTS, _gradle, folders=("gradle", "")),),
+    programs={
+        r"mvnw?(?!.* -d(?:skiptests|maven\.test\.skip))(?=.* (?:verify|install))": "",
+        r"gradlew?(?=.* \S*jacocotestcoverageverification)": "",
+    },
+    flags={
+        "-djacoco.skip": OFF,
+        "-djacoco.haltonfailure": ENABLED,
+        "-x": _excluded_task("jacocoTestCoverageVerification"),
+    },
     incidental="mvn",
     inherits=("pom.xml",),
     ratios=True,
@@ -141,6 +160,10 @@ def _kover(values: Sequence[Value]) -> Iterator[Value]:
         "koverVerify enabled|isEnabled": ENABLED,
     }
     yield from keyed("**", switches)(values)
+    # The `check` task verifies coverage unless it is told not to.
+    on_check = [value for value in values if value.names[-2:] == ("verify", "onCheck")]
+    rules = [value.implying("true") for value in values if "rule" in value.keys]
+    yield from (switch.at("", ON) for switch in (on_check or rules)[:1])
     for rule in groups(values, "rule"):
         given = fields(rule)
         entity = _word(given.get("groupBy") or given.get("entity"), "application")
@@ -150,6 +173,15 @@ def _kover(values: Sequence[Value]) -> Iterator[Value]:
             for name, option in (("disabled", OFF), ("isEnabled", ENABLED), ("enabled", ENABLED)):
                 if name in given:
                     yield given[name].at(scope, option, metric)
+
+
+# Where each call takes its least and its most, when it does not name them.
+_POSITIONS = {
+    ("minBound", "min"): ("#0",),
+    ("maxBound", "max"): ("#0",),
+    ("bound", "min"): ("#0",),
+    ("bound", "max"): ("#1",),
+}
 
 
 def _kover_bounds(rule: list[Value]) -> Iterator[tuple[str, Value]]:
@@ -162,7 +194,7 @@ def _kover_bounds(rule: list[Value]) -> Iterator[tuple[str, Value]]:
             metric = _metric(unit[0] if unit else "line", kind[0] if kind else "")
             side = "max" if "missed" in metric else "min"
             for value in bound:
-                if value.names == (f"{side}Value",) or (block[:3], value.keys) == (side, ("#0",)):
+                if value.names == (f"{side}Value",) or value.keys == _POSITIONS.get((block, side)):
                     yield metric, value
 
 
@@ -170,6 +202,8 @@ KOVER = Tool(
     "Kover",
     _METRICS,
     endings=_ENDINGS,
-    ladders=((Source(_BUILD_FILES, _kover),), _GRADLE_PROPERTIES),
-    extras=(Source(_OTHER_SCRIPTS, _kover, folders=("gradle", "")),),
+    search_lists=((ConfigFile(_BUILD_FILES, _kover),), _GRADLE_PROPERTIES),
+    extras=(ConfigFile(_OTHER_SCRIPTS, _kover, folders=("gradle", "")),),
+    programs={r"gradlew?(?=.* \S*koververify)": ON},
+    flags={"-x": _excluded_task("koverVerify")},
 )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.tools.jvm import properties
-from pawl.checks.coverage_ratchet.tools.tool import ON, PER_FILE, Settings, Source, Tool, keyed
+from pawl.checks.coverage_ratchet.tools.tool import ON, PER_FILE, ConfigFile, Settings, Tool, keyed
 from pawl.text.config import Value
 
 
@@ -19,8 +19,10 @@ TARPAULIN = Tool(
     "cargo-tarpaulin",
     {"lines": "lines"},
     endings=(".rs",),
-    ladders=((Source("tarpaulin.toml", _tarpaulin), Source(".tarpaulin.toml", _tarpaulin)),),
-    named=(Source("*tarpaulin*.toml", _tarpaulin),),
+    search_lists=(
+        (ConfigFile("tarpaulin.toml", _tarpaulin), ConfigFile(".tarpaulin.toml", _tarpaulin)),
+    ),
+    named=(ConfigFile("*tarpaulin*.toml", _tarpaulin),),
     programs={"(?:cargo-)?tarpaulin": ""},
     flags={"--fail-under": "lines", "--ignore-config": "alone", "--config": "config"},
     lowest_wins=True,
@@ -61,14 +63,21 @@ def _one_more_type(values: Sequence[Value]) -> Iterator[Value]:
     return (value.at("", "type", value.plain) for value in values)
 
 
+def _listed(value: Value) -> list[Value]:
+    """The items of `80,90`. On a command line the comma is often escaped, as `%2c`."""
+    text = re.sub(r"%2[cC]|\\", lambda escape: "," * len(escape[0]), value.text)
+    parts = [value.part(*found.span()) for found in re.finditer("[^,]+", text)]
+    return [part for part in parts if part.plain]
+
+
 def _pair_with_types(settings: Settings) -> None:
     thresholds, stat = (settings.pop(("", name), []) for name in ("threshold", "stat"))
     types = [settings.pop(keys)[-1].plain for keys in list(settings) if keys[:2] == ("", "type")]
     names = re.findall("line|branch|method", " ".join(types).lower())
     for threshold in thresholds:
-        parts = re.finditer(r"(?:%2[cC]|[,\\])*((?:(?!%2[cC])[^,\\])+)", threshold.text)
-        numbers = [part for found in parts if (part := threshold.part(*found.span(1))).plain]
-        numbers *= 3 if len(numbers) == 1 else 1
+        numbers = _listed(threshold)
+        if len(numbers) == 1:  # One number holds for every type.
+            numbers *= len(COVERLET.metrics)
         for name, number in zip(names or COVERLET.metrics, numbers, strict=False):
             settings.setdefault(("", name), []).append(number)
         each_module = not stat or stat[-1].plain.lower() == "minimum"
@@ -79,7 +88,10 @@ COVERLET = Tool(
     "coverlet",
     {"line": "lines", "branch": "branches", "method": "functions"},
     endings=(".cs", ".fs", ".vb"),
-    ladders=((Source("*.{cs,fs,vb}proj", _msbuild),), (Source("*.{props,targets}", _msbuild),)),
+    search_lists=(
+        (ConfigFile("*.{cs,fs,vb}proj", _msbuild),),
+        (ConfigFile("*.{props,targets}", _msbuild),),
+    ),
     programs={"dotnet (?:test|msbuild)": "", "coverlet": ON},
     flags={
         **{f"-p:{name}": meaning for name, meaning in _COVERLET_KEYS.items()},
@@ -108,14 +120,14 @@ GCOVR = Tool(
     "gcovr",
     _GCOVR_METRICS,
     endings=(".c", ".cc", ".cpp", ".cxx", ".h", ".hpp"),
-    ladders=(
+    search_lists=(
         (
-            Source("gcovr.cfg", _gcovr_cfg),
-            Source("gcovr.toml", keyed("", _GCOVR_KEYS)),
-            Source("pyproject.toml", keyed("tool gcovr", _GCOVR_KEYS), only_with="tool gcovr"),
+            ConfigFile("gcovr.cfg", _gcovr_cfg),
+            ConfigFile("gcovr.toml", keyed("", _GCOVR_KEYS)),
+            ConfigFile("pyproject.toml", keyed("tool gcovr", _GCOVR_KEYS), only_with="tool gcovr"),
         ),
     ),
-    named=(Source("*.{cfg,toml}", _gcovr_cfg),),
+    named=(ConfigFile("*.{cfg,toml}", _gcovr_cfg),),
     programs={"gcovr": ""},
     flags={"--config": "config", **{f"--{key}": name for key, name in _GCOVR_KEYS.items()}},
     own_flags=tuple(f"--{key}" for key in _GCOVR_KEYS),
@@ -137,7 +149,9 @@ INFECTION = Tool(
     "Infection",
     {"msi": "", "covered-msi": ""},
     endings=(".php",),
-    ladders=(tuple(Source(f"infection.{end}", _INFECTION_KEYS) for end in _INFECTION_FILES),),
+    search_lists=(
+        tuple(ConfigFile(f"infection.{end}", _INFECTION_KEYS) for end in _INFECTION_FILES),
+    ),
     programs={r"infection(?:\.phar)?": ""},
     flags={"--min-msi": "msi", "--min-covered-msi": "covered-msi"},
     own_flags=("--min-msi", "--min-covered-msi"),

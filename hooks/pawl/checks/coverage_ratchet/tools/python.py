@@ -2,17 +2,70 @@
 
 from __future__ import annotations
 
-from pawl.checks.coverage_ratchet.tools.tool import Settings, Source, Tool, keyed
+import re
+from collections.abc import Iterator, Sequence
 
-_REPORT = {"fail_under": "total", "precision": ""}
+from pawl.checks.coverage_ratchet.tools.tool import (
+    BRANCHES,
+    ENABLED,
+    EXCLUDE,
+    FIRST_LIST,
+    OFF,
+    ON,
+    SOURCE,
+    ConfigFile,
+    Extract,
+    Settings,
+    Tool,
+    keyed,
+)
+from pawl.text.config import Value
+
 _ADDOPTS = {"addopts": "arguments"}
 _SECTIONS = "|".join(
     f"coverage:{name}" for name in ["run", "report", "html", "xml", "json", "lcov", "paths"]
 )
-_OWN_INI = keyed("report|coverage:report", _REPORT)
-_OWN_TOML = keyed(
-    "", {f"{p}report {k}": v for p in ("", "tool coverage ") for k, v in _REPORT.items()}
-)
+_KEYS = {
+    "report fail_under": "total",
+    "report precision": "",
+    "run branch": BRANCHES,
+    **{f"{section} include": SOURCE for section in ("run", "report")},
+    **{f"{section} omit": EXCLUDE for section in ("run", "report")},
+    "run source|source_pkgs|source_dirs": SOURCE,
+}
+
+
+def _coverage_keys(*prefixes: str) -> Extract:
+    return keyed(
+        "", {prefix + key: meaning for prefix in prefixes for key, meaning in _KEYS.items()}
+    )
+
+
+_OWN_INI = _coverage_keys("", "coverage:")
+_OWN_TOML = _coverage_keys("", "tool coverage ")
+_PYPROJECT_ADDOPTS = keyed("tool pytest", {**_ADDOPTS, "ini_options addopts": "arguments"})
+
+
+def _measured(values: Sequence[Value]) -> Iterator[Value]:
+    """`--source` and `--omit` may be repeated, so each value has a key of its own."""
+    return (value.at("", SOURCE, value.plain) for value in values)
+
+
+def _override(values: Sequence[Value]) -> Iterator[Value]:
+    """`-o addopts=` drops the flags of the configuration file."""
+    return (value.at("", FIRST_LIST) for value in values if value.plain.startswith("addopts="))
+
+
+def _plugin(values: Sequence[Value]) -> Iterator[Value]:
+    for value in values:
+        if value.plain in ("no:cov", "no:pytest_cov"):
+            yield value._replace(text="true").at("", OFF)
+
+
+def _lookalike(keys: str) -> str | None:
+    """Other tools have a key of the same name, such as Pylint and interrogate."""
+    section = r"(?:tool\.)?(?:coverage[.:]?)?(?:run|report|html|xml|json)?"
+    return "total" if re.fullmatch(rf"{section}\.?fail[-_]under", keys) else None
 
 
 def _round_to_whole(settings: Settings) -> None:
@@ -24,44 +77,54 @@ COVERAGE_PY = Tool(
     "coverage.py",
     {"total": "statements and branches"},
     endings=(".py",),
-    ladders=(
+    search_lists=(
         (
-            Source("pytest.toml", keyed("pytest", _ADDOPTS)),
-            Source(".pytest.toml", keyed("pytest", _ADDOPTS)),
-            Source("pytest.ini", keyed("pytest", _ADDOPTS)),
-            Source(".pytest.ini", keyed("pytest", _ADDOPTS)),
-            Source(
-                "pyproject.toml",
-                keyed("tool pytest", {**_ADDOPTS, "ini_options addopts": "arguments"}),
-                only_with="tool pytest",
-            ),
-            Source("tox.ini", keyed("pytest", _ADDOPTS), only_with="pytest"),
-            Source("setup.cfg", keyed("tool:pytest", _ADDOPTS), only_with="tool:pytest"),
+            ConfigFile("pytest.toml", keyed("pytest", _ADDOPTS)),
+            ConfigFile(".pytest.toml", keyed("pytest", _ADDOPTS)),
+            ConfigFile("pytest.ini", keyed("pytest", _ADDOPTS)),
+            ConfigFile(".pytest.ini", keyed("pytest", _ADDOPTS)),
+            ConfigFile("pyproject.toml", _PYPROJECT_ADDOPTS, only_with="tool pytest"),
+            ConfigFile("tox.ini", keyed("pytest", _ADDOPTS), only_with="pytest"),
+            ConfigFile("setup.cfg", keyed("tool:pytest", _ADDOPTS), only_with="tool:pytest"),
         ),
         (
-            Source(".coveragerc", _OWN_INI),
-            Source(".coveragerc.toml", _OWN_TOML),
-            Source("setup.cfg", keyed("coverage:report", _REPORT), only_with=f"{_SECTIONS} *"),
-            Source("tox.ini", keyed("coverage:report", _REPORT), only_with=f"{_SECTIONS} *"),
-            Source("pyproject.toml", keyed("tool coverage report", _REPORT), "tool coverage"),
+            ConfigFile(".coveragerc", _OWN_INI),
+            ConfigFile(".coveragerc.toml", _OWN_TOML),
+            ConfigFile("setup.cfg", _coverage_keys("coverage:"), only_with=f"{_SECTIONS} *"),
+            ConfigFile("tox.ini", _coverage_keys("coverage:"), only_with=f"{_SECTIONS} *"),
+            ConfigFile("pyproject.toml", _coverage_keys("tool coverage "), "tool coverage"),
         ),
     ),
-    named=(Source("*.toml", _OWN_TOML), Source("*coveragerc* *.{ini,cfg,rc}", _OWN_INI)),
-    programs={r"py\.?test": "", r"coverage3? (?:report|xml|html|json|lcov)": "on"},
+    replaced_list=1,
+    named=(
+        ConfigFile("*.toml", _OWN_TOML),
+        ConfigFile("*coveragerc* *.{ini,cfg,rc}", _OWN_INI),
+        ConfigFile("*.{ini,toml}", keyed("pytest", _ADDOPTS)),
+    ),
+    lookalike=_lookalike,
+    programs={r"py\.?test": "", r"coverage3? (?:report|xml|html|json|lcov)": ON},
     flags={
         "--cov-fail-under": "total",
         "--fail-under": "total",
         "--cov-precision": "precision",
         "--precision": "precision",
-        "--cov": "on=true",
-        "--no-cov": "off",
+        "--cov": f"{ON}=true {ENABLED}=true",
+        "--cov-reset": f"{ENABLED}=false",
+        "--no-cov": OFF,
+        "--cov-branch": BRANCHES,
+        "--include": _measured,
+        "--omit": EXCLUDE,
         "--cov-config": "config",
         "--rcfile": "config",
         "coverage_rcfile": "config",
+        "-o": _override,
+        "--override-ini": _override,
+        "-c": FIRST_LIST,
+        "-p": _plugin,
     },
     own_flags=("--cov-fail-under", "--cov"),
     flag_variables={"pytest": "PYTEST_ADDOPTS"},
-    skips_first_ladder="coverage",
+    skips_first_list="coverage",
     incidental=r"coverage3? (?:xml|html|json|lcov)",
     refine=_round_to_whole,
 )
@@ -69,7 +132,7 @@ COVERAGE_PY = Tool(
 DIFF_COVER = Tool(
     "diff-cover",
     {"changed-lines": ""},
-    named=(Source("*.toml", keyed("tool diff_cover", {"fail_under": "changed-lines"})),),
+    named=(ConfigFile("*.toml", keyed("tool diff_cover", {"fail_under": "changed-lines"})),),
     programs={r"diff[-_]cover(?:\.diff_cover_tool)?": ""},
     flags={"--fail-under": "changed-lines", "--config-file": "config", "-c": "config"},
 )

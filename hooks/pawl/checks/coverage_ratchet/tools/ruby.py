@@ -3,61 +3,95 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from pawl.checks.coverage_ratchet.tools.tool import EXACT, Source, Tool
+from pawl.checks.coverage_ratchet.tools.tool import EXACT, ConfigFile, Tool
 from pawl.text.config import Value, fields, groups
 
 _CRITERIA = ("line", "branch", "method")
-# Each setting's own method, its verb under `coverage`, and the scope and metric that it gives.
+_FOLDERS = ("spec/support", "test/support", "features/support", "spec", "test", "")
+
+
+class _Setting(NamedTuple):
+    method: str
+    #: What it is called under `coverage`.
+    verb: str
+    scope: str = ""
+    #: What follows the criterion in its metric.
+    suffix: str = ""
+
+
 _SETTINGS = (
-    ("minimum_coverage", "minimum", "", "{}"),
-    ("expected_coverage", "exact", "", "{}"),
-    ("minimum_coverage_by_file", "minimum_per_file", "each file", "{}"),
-    ("minimum_coverage_by_group", "minimum_per_group", "group", "{}"),
-    ("maximum_coverage_drop", "maximum_drop", "", "{} drop"),
+    _Setting("minimum_coverage", "minimum"),
+    _Setting("expected_coverage", "exact"),
+    _Setting("minimum_coverage_by_file", "minimum_per_file", "each file"),
+    _Setting("minimum_coverage_by_group", "minimum_per_group", "group"),
+    _Setting("maximum_coverage_drop", "maximum_drop", suffix=" drop"),
 )
 
 
+class _Call(NamedTuple):
+    #: Where it stands. The last call wins.
+    start: int
+    settings: list[Value]
+
+
 def _simplecov(values: Sequence[Value]) -> Iterable[Value]:
-    in_order = sorted(_settings(values), key=lambda setting: setting[0])
-    return {setting.keys: setting for _, setting in in_order}.values()
-
-
-def _settings(values: Sequence[Value]) -> Iterator[tuple[int, Value]]:
-    """Each with where its call stands, as the last call wins."""
-    named = [v.plain for call in groups(values, "primary_coverage") for v in call[1:]]
+    named = [value.plain for call in groups(values, "primary_coverage") for value in call[1:]]
     primary = named[-1] if named else "line"
-    for method, verb, scope, metric in _SETTINGS:
-        calls = [(primary, call) for call in groups(values, method)]
-        for block in groups(values, "coverage"):
-            criterion = next((v.plain for v in block if v.keys == ("#0",)), primary)
-            calls += ((criterion, call) for call in groups(block, verb))
-            keywords = (v for v in block if v.keys[1:] == (verb,))
-            calls += ((criterion, [block[0], value.at()]) for value in keywords)
-        for default, (head, *arguments) in calls:
-            only = fields(arguments).get("only")
-            for value in (value for value in arguments if value is not only):
-                criterion = next((name for name in value.names if name in _CRITERIA), default)
-                where = [only.plain] if only else [n for n in value.names if n not in _CRITERIA]
-                keys = (" ".join([scope, *where]).strip(), metric.format(criterion))
-                yield head.start, value.at(*keys)
-                if verb == "exact":
-                    yield head.start, value.at("", EXACT, criterion)
+    calls = list(_refused_drops(values, primary))
+    for setting in _SETTINGS:
+        calls += _method_calls(values, setting, primary)
+        calls += _block_calls(values, setting, primary)
+    calls.sort(key=lambda call: call.start)
+    return {value.keys: value for call in calls for value in call.settings}.values()
+
+
+def _method_calls(values: Sequence[Value], setting: _Setting, primary: str) -> Iterator[_Call]:
+    for head, *arguments in groups(values, setting.method):
+        given = list(_given(setting, arguments, primary))
+        if setting.method == "minimum_coverage":  # It replaces the floors of every criterion.
+            given = [*(head.implying("0").at("", name) for name in _CRITERIA), *given]
+        yield _Call(head.start, given)
+
+
+def _block_calls(values: Sequence[Value], setting: _Setting, primary: str) -> Iterator[_Call]:
+    """`coverage :branch, minimum: 80`, and `coverage(:branch) { minimum 80 }`."""
+    for block in groups(values, "coverage"):
+        criterion = next((value.plain for value in block if value.keys == ("#0",)), primary)
+        for head, *arguments in groups(block, setting.verb):
+            yield _Call(head.start, list(_given(setting, arguments, criterion)))
+        for value in block:
+            if value.keys[1:] == (setting.verb,):
+                yield _Call(block[0].start, list(_given(setting, [value.at()], criterion)))
+
+
+def _given(setting: _Setting, arguments: list[Value], default: str) -> Iterator[Value]:
+    only = fields(arguments).get("only")
+    for value in arguments:
+        if value is only:
+            continue
+        criterion = next((name for name in value.names if name in _CRITERIA), default)
+        where = [only.plain] if only else [name for name in value.names if name not in _CRITERIA]
+        yield value.at(" ".join([setting.scope, *where]).strip(), criterion + setting.suffix)
+        if setting.verb == "exact":
+            yield value.at("", EXACT, criterion)
+
+
+def _refused_drops(values: Sequence[Value], primary: str) -> Iterator[_Call]:
     for head, *arguments in groups(values, "refuse_coverage_drop"):
-        for criterion in [value.plain for value in arguments] or [primary]:
-            yield head.start, head.implying("0").at("", f"{criterion} drop")
+        criteria = [value.plain for value in arguments] or [primary]
+        yield _Call(head.start, [head.implying("0").at("", f"{name} drop") for name in criteria])
 
-
-_FOLDERS = ("spec/support", "test/support", "features/support", "spec", "test", "")
 
 SIMPLECOV = Tool(
     "SimpleCov",
     {"line": "lines", "branch": "branches", "method": "functions"}
     | {f"{criterion} drop": "" for criterion in _CRITERIA},
     endings=(".rb",),
-    ladders=tuple(
-        (Source(names, _simplecov, folders=_FOLDERS),)
+    search_lists=tuple(
+        (ConfigFile(names, _simplecov, folders=_FOLDERS),)
         for names in ("rails_helper.rb", "spec_helper.rb", "test_helper.rb", ".simplecov")
     ),
-    extras=(Source("*{helper,cov}*.rb env.rb", _simplecov, folders=_FOLDERS),),
+    extras=(ConfigFile("*{helper,cov}*.rb env.rb", _simplecov, folders=_FOLDERS),),
 )

@@ -1,0 +1,269 @@
+"""All that a snapshot says about coverage, by tool and by project directory."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+from pawl.checks.coverage_ratchet import files
+from pawl.checks.coverage_ratchet.floor import Floor, Off
+from pawl.checks.coverage_ratchet.layers import (
+    COMMAND,
+    MISPLACED,
+    NAMED,
+    SEARCHED,
+    Contents,
+    Layer,
+    read_contents,
+    read_values,
+    settings_in,
+)
+from pawl.checks.coverage_ratchet.options import Options
+from pawl.checks.coverage_ratchet.tools.tool import Tool
+from pawl.core.run import Run
+from pawl.errors import CannotCheck
+from pawl.git.snapshot import Snapshot, TooLarge
+from pawl.text import config
+from pawl.text.config import Value
+from pawl.text.lines import decode
+from pawl.text.paths import folder_of, lineage, name_of, under
+
+OVERRIDDEN = Off("a default that every caller overrides")
+_MODULE_ENDINGS = ("", ".js", ".ts", ".mjs", ".mts", ".cjs", ".json", "/index.js", "/index.ts")
+
+
+def whole_text(path: str, text: str) -> Value:
+    return Value((), text, path, 0, len(text))
+
+
+class Opener:
+    """Finds the file that another one names, through imports' implied endings and links."""
+
+    def __init__(self, run: Run[Options], snapshot: Snapshot) -> None:
+        self._run = run
+        self._snapshot = snapshot
+
+    def find(self, folders: Sequence[str], written: str) -> str | None:
+        """The first file of that name in one of the folders."""
+        name = re.sub(r"^(?:.*[$})][\w\0]*|<rootDir>)/", "", written)  # As in `$ROOT/a.sh`.
+        names = [name]
+        if name.startswith("."):  # TypeScript imports a.ts as a.js.
+            names += (name.removesuffix(".js") + ending for ending in _MODULE_ENDINGS)
+        paths = [posixpath.normpath(posixpath.join(f, name)) for f in folders for name in names]
+        found = filter(None, self._snapshot.resolve_links(paths).values())
+        return next((path for path in found if not self._run.is_excluded(path)), None)
+
+    def __call__(self, importer: str, written: str) -> tuple[str, str] | None:
+        """A script's paths start from its own folder, or from one above where it is run."""
+        path = self.find(lineage(folder_of(importer)), written)
+        try:
+            return (path, self._snapshot.text(path)) if path else None
+        except TooLarge:
+            return None
+
+
+def scan(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Contents]:
+    """What each file says. It is cached by content, unless it depends on another file."""
+
+    def read_alone(path: str, data: bytes) -> tuple[Contents, list[str]]:
+        wanted: list[str] = []
+        return _read(path, path, data, lambda _, name: wanted.append(name)), wanted
+
+    links = snapshot.resolve_links(paths)
+    regular = [path for path, target in links.items() if target == path]
+    alone = run.read_files(
+        snapshot, regular, read_alone, cache_as="layers", variant=ascii, prefilter=files.FLOOR_WORDS
+    )
+    found = {path: contents for path, (contents, _) in alone.items()}
+    opener = Opener(run, snapshot)
+    for path, target in links.items():
+        wanted = alone[path][1] if path in alone else []
+        folders = lineage(folder_of(path))
+        if target and (target != path or any(opener.find(folders, name) for name in wanted)):
+            try:
+                found[path] = _read(path, target, snapshot.read(target), opener)
+            except CannotCheck as error:
+                run.cannot_check(snapshot, str(error))
+    return {path: contents for path, contents in found.items() if any(contents)}
+
+
+def _read(path: str, real_path: str, data: bytes, open_file: config.OpenFile) -> Contents:
+    syntax = files.syntax_by_content(path, data)
+    text = decode(data) if syntax else ""
+    if syntax is None or not files.may_hold_floor(path, text):
+        return Contents()
+    return read_contents(path, syntax, whole_text(real_path, text), open_file)
+
+
+def read_both_sides(
+    run: Run[Options], changed_gates: Sequence[str]
+) -> tuple[Configuration, Configuration]:
+    """The base and the target, as far as the projects of the changed gates go."""
+    changed = run.changed or frozenset()
+    listed = run.target.paths()
+    # The base differs only in what changed, which spares listing its tree.
+    base_listed = sorted({*listed} - changed | {*run.base.existing(sorted(changed))})
+    projects = _projects(listed) & _projects(base_listed)
+    affected = {_nearest(projects, path) for path in changed_gates}
+    enclosing = {folder for project in affected for folder in lineage(project)}
+
+    def is_related(path: str) -> bool:
+        is_inside = not affected.isdisjoint(lineage(folder_of(path)))
+        return is_inside or _nearest(projects, path) in enclosing
+
+    related = filter(is_related, {*listed, *run.target.symlinks(), *changed})
+    paths = files.candidates(run, related)
+    after = scan(run, run.target, paths)
+    differing = {*changed_gates, *changed}.intersection(paths)
+    before = {path: contents for path, contents in after.items() if path not in differing}
+    before |= scan(run, run.base, sorted(differing))
+    return (
+        Configuration(run, run.base, base_listed, before),
+        Configuration(run, run.target, listed, after),
+    )
+
+
+def read_target(run: Run[Options]) -> Configuration:
+    listed = run.target.paths()
+    paths = files.candidates(run, listed + run.target.symlinks())
+    return Configuration(run, run.target, listed, scan(run, run.target, paths))
+
+
+def _projects(paths: Sequence[str]) -> set[str]:
+    return {folder_of(path) for path in paths if files.is_manifest(path)}
+
+
+def _nearest(projects: Collection[str], path: str) -> str:
+    return next((folder for folder in lineage(folder_of(path)) if folder in projects), "")
+
+
+class Configuration:
+    def __init__(
+        self, run: Run[Options], snapshot: Snapshot, listed: list[str], said: Mapping[str, Contents]
+    ) -> None:
+        self.snapshot = snapshot
+        self.opener = Opener(run, snapshot)
+        #: Every file, in order.
+        self.listed = listed
+        self.contents = dict(sorted(said.items()))
+        #: Why each file that cannot be parsed cannot.
+        self.faults = {path: one.fault for path, one in self.contents.items() if one.fault}
+        self._projects = _projects(listed)
+        self._layers = defaultdict[tuple[str, str, str], list[Layer]](list)
+        self._directories = defaultdict[str, set[str]](set)
+        self._commands = defaultdict[tuple[str, str], Counter[tuple[str, ...]]](Counter)
+        self._named: dict[tuple[str, str], Layer] = {}
+        layers = [layer for contents in self.contents.values() for layer in contents.layers]
+        # Commands come last, since where one runs depends on where its tool's files are.
+        for layer in sorted(layers, key=lambda layer: layer.role == COMMAND):
+            self._add(layer)
+
+    def _add(self, layer: Layer) -> None:
+        directory = layer.directory
+        if layer.role == COMMAND:
+            directory = self.runs_in(layer.path, layer.directory, self._directories[layer.tool])
+            self._commands[layer.tool, layer.path][layer.words] += 1
+        elif layer.role != MISPLACED:
+            self._named[layer.tool, layer.path] = layer
+        self._layers[layer.tool, directory, layer.role].append(layer)
+        if layer.role != NAMED:
+            self._directories[layer.tool].add(directory)
+
+    def runs_in(self, path: str, destination: str = "", configured: Collection[str] = ()) -> str:
+        """A script runs in the nearest project around it, unless it changes directory."""
+        folders = lineage(folder_of(path))
+        home = next((one for one in folders if one in configured or one in self._projects), "")
+        moved = posixpath.normpath(posixpath.join(home, destination))
+        if moved == ".":
+            return ""
+        is_related = moved in lineage(home) or home in lineage(moved)
+        return moved if is_related and self.has_directory(moved) else home
+
+    # The tools
+
+    def layers(self, tool: Tool, directory: str, role: str) -> list[Layer]:
+        return self._layers.get((tool.name, directory, role), [])
+
+    def directories(self, tools: Sequence[Tool]) -> set[str]:
+        return {directory for tool in tools for directory in self._directories[tool.name]}
+
+    def said_to(self, tools: Sequence[Tool]) -> list[object]:
+        return [said for contents in self.contents.values() for said in contents.said_to(tools)]
+
+    def searched_files(self, tool: Tool, directory: str) -> list[str]:
+        return [layer.path for layer in self.layers(tool, directory, SEARCHED)]
+
+    def commands(self, tool: Tool, path: str) -> Counter[tuple[str, ...]]:
+        """The tool's commands in a file, counted by their words."""
+        return self._commands[tool.name, path]
+
+    def named(self, tool: Tool, directory: str, written: str) -> Layer | None:
+        """What a file that a command or an import names says. None when that cannot be known."""
+        if written == "/dev/null":
+            return Layer(tool.name, written, NAMED)
+        path = self.opener.find([directory], written)
+        if path and (tool.name, path) not in self._named:
+            self._named[tool.name, path] = self._read_named(tool, path)
+        return self._named[tool.name, path] if path else None
+
+    def _read_named(self, tool: Tool, path: str) -> Layer:
+        """A file whose own name does not show that it is the tool's."""
+        config_files = [*tool.named, *tool.extras]
+        syntax = files.data_syntax_of(path)
+        try:
+            source = whole_text(path, self.snapshot.text(path))
+            values = read_values("ini" if syntax == files.NUMBERS else syntax, source, self.opener)
+        except (config.Malformed, CannotCheck):
+            values = []
+        settings = (settings_in(tool, config_file, values) for config_file in config_files)
+        return Layer(tool.name, path, NAMED, settings=next(filter(None, settings), ()))
+
+    # The project's own gates
+
+    @cached_property
+    def home_made(self) -> list[Floor]:
+        floors = [floor for contents in self.contents.values() for floor in contents.home_made]
+        calls = Counter(call for contents in self.contents.values() for call in contents.calls)
+        overridden = Counter(floor.overrides[2:4] for floor in floors if floor.overrides)
+        settings = {
+            one[2:4]
+            for layers in self._layers.values()
+            for layer in layers
+            for one in layer.settings
+        }
+        placed = []
+        for floor in floors:
+            if floor.place in settings:
+                continue  # The script reads a tool's floor, which is judged as that tool's.
+            if 0 < calls[name_of(floor.value.path)] <= overridden[floor.place]:
+                floor = floor._replace(off=floor.off or OVERRIDDEN)
+            placed.append(floor._replace(directory=self.runs_in(floor.gate.path)))
+        return placed
+
+    # The files
+
+    def files(self, directory: str) -> list[str]:
+        """Every file under the directory, named from there."""
+        if not directory:
+            return self.listed
+        return [path[len(directory) + 1 :] for path in under(directory, self.listed)]
+
+    def has_directory(self, directory: str) -> bool:
+        return not directory or bool(under(directory, self.listed))
+
+    def has(self, directory: str, name: str) -> bool:
+        """Whether there is a file or a folder of that name in the directory."""
+        path = posixpath.normpath(posixpath.join(directory, name))
+        return self.has_directory(path) or path in self._paths
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        return set(self.listed)
+
+    def code(self, directory: str, endings: tuple[str, ...]) -> list[str]:
+        """Its source files, without configuration that is written in the same language."""
+        names = [name for name in self.files(directory) if name.endswith(endings)]
+        return [name for name in names if not files.syntax_of(name)]
