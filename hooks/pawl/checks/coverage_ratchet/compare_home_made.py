@@ -141,7 +141,7 @@ class HomeMadeComparison:
 
     @cached_property
     def _numbers_added(self) -> set[Decimal]:
-        numbers = set()
+        numbers: set[Decimal] = set()
         for path in self._changed:
             if files.is_candidate(path) or files.may_hold_data(path):
                 new = _lines(self._after.snapshot, path) - _lines(self._before.snapshot, path)

@@ -65,7 +65,7 @@ class HomeMadeGates:
 
     def floors(self, other_commands: Sequence[Invocation]) -> list[Floor]:
         """`other_commands` are those that are no known tool's."""
-        floors = []
+        floors: list[Floor] = []
         for invocation in other_commands:
             floors += self._from_arguments(invocation)
         passed_on = {floor.value[2:4] for floor in floors}
@@ -169,7 +169,7 @@ class HomeMadeGates:
         is_other_script = words.names_coverage(program.plain) and program.plain not in said
         if words.names_something_else(name) or is_other_script:
             return False
-        if words.names_coverage_floor(name):
+        if words.names_coverage(name) and words.names_floor(name):
             return self._script.measures_coverage or bool(re.search("test|cov|--", said))
         if callee is None or callee.path.endswith("Makefile"):
             is_about_coverage = words.names_coverage(said)

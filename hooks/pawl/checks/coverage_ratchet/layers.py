@@ -241,7 +241,7 @@ def _command_settings(
     program = words[start]
     variable = tool.flag_variables.get(_program_name(program.plain), "")
     from_variable = variables.in_environment(variable, program)
-    assignments = []
+    assignments: list[Value] = []
     for name, value in pairwise(words[: start + 1]):
         if variable and name.text == f"{variable}=":
             from_variable = words_of([value])

@@ -32,7 +32,7 @@ class Family:
     @cached_property
     def added(self) -> list[Floor]:
         """The floors whose gates had none before."""
-        known = set()
+        known: set[object] = set()
         for floors in self._old.values():
             known.update(_identity(floor) for floor in floors if floor.enforces)
         new = [floor for floors in self._new.values() for floor in floors]

@@ -111,9 +111,8 @@ class _Module:
         name = syntax.text_of(specifier)[1:-1]
         if name not in self._opened:
             document = self.document.imported(name) if name.startswith(".") else None
-            self._opened[name] = document and _Module(
-                document, is_json=document.path.endswith(".json")
-            )
+            is_json = document is not None and document.path.endswith(".json")
+            self._opened[name] = _Module(document, is_json=is_json) if document else None
         return self._opened[name]
 
 
