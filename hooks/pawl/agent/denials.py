@@ -113,12 +113,13 @@ def _scope_of_commit(workspace: Workspace, commit: GitCommit, folders: Folders) 
     """The index as it will be, once the command line's own staging is done."""
     repository = workspace.repository
     staged = staged_scope(repository, amending=commit.amends)
-    under = staged.target if commit.takes_index else Commit(repository, repository.head)
-    paths: set[str] = set()
+    head = Commit(repository, repository.head)
+    files: dict[str, bytes | None] = {}
     for staging in commit.stagings:
-        paths |= _files_taken(workspace, staging, folders)
-    target = Overlay(under, contents(workspace.working, paths))
-    return Scope(target, staged.bases, workspace.selection)
+        source = head if staging.is_undo else workspace.working
+        files |= contents(source, _files_taken(workspace, staging, folders))
+    under = staged.target if commit.takes_index else head
+    return Scope(Overlay(under, files), staged.bases, workspace.selection)
 
 
 def _files_taken(workspace: Workspace, staging: Staging, folders: Folders) -> set[str]:

@@ -39,7 +39,7 @@ def commit_denial(findings: Sequence[Finding]) -> str:
         f" {counted(len(findings), 'finding')}."
     )
     action = (
-        "Fix or unstage each one in a command of its own, then commit. If one must stay, ask the"
+        "Fix or unstage each one, then commit in a command of its own. If one must stay, ask the"
         " person."
     )
     return _for_the_model(opening, findings, action)

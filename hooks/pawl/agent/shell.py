@@ -59,11 +59,13 @@ def folders_named(event: Event, command: str) -> str:
 
 
 class Staging(NamedTuple):
-    """Files that will be taken from the disk, by `git add` or by the commit itself."""
+    """Files that `git add`, or the commit itself, will take from the disk."""
 
     folder: str
     pathspecs: Sequence[str]
     with_untracked: bool = False
+    #: The reverse: their changes will be taken out of the commit.
+    is_undo: bool = False
 
 
 class GitCommit(NamedTuple):
@@ -155,6 +157,8 @@ class _ScriptReader:
         subcommand, *arguments = words
         if subcommand in ("add", "stage"):
             self._stagings += _stagings_of_add(arguments, folder)
+        elif subcommand in ("reset", "restore", "rm"):
+            self._stagings += _unstagings(subcommand, arguments, folder)
         elif subcommand == "config" and _sets_hooks_path(arguments):
             self._has_moved_hooks = True
         elif subcommand == "commit":
@@ -291,3 +295,11 @@ def _stagings_of_add(arguments: Sequence[str], folder: str) -> list[Staging]:
     if not pathspecs and (only_tracked or {"-A", "--all"} & set(options)):
         pathspecs = [":/"]
     return [Staging(folder, pathspecs, not only_tracked)] if pathspecs else []
+
+
+def _unstagings(subcommand: str, arguments: Sequence[str], folder: str) -> list[Staging]:
+    options, operands = _parse_options(arguments, ())
+    if "--soft" in options or (subcommand == "restore" and not {"-S", "--staged"} & set(options)):
+        return []
+    pathspecs = [operand for operand in operands if not operand.startswith("HEAD")]
+    return [Staging(folder, pathspecs or [":/"], is_undo=True)]
