@@ -158,7 +158,7 @@ def test_the_message_names_the_successor(repo):
 
 
 def test_which_documents_must_stay_true(repo):
-    kept = [".cursor/rules/a.mdc", ".cursorrules", "AGENTS.md", "docs/a.adoc", "docs/a.rst"]
+    kept = [".cursor/rules/a-fix.mdc", ".cursorrules", "AGENTS.md", "docs/a.adoc", "docs/a.rst"]
     history = [
         *("CHANGELOG.md", "docs/2025-03-01-shelves.md", "docs/plans/a.md", "tasks/a.md"),
         *("specs/001-a/spec.md", "docs/archive/a.md", "REFACTOR_PLAN.md", "vendor/a/README.md"),

@@ -25,12 +25,14 @@ _PRODUCT_ROLES = {roles.GENERATED, roles.ARCHIVED}
 _TEMPLATE = r"(?i)(?:^|/)_?template\.mdx?$"
 # These are kept up to date wherever they stand.
 _GUIDES = r"(?i)(?:^|/)(?:readme|agents|claude|gemini)\."
+# Here a name such as code-review.md is a command's, and not a record's.
+_AGENT_FOLDERS = r"(?:^|/)\.\w+/(?:agents|commands|instructions|prompts|rules|skills|steering)/"
 # Folders of tools, scaffolds and test projects.
 _SCAFFOLDS = r"(?i)(?:^|/)(?:\.[^/]*|_*templates?|integration/[^/]+)(?:/|$)"
 # Records of one piece of work. What they name was there when they were written.
 _RECORD = (
-    r"(?i)(?:^|/)(?:done|completed?|legacy[^/]*|old|[^/]*tasks|issues|brainstorms?|research|audits?|reports"
-    r"|reviews?|investigations?|retros?|postmortems?|sessions?|handoffs?|thoughts)/"
+    r"(?i)(?:^|/)(?:done|completed?|legacy[^/]*|old|[^/]*tasks|issues|brainstorms?|research|audits?"
+    r"|reports|reviews?|investigations?|retros?|postmortems?|sessions?|handoffs?|thoughts)/"
     r"|(?:^|[/_-])(?:task|phase|sprint|story|epic|issue|pr)[-_ ]?\d"
     r"|[_-](?:summary|analysis|audit|review|verification|investigation|findings|results|issue|fix"
     r"|fixes|progress|status|complete|handoff|proposal|report)\.\w+$"
@@ -108,7 +110,8 @@ def is_maintained(run: Run[Options], path: str) -> bool:
         return False
     if run.scope.selection.names(path):
         return True
-    return _is_current(path) and not (run.settings.task_globs(path) or re.search(_RECORD, path))
+    is_record = re.search(_RECORD, path) and not re.search(_AGENT_FOLDERS, path)
+    return _is_current(path) and not (is_record or run.settings.task_globs(path))
 
 
 def is_dated(path: str, text: str) -> bool:
