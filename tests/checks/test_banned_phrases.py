@@ -101,7 +101,7 @@ def test_the_prefilter_changes_no_result(repo, monkeypatch):
     phrases = phrases_in_force(SimpleNamespace(phrases=None, extend_phrases=[], ignore_phrases=[]))
 
     def everything(self, source):
-        return Candidates(phrases, 1, source.count(b"\n") + 1)
+        return Candidates(phrases, 0, len(source))
 
     monkeypatch.setattr(Prefilter, "candidates", everything)
     assert repo.pawl(CHECK, "--format", "json").json["findings"] == quick

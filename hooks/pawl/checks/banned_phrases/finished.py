@@ -10,10 +10,12 @@ from pawl.text import markdown
 from pawl.text.lines import plain_words
 from pawl.text.markdown import Block, ListItem
 
-_DONE_WORD = (
-    "(?:done|completed?|implemented|finished|closed|resolved|shipped|merged|cancell?ed|abandoned"
-    "|superseded|archived|obsolete|rejected|won['’]?t ?(?:do|fix))"
+_DONE_WORDS = (
+    *("done", "complete", "completed", "implemented", "finished", "closed", "resolved", "shipped"),
+    *("merged", "canceled", "cancelled", "abandoned", "superseded", "archived", "obsolete"),
+    *("rejected", "wontfix", "won't do", "won’t do", "won't fix"),
 )
+_DONE_WORD = f"(?:{'|'.join(_DONE_WORDS)})"
 _TICK = r"(?:[✅✔✓☑]\ufe0f?|\[x\])"
 # The value of a status. "Done | Blocked", "done when it ships" and "completed 3 of 9" are not.
 _DONE = rf"(?i)\W*{_DONE_WORD}\b(?!\s*(?:[|/:]|(?:when|once|if)\b|\d+ ?(?:/|of|%)))|\s*{_TICK}\s*$"
@@ -29,8 +31,9 @@ _NOT_THIS_TASK = r"out of scope|non goals|future (?:work|enhancements|improvemen
 _LINE_MARKER = r"\s*(?:[-*+#]+|\d+[.)])\s*"
 # With fewer, a ticked box is more likely a precondition than the whole of the work.
 _BOXES_IN_A_FINISHED_LIST = 3
-# A file with none of these has no finished part, so only the lines around a phrase are parsed.
-_CLUE = rf"status|{_TICK}|~~|scope|goals|future|{_DONE_WORD}(?! +(?!tasks|work|items)[^\W_])"
+# A file with none of these, and no done word at the end of a phrase, has no finished part.
+_CLUES = ("status", "[x]", "✅", "✔", "✓", "☑", "~~", "scope", "goals", "future")
+_END_OF_PHRASE = rb"(?! +(?!tasks|work|items)[^\W_])"
 
 
 class _Section:
@@ -71,10 +74,17 @@ class Progress:
         return bool(self._is_all_ticked[offset])
 
     def _has_clue(self) -> bool:
-        text = self._source.decode().casefold()
-        if re.search(_CLUE, text):
+        """A prefilter. Plain searches are several times as fast as one pattern for them all."""
+        text = self._source.lower()
+        if any(clue.encode() in text for clue in _CLUES):
             return True
-        return any(all(word in text for word in title.split()) for title in self._skipped)
+        for word in map(str.encode, _DONE_WORDS):
+            if word in text and re.search(word + _END_OF_PHRASE, text):
+                return True
+        for title in self._skipped:
+            if not title.isascii() or all(word.encode() in text for word in title.split()):
+                return True
+        return False
 
     def _read_front_matter(self, fields: Sequence[Field]) -> None:
         """A status speaks for the mapping that holds it: the file, or one of Cursor's todos."""

@@ -24,8 +24,8 @@ _DEFAULTS = {
     ("TBD",): "Fill in the value, or ask the person who can decide it.",
 }
 _GENERAL_HELP = "Replace it with the fact that it stands for."
-# Scripts that put no spaces between words have no word edges to find.
-_LETTER = r"[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}]"
+# Thai and Lao, Khmer, kana and Han put no spaces between words, and so have no word edges.
+_UNSPACED_SCRIPTS = (("\u0e00", "\u0eff"), ("\u1780", "\u17ff"), ("\u3005", "\u9fff"))
 _APOSTROPHE = "['’ʼ]"
 
 _LOWER_CASE = bytes(range(256)).lower()
@@ -48,11 +48,32 @@ class Phrase:
         self.is_placeholder = self.name.isupper() and self.name.isalpha()
 
     @cached_property
-    def pattern(self) -> UserPattern:
+    def _pattern(self) -> UserPattern:
         if self._user_pattern:
             return UserPattern(self._user_pattern.text, self._user_pattern.where, any_case=True)
-        alternatives = "|".join(map(_whole_words, self.spellings))
+        spellings = (r"\s+".join(map(re.escape, one.split())) for one in self.spellings)
+        alternatives = re.sub(_APOSTROPHE, _APOSTROPHE, "|".join(spellings))
         return UserPattern(alternatives, f"the phrase '{self.name}'", any_case=True)
+
+    def spans(self, text: str, path: str) -> list[tuple[int, int]]:
+        """Where the phrase is in `text`, which comes from the file `path`."""
+        if self.name.isascii() and not self._user_pattern:
+            # This needs no timeout and no "ß", which saves importing `regex`: 25 ms.
+            spans = [match.span() for match in re.finditer(self._pattern.text, text, re.IGNORECASE)]
+        else:
+            spans = [match.span() for match in self._pattern.matches(text, path)]
+        if self._user_pattern:
+            return spans
+        return [span for span in spans if not any(_is_inside_word(text, edge) for edge in span)]
+
+
+def _is_inside_word(text: str, index: int) -> bool:
+    return 0 < index < len(text) and _is_letter(text[index - 1]) and _is_letter(text[index])
+
+
+def _is_letter(character: str) -> bool:
+    is_unspaced = any(first <= character <= last for first, last in _UNSPACED_SCRIPTS)
+    return (character.isalnum() or character == "_") and not is_unspaced
 
 
 def _normalized(spelling: str) -> str:
@@ -66,18 +87,6 @@ def _unicode_forms(text: str) -> list[str]:
     from unicodedata import normalize
 
     return sorted({normalize("NFC", text), normalize("NFD", text)})
-
-
-def _whole_words(spelling: str) -> str:
-    import regex
-
-    words = spelling.split()
-    pattern = re.sub(_APOSTROPHE, _APOSTROPHE, r"\s+".join(map(re.escape, words)))
-    if regex.match(_LETTER, words[0][0]):
-        pattern = f"(?<!{_LETTER}){pattern}"
-    if regex.match(_LETTER, words[-1][-1]):
-        pattern = f"{pattern}(?!{_LETTER})"
-    return pattern
 
 
 def phrase_of(entry: str | PhraseTable) -> Phrase:
@@ -109,11 +118,11 @@ def phrases_in_force(options: Options) -> list[Phrase]:
 
 
 class Candidates(NamedTuple):
-    """The phrases that may be in a file, and the lines that they may be on."""
+    """The phrases that may be in a file, and the offsets between which they are."""
 
     phrases: list[Phrase]
-    first_line: int
-    last_line: int
+    start: int
+    end: int
 
 
 class Prefilter:
@@ -157,6 +166,9 @@ class Prefilter:
                     offsets += match.span()
         if not phrases:
             return None
-        first_line = folded.count(b"\n", 0, min(offsets)) + 1
-        last_line = folded.count(b"\n", 0, max(offsets)) + 1
-        return Candidates(list(phrases), first_line, last_line)
+        # Folding drops and changes characters, but keeps the lines.
+        lines_before = folded.count(b"\n", 0, min(offsets))
+        lines_after = folded.count(b"\n", max(offsets))
+        start = len(source) - len(source.split(b"\n", lines_before)[-1])
+        end = len(source.rsplit(b"\n", lines_after)[0])
+        return Candidates(list(phrases), start, end)

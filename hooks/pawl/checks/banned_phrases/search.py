@@ -34,7 +34,7 @@ class TaskFile:
         self._lines = Lines(source)
         self._fields = front_matter_fields(path, source)
         self._skip_sections = options.skip_sections
-        self._words_of_line = cache(self._read_line)
+        self._words_by_line: dict[int, str] = {}
 
     @cached_property
     def _progress(self) -> Progress:
@@ -53,9 +53,10 @@ class TaskFile:
     def _passages(self) -> Iterator[Passage]:
         for field in self._fields:
             yield Passage(field.pieces, field.key)
-        first = self._lines.offset(self._candidates.first_line)
-        last = self._lines.offset(self._candidates.last_line + 1) - 1
-        blocks = markdown.blocks_between(self._source, first, last)
+        _, first, last = self._candidates
+        nearby = markdown.blocks_between(self._source, first, last)
+        # An earlier cell may be the label of a later one.
+        blocks = (b for b in nearby if b.kind == "cell" or (b.start <= last and b.end >= first))
         is_markdown = self._path.lower().endswith(MARKDOWN_ENDINGS)
         yield from body_passages(self._source, blocks, is_markdown)
 
@@ -64,9 +65,9 @@ class TaskFile:
         prose = passage.prose
         matches = {}
         for phrase in self._candidates.phrases:
-            for match in phrase.pattern.matches(prose, self._path):
-                if match[0].strip() and HIDDEN not in (match[0][0], match[0][-1]):
-                    matches[match.start()] = phrase, match.end()
+            for start, end in phrase.spans(prose, self._path):
+                if prose[start:end].strip() and HIDDEN not in (prose[start], prose[end - 1]):
+                    matches[start] = phrase, end
         if not matches:
             return
         is_accepted = self._accepted_characters(prose)
@@ -84,7 +85,7 @@ class TaskFile:
         """1 for each character that is in a quotation, or in a wording of `ignore-phrases`."""
         spans = quoted_spans(prose)
         for wording in self._accepted:
-            spans += (match.span() for match in wording.pattern.matches(prose, self._path))
+            spans += wording.spans(prose, self._path)
         flags = bytearray(len(prose))
         for start, end in spans:
             flags[start:end] = b"\1" * (end - start)
@@ -93,7 +94,8 @@ class TaskFile:
     def _finding(
         self, passage: Passage, phrase: Phrase, start: int, end: int, sentence: str
     ) -> Finding:
-        line, column = self._lines.position(passage.offset(start))
+        offset = passage.offset(start)
+        line, column = self._lines.position(offset)
         end_line, last_column = self._lines.position(passage.offset(end - 1))
         written = " ".join(passage.text[start:end].split())
         own_words = _words(written)
@@ -101,7 +103,7 @@ class TaskFile:
             sentence = _words(f"{passage.label} {written}")
         # Lines such as "Owner: TBD" run together as one sentence. One that stands unchanged is
         # the same finding, whatever happened to its neighbours.
-        line_words = self._words_of_line(line)
+        line_words = self._words_of_line(line, offset)
         if line_words in own_words:  # The tail of a wrapped sentence identifies nothing.
             line_words = sentence
         identity = (f"{own_words}: {sentence}", f"{own_words}: {line_words}")
@@ -109,9 +111,12 @@ class TaskFile:
         span = (line, column, end_line, last_column + 1)
         return Finding(CODE, self._path, message, phrase.help, identity, *span, rule=phrase.name)
 
-    def _read_line(self, line: int) -> str:
-        start, end = self._lines.offset(line), self._lines.offset(line + 1)
-        return _words(self._source[start:end].decode())
+    def _words_of_line(self, line: int, offset: int) -> str:
+        if line not in self._words_by_line:
+            start = self._source.rfind(b"\n", 0, offset) + 1
+            end = self._source.find(b"\n", offset) + 1 or len(self._source)
+            self._words_by_line[line] = _words(self._source[start:end].decode())
+        return self._words_by_line[line]
 
 
 def _words(text: str) -> str:
