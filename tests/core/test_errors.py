@@ -138,3 +138,8 @@ def test_a_crash_is_one_line_too(repo, monkeypatch):
     log = Path(result.err.rpartition(" is in ")[2].strip())
     assert "Traceback" in log.read_text()
     log.unlink()
+
+
+def test_an_oversized_file_in_utf_16_is_not_taken_to_hold_nothing(repo):
+    repo.stage({"tasks/big.md": ("TBD" + " " * (MAX_FILE_BYTES // 2)).encode("utf-16")})
+    assert_one_line(repo.pawl(CHECK, "--staged"), "tasks/big.md", "16 MiB")

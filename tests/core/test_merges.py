@@ -31,6 +31,7 @@ def merging(repo, start, ours, theirs):
         (80, 70, 70, False),
         (70, 80, 70, False),
         (80, 70, 60, True),
+        (70, 60, 60, False),
         (70, 60, 50, True),
     ],
 )

@@ -248,14 +248,3 @@ def _paths_in_tree(repository: Repository, arguments: Sequence[str]) -> list[str
             raise CannotCheck(f"{argument} is outside the repository at {repository.root}")
         paths.append(repository.as_spelled(path))
     return paths
-
-
-def resolve_scope(
-    repository: Repository,
-    check_ids: Collection[str],
-    hook_id: str,
-    *,
-    staged: bool,
-    base: str | None,
-) -> Scope:
-    return _stated_scope(repository, Request(hook_id, (), staged, base))

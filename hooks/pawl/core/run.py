@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -144,9 +145,6 @@ class Run(Generic[Options]):
         if snapshot is self.target and reason not in self.errors:
             self.errors.append(reason)
 
-    def quietly(self) -> Run[Options]:
-        return Run(self.check_id, self.scope, self.settings)
-
     def shared(self, make: Callable[[Run[Options]], Result]) -> Result:
         """`make(run)`, computed once, for work that the calls for both sides and the fix share."""
         if make not in self._shared:
@@ -235,6 +233,8 @@ def _may_matter(
 ) -> bool:
     if words is None or not isinstance(error, TooLarge):
         return True
+    if error.start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True  # Git searches bytes, so it would find no word.
     return path in snapshot.search(words, [f":(literal){path}"], any_case=True)
 
 
