@@ -171,7 +171,7 @@ def test_deep_nesting_cannot_be_checked(repo):
     nested = "t.Cleanup(func() {" * 300 + "Ping(context.TODO())" + "})" * 300
     repo.write({"a_test.go": BARE.replace("Ping(context.Background())", nested)})
     result = repo.pawl(CHECK, "--all")
-    assert (result.code, "a_test.go: it nests code more than" in result.err) == (2, True)
+    assert (result.code, "limit of 500 levels of brackets" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -191,6 +191,21 @@ def test_a_file_past_a_limit_blocks_only_if_it_may_hold_a_finding(
     monkeypatch.setattr(limit, 1000)
     repo.write({path: start + "var _ = f()\n" * 2000})
     assert repo.pawl(CHECK, "--all").code == code
+
+
+def test_too_many_calls_cannot_be_checked(repo):
+    repo.write({"a_test.go": HEAD + "var _ = context.TODO()\n" * 50_001})
+    result = repo.pawl(CHECK, "--all")
+    assert (result.code, "limit of 50,000 empty contexts" in result.err) == (2, True)
+
+
+def test_many_helpers_in_other_files_are_each_followed(repo):
+    keeps = "func keep%d(t *testing.T, ctx context.Context) { t.Cleanup(func() { Ping(ctx) }) }\n"
+    calls = "".join(f"\tkeep{number}(t, context.TODO())\n" for number in range(41))
+    helpers = "".join(keeps % number for number in range(40))
+    test = f"func TestA(t *testing.T) {{\n{calls}}}\n"
+    repo.stage({"a_test.go": HEAD + test, "b_test.go": HEAD + helpers})
+    assert repo.refused(CHECK) == ["a_test.go:49"]
 
 
 def test_mangled_files_never_crash_the_check_or_its_fix(repo):

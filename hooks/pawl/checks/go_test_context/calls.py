@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from pawl.checks.go_test_context import records
-from pawl.checks.go_test_context.code import Span, is_word_character
+from pawl.checks.go_test_context.code import MAX_CALLS, Span, is_word_character, past_limit
 from pawl.checks.go_test_context.flow import Flow
 from pawl.checks.go_test_context.handles import Handle, Handles
 from pawl.checks.go_test_context.hazards import Hazards
@@ -30,7 +30,9 @@ def empty_contexts(file: GoFile) -> dict[Declaration, list[Span]]:
         return {}
     found: dict[Declaration, list[Span]] = {}
     pattern = rf"(?:{'|'.join(prefixes)})(?:Background|TODO)[ \t)]*\(\s*\)"
-    for call in re.finditer(pattern, file.code):
+    for number, call in enumerate(re.finditer(pattern, file.code), 1):
+        if number > MAX_CALLS:
+            raise past_limit(MAX_CALLS, "empty contexts")
         before = file.code[call.start() - 1]
         if not (is_word_character(before) or before == "."):
             declaration = file.declaration_at(call.start())

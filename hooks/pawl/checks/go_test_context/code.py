@@ -16,10 +16,10 @@ from pawl.errors import CannotCheck
 from pawl.text.lines import occurrences
 
 MAX_DEPTH = 500
+MAX_CALLS = 50_000  # Each finding costs 2 kB by the time it is reported.
 MAX_DELIMITERS = 2_000_000  # Each costs up to 200 bytes.
 #: How far back a search for the start of a name or a line goes, so that a long line is no slower.
 LOOK_BACK = 200
-_REMEDY = "or add it to `exclude` in pawl's settings"
 
 # Each closing mark is optional, so that an unclosed one does not make the search quadratic.
 _COMMENT_OR_LITERAL = re.compile(
@@ -38,13 +38,17 @@ class Span(NamedTuple):
     end: int
 
 
+def past_limit(limit: int, what: str) -> CannotCheck:
+    return CannotCheck(
+        f"its code has more than the limit of {limit:,} {what};"
+        " split it, or add it to `exclude` in pawl's settings"
+    )
+
+
 def blanked(text: str) -> str:
     """The text with each comment turned into spaces, and each literal into quotation marks."""
     if len(text) > MAX_DELIMITERS and sum(map(text.count, "({[\"'`/")) > MAX_DELIMITERS:
-        raise CannotCheck(
-            f"its code has more than the limit of {MAX_DELIMITERS:,} brackets and quotation marks;"
-            f" split it, {_REMEDY}"
-        )
+        raise past_limit(MAX_DELIMITERS, "brackets and quotation marks")
     parts = _COMMENT_OR_LITERAL.split(text)
     parts[1::2] = [(" " if part[0] == "/" else '"') * len(part) for part in parts[1::2]]
     return "".join(parts)
@@ -98,9 +102,7 @@ class Code:
             if code[offset] in "({[":
                 stack.append(offset)
                 if len(stack) > MAX_DEPTH:
-                    raise CannotCheck(
-                        f"it nests code more than {MAX_DEPTH} levels deep; flatten it, {_REMEDY}"
-                    )
+                    raise past_limit(MAX_DEPTH, "levels of brackets")
             elif stack[-1] >= 0:
                 closing[stack.pop()] = offset
             innermost.append(stack[-1])

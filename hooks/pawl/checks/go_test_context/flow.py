@@ -168,7 +168,7 @@ class Flow:
                 yield from _passed(declaration, bracket, need)
             return
         if need.part == USERS:
-            for offset in word_offsets(need.name, self._file.code):
+            for offset in self._file.mentions(need.name):
                 yield from self.mark_whole(self._file.declaration_at(offset), need.hazard)
             return
         for declaration in self._functions.get(need.name, ()):
@@ -206,7 +206,7 @@ class Flow:
 
     def _call_sites(self, name: str) -> Iterator[tuple[Declaration, int]]:
         """The opening bracket of each call of a function or a method."""
-        for offset in word_offsets(name, self._file.code):
+        for offset in self._file.mentions(name):
             declaration = self._file.declaration_at(offset)
             bracket = offset + len(name) - declaration.start
             is_header = declaration.name and bracket < declaration.code.find("{")

@@ -7,30 +7,52 @@ needs is then read again with them, until nothing new is learnt.
 from __future__ import annotations
 
 import re
+from binascii import crc32
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from pawl.checks.go_test_context.records import ARGUMENT, Need, Summary
+from pawl.checks.go_test_context.records import ARGUMENT, MAX_SEARCHES, Need, Summary
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot, TooLarge
 from pawl.text import go
 from pawl.text.lines import decode
 from pawl.text.paths import folder_of
-from pawl.text.roles import is_foreign
 
 if TYPE_CHECKING:
     from pawl.checks.go_test_context import Options
 
-_CALLS = ("Background(", "TODO(")
-_CALL_PATTERNS = (r"Background[ \t)]*\(", r"TODO[ \t)]*\(\s*[)/]")
+_CALLS = (r"Background[ \t)]*\(", r"TODO[ \t)]*\(\s*[)/]")
 # A file with none of these passes no context on, and starts no hazard.
 _PREFILTER = ("ontext", "Cleanup", "/ginkgo", "go func", ".Do(", "TestMain", ".T{}", "new(test")
 # What a glance at a file says: it may hold a call, it may bear on another file's, or neither.
 _MAY_CALL, _EVIDENCE, _IRRELEVANT = "may call", "evidence", "irrelevant"
 Summaries = dict[str, Summary]
+NeedsByName = dict[str, list[Need]]
+
+
+class _Question(NamedTuple):
+    """What a package asks of one of its files."""
+
+    #: Needs of names that the file declares or assigns.
+    of_its_names: list[Need]
+    #: Needs that any file of the package may meet, and a digest of them.
+    of_any_file: NeedsByName
+    digest: int
+    #: The file's own needs, which it has met already.
+    own: frozenset[Need]
+
+    def needs_in(self, text: str) -> list[Need]:
+        if len(self.of_any_file) > MAX_SEARCHES:
+            names = [word for word in set(re.findall(r"\w+", text)) if word in self.of_any_file]
+        else:
+            names = [name for name in self.of_any_file if name in text]
+        needs = list(self.of_its_names)
+        for name in names:
+            needs += [need for need in self.of_any_file[name] if need not in self.own]
+        return needs
 
 
 class Packages:
@@ -43,8 +65,8 @@ class Packages:
         self.names = defaultdict[str, set[str]](set)
 
     def read(self, snapshot: Snapshot, paths: Sequence[str]) -> Summaries:
-        """The summary of each of the files that holds a call."""
-        kinds = self._scan_kinds(snapshot, paths)
+        """The summary of each of the files that may hold a call."""
+        kinds = self._kinds(snapshot, paths)
         suspects = [path for path in paths if kinds.get(path) == _MAY_CALL]
         if not suspects:
             return {}
@@ -52,11 +74,11 @@ class Packages:
         if snapshot is self._run.target:
             neighbours = self._files_in(set(map(folder_of, suspects)))
             to_read.update(path for path in neighbours if kinds.get(path) != _IRRELEVANT)
-        summaries = self._scan(snapshot, sorted(to_read), must_read=set(suspects))
+        summaries = self._summaries(snapshot, sorted(to_read), must_read=set(suspects))
         if snapshot is self._run.target:
             self._learn(summaries)
             self._learn_from_helper_packages(summaries)
-        self._settle(snapshot, summaries)
+        summaries = self._settled(snapshot, summaries)
         return {path: summaries[path] for path in suspects if path in summaries}
 
     @cached_property
@@ -70,38 +92,39 @@ class Packages:
         paths = [path for folder in folders for path in self._go_files.get(folder, ())]
         return [path for path in paths if not self._run.is_excluded(path)]
 
+    # From one file to another
+
     def _learn(self, summaries: Summaries) -> None:
         for path, summary in summaries.items():
             self._needs[folder_of(path)] |= summary.needs
             self.names[folder_of(path)] |= summary.names
 
-    def _settle(self, snapshot: Snapshot, summaries: Summaries) -> None:
-        """Updates the summaries until each has met all of its package's needs that it can."""
-        asked: dict[str, set[Need]] = {}
-        while questions := self._new_questions(summaries, asked):
-            asked |= questions
-            answers = self._scan(snapshot, list(questions), questions)
-            summaries |= answers
+    def _settled(self, snapshot: Snapshot, alone: Summaries) -> Summaries:
+        """The summaries once each file has met all of its package's needs that it can."""
+        settled = dict(alone)
+        asked: dict[str, tuple[list[Need], int]] = {}
+        while True:
+            questions = {}
+            for path, question in self._questions(alone).items():
+                if asked.get(path) != (question.of_its_names, question.digest):
+                    asked[path] = (question.of_its_names, question.digest)
+                    questions[path] = question
+            if not questions:
+                return settled
+            answers = self._answers(snapshot, questions)
+            settled |= answers
             if snapshot is self._run.target:
                 self._learn(answers)
 
-    def _new_questions(
-        self, summaries: Summaries, asked: Mapping[str, set[Need]]
-    ) -> dict[str, set[Need]]:
-        """The files that may meet a need that they have not been told of, with all their needs."""
-        by_name: dict[tuple[str, str], set[Need]] = {}
-        for folder in set(map(folder_of, summaries)):
-            for need in self._needs[folder]:
-                name = "" if need.concerns_any_file else need.name
-                by_name.setdefault((folder, name), set()).add(need)
+    def _questions(self, summaries: Summaries) -> dict[str, _Question]:
+        indexes = {one: _indexed(self._needs[one]) for one in set(map(folder_of, summaries))}
         questions = {}
         for path, summary in summaries.items():
-            folder = folder_of(path)
-            needs: set[Need] = set()
-            for name in ("", *summary.names):
-                needs.update(by_name.get((folder, name), ()))
-            if new := needs.difference(summary.needs, asked.get(path, ())):
-                questions[path] = new.union(asked.get(path, ()))
+            by_name, of_any_file, digest = indexes[folder_of(path)]
+            needs = [need for name in summary.names & by_name.keys() for need in by_name[name]]
+            of_its_names = sorted(set(needs) - summary.needs)
+            if of_its_names or of_any_file:
+                questions[path] = _Question(of_its_names, of_any_file, digest, summary.needs)
         return questions
 
     # Helpers such as `testutil.NewDB(ctx, t)`, in other packages of the repository
@@ -113,15 +136,16 @@ class Packages:
             imports[folder_of(path)] |= summary.imports
             for call in summary.calls:
                 wanted[folder_of(path)] |= call.given_to
-        imported = {one: self._folders_of(imports[one]) for one, names in wanted.items() if names}
-        files = self._files_in(set().union(*imported.values()))
-        helpers = self._scan(self._run.target, [one for one in files if not _is_go_test(one)])
+        importers = defaultdict[str, list[str]](list)
+        for folder, names in wanted.items():
+            for imported in self._folders_of(imports[folder]) if names else ():
+                importers[imported].append(folder)
+        files = [path for path in self._files_in(importers) if not path.endswith("_test.go")]
+        helpers = self._summaries(self._run.target, files)
         self._learn(helpers)
-        self._settle(self._run.target, helpers)
-        for path, helper in helpers.items():
-            for folder, helper_folders in imported.items():
-                if folder_of(path) in helper_folders:
-                    self._adopt(folder, helper, wanted[folder])
+        for path, helper in self._settled(self._run.target, helpers).items():
+            for folder in importers[folder_of(path)]:
+                self._adopt(folder, helper, wanted[folder])
 
     def _adopt(self, folder: str, helper: Summary, names: Collection[str]) -> None:
         self.names[folder].update(f".{name.lstrip('.')}" for name in helper.names)
@@ -132,25 +156,27 @@ class Packages:
     def _folders_of(self, import_paths: Iterable[str]) -> set[str]:
         """The repository's folders that these imports may mean, by how their paths end."""
         folders = set()
-        for import_path in import_paths:
-            ending = import_path
-            while ending := ending.partition("/")[2]:
-                if ending in self._go_files and not is_foreign(f"{ending}/"):
-                    folders.add(ending)
-                    break
-        return folders
+        for ending in import_paths:
+            while ending and ending not in self._go_files:
+                ending = ending.partition("/")[2]
+            folders.add(ending)
+        return folders - {""}
 
     # Reading
 
-    def _scan_kinds(self, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
+    def _is_test_file(self, path: str) -> bool:
+        return path.endswith("_test.go") or self._run.options.scaffolding(path)
+
+    def _variant(self, path: str) -> str:
+        return "test" if self._is_test_file(path) else ""
+
+    def _kinds(self, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
         def read(path: str, data: bytes) -> str:
             return _kind(decode(data), self._is_test_file(path))
 
-        def variant(path: str) -> str:
-            return str(self._is_test_file(path))
-
+        words = ("Background(", "TODO(")
         kinds, failures = self._run.scan(
-            snapshot, paths, read, cache_as="kind", variant=variant, prefilter=_CALLS
+            snapshot, paths, read, cache_as="kind", variant=self._variant, prefilter=words
         )
         for path, reason in failures.items():
             if self._may_be_test_code(snapshot, path):
@@ -167,36 +193,48 @@ class Packages:
             pass
         return True
 
-    def _scan(
-        self,
-        snapshot: Snapshot,
-        paths: Sequence[str],
-        questions: Mapping[str, set[Need]] | None = None,
-        must_read: Collection[str] = (),
+    def _summaries(
+        self, snapshot: Snapshot, paths: Sequence[str], must_read: Collection[str] = ()
     ) -> Summaries:
         """A file that is only evidence about another's calls blocks nothing if it is unreadable."""
-        needs_of = questions or {}
 
         def read(path: str, data: bytes) -> Summary | None:
-            return _summarize(decode(data), self._is_test_file(path), needs_of.get(path, ()))
+            text, is_test_file = decode(data), self._is_test_file(path)
+            is_relevant = _kind(text, is_test_file) != _IRRELEVANT
+            return _summarize(text, is_test_file, []) if is_relevant else None
 
-        def variant(path: str) -> str:
-            return repr((self._is_test_file(path), sorted(needs_of.get(path, ()))))
-
-        results, failures = self._run.scan(
-            snapshot, paths, read, cache_as="summary", variant=variant
-        )
-        for path, reason in failures.items():
+        scan = self._run.scan(snapshot, paths, read, cache_as="summary", variant=self._variant)
+        for path, reason in scan.failures.items():
             if path in must_read:
                 self._run.cannot_check(snapshot, reason)
-        return {path: summary for path, summary in results.items() if summary}
+        return {path: summary for path, summary in scan.results.items() if summary}
 
-    def _is_test_file(self, path: str) -> bool:
-        return _is_go_test(path) or self._run.options.scaffolding(path)
+    def _answers(self, snapshot: Snapshot, questions: Mapping[str, _Question]) -> Summaries:
+        """The new summary of each file that has something to add."""
+
+        def read(path: str, data: bytes) -> Summary | None:
+            text = decode(data)
+            needs = questions[path].needs_in(text)
+            return _summarize(text, self._is_test_file(path), needs) if needs else None
+
+        def variant(path: str) -> str:
+            return f"{self._variant(path)} {questions[path].digest} {questions[path].of_its_names}"
+
+        paths = list(questions)
+        answers = self._run.read_files(snapshot, paths, read, cache_as="answer", variant=variant)
+        return {path: summary for path, summary in answers.items() if summary}
 
 
-def _is_go_test(path: str) -> bool:
-    return path.endswith("_test.go")
+def _indexed(needs: Iterable[Need]) -> tuple[NeedsByName, NeedsByName, int]:
+    """The needs that only a name's own file can meet, the others, and a digest of the others."""
+    by_name: NeedsByName = {}
+    of_any_file: NeedsByName = {}
+    for need in sorted(needs):
+        if need.concerns_any_file:
+            of_any_file.setdefault(need.name.lstrip("."), []).append(need)
+        else:
+            by_name.setdefault(need.name, []).append(need)
+    return by_name, of_any_file, crc32(ascii(of_any_file).encode())
 
 
 def _is_test_code(text: str, is_test_file: bool) -> bool:
@@ -206,17 +244,12 @@ def _is_test_code(text: str, is_test_file: bool) -> bool:
 def _kind(text: str, is_test_file: bool) -> str:
     if not _is_test_code(text, is_test_file):
         return _IRRELEVANT
-    if any(re.search(call, text) for call in _CALL_PATTERNS):
+    if any(re.search(call, text) for call in _CALLS):
         return _MAY_CALL
     return _EVIDENCE if any(word in text for word in _PREFILTER) else _IRRELEVANT
 
 
-def _summarize(text: str, is_test_file: bool, needs: Collection[Need]) -> Summary | None:
-    """None when the file has nothing to say, or nothing to add about `needs`."""
-    if _kind(text, is_test_file) == _IRRELEVANT:
-        return None
-    if needs and not any(need.name.lstrip(".") in text for need in needs):
-        return None
+def _summarize(text: str, is_test_file: bool, needs: Collection[Need]) -> Summary:
     from pawl.checks.go_test_context.calls import Reader
 
     return Reader(text, is_test_file).summary(needs)

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 GINKGO = "github.com/onsi/ginkgo/v2"
+#: Past this many names, listing a file's words is quicker than searching for each name.
+MAX_SEARCHES = 30
 
 # Why a test's context may not do in place of an empty one. Each is the note on what --fix leaves.
 CLEANUP = "a cleanup uses something that was made with it"

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from pawl.checks.go_test_context.code import LOOK_BACK, Code, Span, blanked
+from pawl.checks.go_test_context.code import LOOK_BACK, Code, Span, blanked, word_offsets
+from pawl.checks.go_test_context.records import MAX_SEARCHES
 from pawl.text import go
 
 # Go has named functions only at the top level, but `var` and the others may be local.
@@ -140,6 +141,7 @@ class GoFile:
         #: The first holds the package clause and the imports.
         self.declarations = list(self._declarations())
         self._starts = [declaration.start for declaration in self.declarations]
+        self._searches = 0
 
     def _declarations(self) -> Iterator[Declaration]:
         start, name, receiver = 0, "", ""
@@ -170,6 +172,20 @@ class GoFile:
                 declaration = found[offset] = self.declaration_at(offset)
                 offset = self.code.find(word, declaration.start + len(declaration.code))
         return list(dict.fromkeys(found.values()))
+
+    def mentions(self, name: str) -> Iterable[int]:
+        """Each offset at which the code has the word `name`."""
+        self._searches += 1
+        if self._searches > MAX_SEARCHES:
+            return self._words.get(name, ())
+        return word_offsets(name, self.code)
+
+    @cached_property
+    def _words(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for word in re.finditer(r"[^\W\d]\w*", self.code):
+            found.setdefault(word[0], []).append(word.start())
+        return found
 
     @cached_property
     def imported_words(self) -> set[str]:
