@@ -324,8 +324,13 @@ def _callers(trail: Trail, name: str, function: Function) -> Iterator[Step | Nee
     """A parameter gets its value from whatever calls the function."""
     declaration = trail.declaration
     callee = _name_of(declaration, function)
-    if declaration.receiver and declaration.receiver.name == name:
-        yield Need(callee, ARGUMENT, -1, trail.indirect().hazard)
+    if callee.startswith("."):
+        # Too many types share a method such as Get, unless it takes a handle or has a cleanup.
+        takes_a_handle = any("testing." in parameter.type for parameter in function.parameters)
+        if not (takes_a_handle or trail.hazard.reason == CLEANUP):
+            return
+        if takes_a_handle and declaration.receiver and declaration.receiver.name == name:
+            yield Need(callee, ARGUMENT, -1, trail.indirect().hazard)
     for place, parameter in enumerate(function.parameters):
         if parameter.name != name or re.fullmatch(_PLAIN_TYPE, parameter.type):
             continue

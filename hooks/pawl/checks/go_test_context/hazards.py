@@ -153,9 +153,7 @@ class Hazards:
         variable = declaration.variable(name, assignment.start)
         if not variable:
             outlives = name not in self._restored_by(declaration)
-            # Callers are found by name, and too many types share a method such as Get.
-            if not (declaration.receiver and declaration.name[0].isupper()):
-                trail = trail._replace(within=None)
+            trail = trail._replace(within=None)
         elif variable.function and target != name:
             # Part of a parameter is the caller's. A suite's Setup methods store for as long as
             # their own context lives.

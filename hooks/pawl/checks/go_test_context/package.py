@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from binascii import crc32
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,18 +41,13 @@ class _Question(NamedTuple):
     #: Needs that any file of the package may meet, and a digest of them.
     of_any_file: NeedsByName
     digest: int
-    #: The file's own needs, which it has met already.
-    own: frozenset[Need]
 
     def needs_in(self, text: str) -> list[Need]:
         if len(self.of_any_file) > MAX_SEARCHES:
             names = [word for word in set(re.findall(r"\w+", text)) if word in self.of_any_file]
         else:
-            names = [name for name in self.of_any_file if name in text]
-        needs = list(self.of_its_names)
-        for name in names:
-            needs += [need for need in self.of_any_file[name] if need not in self.own]
-        return needs
+            names = [name for name in self.of_any_file if re.search(rf"{name}\b", text)]
+        return self.of_its_names + [need for name in names for need in self.of_any_file[name]]
 
 
 class Packages:
@@ -102,16 +97,29 @@ class Packages:
     def _settled(self, snapshot: Snapshot, alone: Summaries) -> Summaries:
         """The summaries once each file has met all of its package's needs that it can."""
         settled = dict(alone)
-        asked: dict[str, tuple[list[Need], int]] = {}
+        # The questions so far, as text. An answer depends on them all, so they are its cache key.
+        asked = {path: self._variant(path) for path in alone}
+
+        def read(path: str, data: bytes) -> Summary | None:
+            text = decode(data)
+            needs = questions[path].needs_in(text)
+            if settled[path].needs.issuperset(needs):
+                return None
+            return _summarize(text, self._is_test_file(path), needs)
+
         while True:
             questions = {}
             for path, question in self._questions(alone).items():
-                if asked.get(path) != (question.of_its_names, question.digest):
-                    asked[path] = (question.of_its_names, question.digest)
+                wording = f" {question.digest} {question.of_its_names}"
+                if not asked[path].endswith(wording):
+                    asked[path] += wording
                     questions[path] = question
             if not questions:
                 return settled
-            answers = self._answers(snapshot, questions)
+            scan = self._run.read_files(
+                snapshot, list(questions), read, cache_as="answer", variant=asked.__getitem__
+            )
+            answers = {path: summary for path, summary in scan.items() if summary}
             settled |= answers
             if snapshot is self._run.target:
                 self._learn(answers)
@@ -124,7 +132,7 @@ class Packages:
             needs = [need for name in summary.names & by_name.keys() for need in by_name[name]]
             of_its_names = sorted(set(needs) - summary.needs)
             if of_its_names or of_any_file:
-                questions[path] = _Question(of_its_names, of_any_file, digest, summary.needs)
+                questions[path] = _Question(of_its_names, of_any_file, digest)
         return questions
 
     # Helpers such as `testutil.NewDB(ctx, t)`, in other packages of the repository
@@ -208,21 +216,6 @@ class Packages:
             if path in must_read:
                 self._run.cannot_check(snapshot, reason)
         return {path: summary for path, summary in scan.results.items() if summary}
-
-    def _answers(self, snapshot: Snapshot, questions: Mapping[str, _Question]) -> Summaries:
-        """The new summary of each file that has something to add."""
-
-        def read(path: str, data: bytes) -> Summary | None:
-            text = decode(data)
-            needs = questions[path].needs_in(text)
-            return _summarize(text, self._is_test_file(path), needs) if needs else None
-
-        def variant(path: str) -> str:
-            return f"{self._variant(path)} {questions[path].digest} {questions[path].of_its_names}"
-
-        paths = list(questions)
-        answers = self._run.read_files(snapshot, paths, read, cache_as="answer", variant=variant)
-        return {path: summary for path, summary in answers.items() if summary}
 
 
 def _indexed(needs: Iterable[Need]) -> tuple[NeedsByName, NeedsByName, int]:

@@ -17,9 +17,7 @@ var (
 	keepOne = func(ctx context.Context) { left = append(left, ctx) }
 )
 
-type hooks struct{}
-
-func (hooks) add(check func() error) { checks = append(checks, check) }
+func addCheck(check func() error) { checks = append(checks, check) }
 
 func keepClient(c *Client) { clients = append(clients, c) }
 
@@ -44,7 +42,7 @@ func TestThroughClosures(t *testing.T) {
 	func(ctx context.Context) { left = append(left, ctx) }(context.Background())
 	left = append(left, func() context.Context { return context.Background() }())
 	hooked, timed := context.Background(), context.Background()
-	hooks{}.add(func() error { return Ping(hooked) })
+	addCheck(func() error { return Ping(hooked) })
 	time.AfterFunc(0, func() { late <- nil; must(t, Ping(timed)); close(late) })
 }
 
