@@ -222,7 +222,9 @@ def test_a_broken_json_guide_cannot_be_checked(repo):
         ("a.md", "---\ntitle: Error reference\n---\n# Kiln\n", True),
         *(("a.md", f"## {title}\n", False) for title in ("Error handling", "Handling errors")),
         *((path, "", False) for path in ("docs/error-handling.md", "docs/archive/faq.md")),
-        ("tasks/kiln.md", "## Errors\n", False),
+        *((path, "## Errors\n", False) for path in ("tasks/kiln.md", "CHANGELOG.md")),
+        ("a.md", "# Changelog\n## Known issues\n", False),
+        ("troubleshooting/migration.md", "", True),
     ],
 )
 def test_what_is_a_guide(repo, path, heading, is_guide):

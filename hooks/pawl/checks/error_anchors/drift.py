@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -104,18 +105,21 @@ def _runs_that_link(runs: list[list[str]], words: list[str], message: Message) -
     """The runs of three words or more, when they show that the quote is of the message."""
     shared = sum(map(len, runs))
     fixed = _fixed_word_count(message)
-    shortest = 2 if message.use is Use.ERROR and shared == fixed else 3
+    is_error = message.use is Use.ERROR
+    shortest = 2 if is_error and shared == fixed else 3
     long_runs = [run for run in runs if len(run) >= shortest]
-    texts = tuple(" ".join(run) for run in long_runs)
-    if sum(map(len, long_runs)) >= _MANY_WORDS:
-        covers_enough = shared * 2 >= min(len(words), fixed)
-    else:
-        # A few words in lower case are often what the code looks for in another program's error.
-        may_be_pattern = message.use is not Use.ERROR and message.text.islower() and shared == fixed
-        covers_enough = shared == min(len(words), fixed) and not may_be_pattern
-        covers_enough = covers_enough and speaks_of_trouble(" ".join(words))
-    is_telling = prefilter.is_telling(" ".join(texts).split())
-    return texts if covers_enough and is_telling and _is_evidence(runs, message) else ()
+    long_words = [word for run in long_runs for word in run]
+    if not prefilter.is_telling(long_words) or not _is_evidence(runs, message):
+        return ()
+    if len(long_words) >= _MANY_WORDS and shared * 2 >= min(len(words), fixed):
+        return tuple(map(" ".join, long_runs))
+    # A few words in lower case are often what the code looks for in another program's error.
+    may_be_pattern = not is_error and message.text.islower() and shared == fixed
+    opening = prefilter.words_of(re.split(r"\{\}|[:.;] ", message.text)[0])
+    is_whole = shared == min(len(words), fixed) or opening in long_runs
+    if is_whole and not may_be_pattern and speaks_of_trouble(" ".join(words)):
+        return tuple(map(" ".join, long_runs))
+    return ()
 
 
 def _fixed_word_count(message: Message) -> int:

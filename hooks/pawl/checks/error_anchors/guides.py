@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import (
     TITLE_WORDS,
+    TROUBLESHOOTING,
     has_guide_name,
     is_guide_title,
     may_be_guide,
@@ -18,6 +19,7 @@ from pawl.checks.error_anchors.prefilter import Key, Probe
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
+from pawl.text.history import is_history
 from pawl.text.lines import decode
 from pawl.text.paths import ending_of
 
@@ -61,9 +63,10 @@ def read_guides(
         return quotes_in(run, path, decode(data))
 
     def variant(path: str) -> str:
-        return f"{ending_of(path)} {_is_whole_guide(run, path)}"
+        return f" {run.user_selected(path)} {path!a}"
 
-    cache_name = f"quotes {run.options.columns} {run.options.strict}"
+    options = run.options
+    cache_name = f"quotes {options.columns} {options.strict} {run.settings.task_globs}"
     scan = run.scan(snapshot, candidates, read, cache_as=cache_name, variant=variant)
     for path, reason in scan.failures.items():
         if _may_matter(run, snapshot, path):
@@ -77,7 +80,7 @@ def quotes_in(run: Run[Options], path: str, text: str) -> list[Quote] | None:
     ending = ending_of(path)
     if ending == "json" and f'"{ANCHOR_KEY}"' not in text:
         return None
-    if not is_whole and not _may_have_guide_title(text):
+    if not (is_whole or _may_have_guide_title(text)) or _is_record(run, path):
         return None
     if "\0" in text or ending in ("html", "htm", "xml"):
         raise CannotCheck(
@@ -93,6 +96,13 @@ def quotes_in(run: Run[Options], path: str, text: str) -> list[Quote] | None:
 
 def _is_whole_guide(run: Run[Options], path: str) -> bool:
     return bool(run.user_selected(path)) or has_guide_name(path)
+
+
+def _is_record(run: Run[Options], path: str) -> bool:
+    """A changelog keeps the errors of the past, and a plan lists ones that do not exist yet."""
+    if run.user_selected(path) or TROUBLESHOOTING in path.lower():
+        return False
+    return is_history(path) or run.settings.task_globs(path)
 
 
 def _may_have_guide_title(text: str) -> bool:

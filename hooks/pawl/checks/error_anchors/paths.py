@@ -60,7 +60,7 @@ def may_be_guide(run: Run[Options], path: str) -> bool:
     """Whether the file is a guide, or a document that may have a guide among its sections."""
     selected = run.user_selected(path)
     if selected is None:
-        selected = _is_current_document(path) and not run.settings.task_globs(path)
+        selected = _is_current_document(path)
     elif selected and not path.lower().endswith((*GUIDE_ENDINGS, ".txt")):
         selected = _is_named_as_guide(run, path)
     return selected and path != run.options.index and not run.is_suppressed(path)

@@ -15,6 +15,7 @@ from pawl.checks.error_anchors.paths import is_guide_title
 from pawl.checks.error_anchors.runtime import is_system_error
 from pawl.checks.error_anchors.templates import MAX_QUOTE_LENGTH, UNSPACED
 from pawl.text import markdown
+from pawl.text.history import is_about_the_past
 from pawl.text.languages import language_of
 from pawl.text.lines import Lines, plain_words
 from pawl.text.markdown import Block, Piece
@@ -107,7 +108,7 @@ def _guide_sections(document: list[Block]) -> list[Block]:
     in_guide = False
     for block, titles in markdown.in_sections(iter(document)):
         if block.kind == "heading":
-            in_guide = any(map(is_guide_title, titles))
+            in_guide = any(map(is_guide_title, titles)) and not any(map(is_about_the_past, titles))
         if in_guide:
             guide.append(block)
     return guide

@@ -102,10 +102,7 @@ def _code_before(sources: Sources, message: Message) -> tuple[str, str]:
 
 def reworded(quote: str, old: str, new: str) -> str | None:
     """The quote with the change that was made to its message. Values stay where they surely can."""
-    for attempt in (_with_words_swapped(quote, old, new), _with_message_swapped(quote, old, new)):
-        if attempt and Catalog([Message(new, 0, Use.OTHER)]).match(attempt):
-            return attempt
-    return None
+    return _with_words_swapped(quote, old, new) or _with_message_swapped(quote, old, new)
 
 
 def _with_words_swapped(quote: str, old: str, new: str) -> str | None:
@@ -145,4 +142,5 @@ def _with_message_swapped(quote: str, old: str, new: str) -> str | None:
         before, after = map(re.escape, old.split(HOLE))
         if filled := re.fullmatch(f"{before}(.+){after}", core):
             value = filled[1]
-    return quote.replace(core, new.replace(HOLE, value), 1)
+    swapped = quote.replace(core, new.replace(HOLE, value), 1)
+    return swapped if Catalog([Message(new, 0, Use.OTHER)]).match(swapped) else None
