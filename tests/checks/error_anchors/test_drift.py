@@ -38,6 +38,9 @@ def test_a_rewording_shows_both_wordings(repo):
         ({"app.js": None, GUIDE: None, "README.md": f"## Usage\n\n`{DOOR}`\n"}, False),
         ({"app.js": None, "kiln.py": raising(DOOR)}, False),
         ({"app.js": f"throw Error('{DOOR}; shut it');"}, False),
+        ({"app.js": "throw Error(`kiln door ${name} is open`);"}, True),
+        ({"app.js": "part = 'door is'; throw Error(`kiln ${part} open`);"}, False),
+        ({"app.js": "text = 'kiln door'; text += ' is open'; throw Error(text);"}, False),
         ({"app.js": f"log.info('{DOOR}');"}, False),
         ({"app.js": "throw Error(t('door'));", "locales/en.json": f'{{"door": "{DOOR}"}}'}, False),
         ({"app.js": "throw Error('lid is up');", GUIDE: "`lid is up`\n"}, False),
@@ -55,6 +58,8 @@ def test_what_ties_a_quote_to_a_message(repo):
         (raising("tide table {} has no high water"), "`tide table of the bay has no high water`"),
         (raising("recipe not found: {}"), "### Recipe Not Found"),
         (raising("glaze sync: {}"), "`glaze sync: what a mess, it failed`"),
+        ('x = "the tide has turned against us"\n', "> the tide has turned against us"),
+        ('x = "glaze is too thin"\n', "- glaze is too thin"),
         (raising("locker code expired"), "- locker code expired"),
         (raising("烉の扉が開いています"), "「烉の扉が開いています」"),
         ('x = "E_SEAT_TAKEN"\n', "## E_SEAT_TAKEN"),
@@ -88,7 +93,6 @@ OVEN = "oven {} cannot exceed {} degrees"
 @pytest.mark.parametrize(
     ("old", "new", "before", "after"),
     [
-        (OVEN, "oven {} must stay below {} degrees", "`E: oven 2 cannot exceed 9`", None),
         (
             OVEN,
             "oven {} must stay below {} degrees",

@@ -13,7 +13,7 @@ def passes(text, *templates, use=Use.ERROR):
     """Also holds the shortcuts to the rules: none may lose a quote that the rules pass."""
     messages = [Message(template, 1, use) for template in templates]
     catalog = Catalog(messages)
-    chain = match(text, messages, catalog)
+    chain = match(text, messages, catalog.has_name)
     assert bool(catalog.match(text)) == bool(chain)
     for message in chain:
         source = prefilter.as_printed(f'fail("{message.text}")')

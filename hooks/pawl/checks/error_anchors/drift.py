@@ -15,7 +15,7 @@ from pawl.checks.error_anchors.matching import Catalog, match
 from pawl.checks.error_anchors.messages import Message, Use, read_messages
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import is_source, may_hold_text
-from pawl.checks.error_anchors.prefilter import speaks_of_trouble
+from pawl.checks.error_anchors.prefilter import MANY_WORDS, speaks_of_trouble
 from pawl.checks.error_anchors.rewording import Removed
 from pawl.checks.error_anchors.runtime import is_system_error
 from pawl.checks.error_anchors.search import Search
@@ -25,10 +25,7 @@ from pawl.core.run import Run
 from pawl.text.escape import counted
 from pawl.text.lines import decode
 
-# Text that the code only tests for is most often another program's.
-_PRINTED = [use for use in Use if use is not Use.COMPARED]
 _BREAK = "\0"
-_MANY_WORDS = 5
 
 
 class Link(NamedTuple):
@@ -40,36 +37,39 @@ class Link(NamedTuple):
 
 
 def drifted_quotes(run: Run[Options]) -> Iterator[Finding]:
-    removed = run.shared(Removed).catalog
+    removed = run.shared(Removed)
     linked = []
     for path, quotes in run.shared(affected).quotes.items():
         for quote in quotes:
-            if quote.claim is not Claim.ROW and (link := find_link(quote, removed)):
+            if quote.claim is not Claim.ROW and (link := find_link(quote, removed.catalog)):
                 linked.append((path, quote, link))
 
     matched = [quote.text for _, quote, link in linked if not link.runs]
-    unmatched = Search(run, run.target, Catalog.match).missing(matched)
+    unmatched = Search(run, run.target, _has_match).missing(matched)
     shared_runs = [words for _, _, link in linked for words in link.runs]
     lost_runs = Search(run, run.target, _has_run).missing(shared_runs)
     broken = []
     for path, quote, link in linked:
         is_lost = not lost_runs.isdisjoint(link.runs) if link.runs else quote.text in unmatched
-        if is_lost and not _moved_out_of_code(run, link.message):
-            broken.append(Broken(path, quote, link.message))
+        old = link.message
+        if is_lost and not removed.is_now_assembled(old) and not _moved_out_of_code(run, old):
+            broken.append(Broken(path, quote, old))
     return findings_for(run, broken)
 
 
 def find_link(quote: Quote, catalog: Catalog) -> Link | None:
     """The message that a quote other than a row is taken from, if the catalog has it."""
     words = prefilter.words_of(quote.text)
-    uses = [Use.ERROR] if quote.claim is Claim.BARE else _PRINTED
     probes = [_probe_for_run(" ".join(key)) for key in quote.keys]
     best, most_shared = None, 0
     for message in catalog.candidates(probes):
-        if message.use not in uses or not _has_key(message, quote):
+        # Text that the code only tests for is most often another program's.
+        if message.use is Use.COMPARED or not _has_key(message, quote):
             continue
         runs = _shared_runs(words, message)
-        if _is_evidence(runs, message) and match(quote.text, [message], catalog):
+        if not _is_evidence(runs, message, quote.claim):
+            continue
+        if match(quote.text, [message]):
             best = Link(message)
             break
         # Guides trim, join and recapitalise messages, so runs of the same words are a link too.
@@ -91,14 +91,17 @@ def _shared_runs(words: list[str], message: Message) -> list[list[str]]:
     return [words[start : start + size] for start, _, size in blocks if size]
 
 
-def _is_evidence(runs: list[list[str]], message: Message) -> bool:
+def _is_evidence(runs: list[list[str]], message: Message, claim: Claim) -> bool:
     """A few ordinary words, such as a command or a product's name, are in many a string."""
     shared = [word for run in runs for word in run]
-    if len(shared) >= _MANY_WORDS or speaks_of_trouble(" ".join(shared)):
-        return True
-    if len(shared) >= _fixed_word_count(message):
-        return message.use is Use.ERROR or not message.text.islower() or len(shared) != 2
-    return message.use is Use.ERROR and len(shared) >= 3
+    is_whole = len(shared) >= _fixed_word_count(message)
+    is_trouble = speaks_of_trouble(" ".join(shared))
+    if message.use is Use.ERROR:
+        return is_whole or is_trouble or len(shared) >= 3
+    if claim is Claim.BARE:  # Prose often gives the same advice as a program's help does.
+        return is_trouble and shared[:1] == prefilter.words_of(message.text)[:1]
+    may_be_command = len(shared) == 2 and message.text.islower()
+    return is_trouble or len(shared) >= MANY_WORDS or (is_whole and not may_be_command)
 
 
 def _runs_that_link(runs: list[list[str]], words: list[str], message: Message) -> tuple[str, ...]:
@@ -109,9 +112,9 @@ def _runs_that_link(runs: list[list[str]], words: list[str], message: Message) -
     shortest = 2 if is_error and shared == fixed else 3
     long_runs = [run for run in runs if len(run) >= shortest]
     long_words = [word for run in long_runs for word in run]
-    if not prefilter.is_telling(long_words) or not _is_evidence(runs, message):
+    if not prefilter.is_telling(long_words):
         return ()
-    if len(long_words) >= _MANY_WORDS and shared * 2 >= min(len(words), fixed):
+    if len(long_words) >= MANY_WORDS and shared * 2 >= min(len(words), fixed):
         return tuple(map(" ".join, long_runs))
     # A few words in lower case are often what the code looks for in another program's error.
     may_be_pattern = not is_error and message.text.islower() and shared == fixed
@@ -136,6 +139,10 @@ def _words_and_breaks(message: Message) -> list[str]:
 
 def _probe_for_run(run: str) -> prefilter.Probe:
     return tuple((word,) for word in sorted(set(run.split()), key=len, reverse=True))
+
+
+def _has_match(catalog: Catalog, quote: str) -> bool:
+    return bool(match(quote, catalog.candidates(prefilter.probes_for(quote))))
 
 
 def _has_run(catalog: Catalog, run: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pawl.checks.error_anchors import prefilter
@@ -69,7 +69,7 @@ class Catalog:
         if len(quote) > MAX_QUOTE_LENGTH:
             return []
         candidates = self.candidates(prefilter.probes_for(quote))
-        return match(quote, [message for message in candidates if message.use in uses], self)
+        return match(quote, [one for one in candidates if one.use in uses], self.has_name)
 
     def has_name(self, name: str) -> bool:
         """Whether a class, a constant or a string is this one word."""
@@ -88,12 +88,14 @@ def _index_words(text: str) -> list[str]:
     return [prefilter.stem(word) for word in re.findall(r"[^\W\d_]+|\d+", text)]
 
 
-def match(quote: str, messages: Sequence[Message], catalog: Catalog) -> list[Message]:
-    """`Catalog.match`, among the given messages."""
+def match(
+    quote: str, messages: Sequence[Message], is_name: Callable[[str], bool] = lambda name: True
+) -> list[Message]:
+    """`Catalog.match` among the given messages. `is_name` judges a word that is put before one."""
     if not messages:
         return []
     for text, names in readings(quote):
-        if all(map(catalog.has_name, names)) and (chain := _Matcher(text).chain(messages)):
+        if all(map(is_name, names)) and (chain := _Matcher(text).chain(messages)):
             return chain
     return []
 

@@ -31,11 +31,13 @@ GENERIC = frozenset(
     "a an the to of for in on at by with from and or but is are was were be been has have no not"  # noqa: SIM905
     " cannot can't could unable fail failed error while when".split()
 )
+#: So many words in a row are seldom the same by chance.
+MANY_WORDS = 5
 _TROUBLE = (
     r"(?i)error|exception|\b(?:not?|cannot|\w+n['’]t|unable|fail\w*|warn\w*|fatal|invalid|unknown"
     r"|missing|must|requires?|required|denied|refused|rejected|expired|exceed\w*|already|too|locked"
     r"|time[ds]? ?out|un(?:recogni[sz]ed|expected|supported|available|authori[sz]ed)|mismatch"
-    r"|corrupt\w*|malformed|forbidden|insufficient|conflict\w*|duplicate|empty)\b"
+    r"|corrupt\w*|malformed|forbidden|insufficient|conflict\w*|duplicate|empty|wrong|bad)\b"
 )
 # How far apart, beyond their own length, the words of one message stand in its source.
 _REACH = 400

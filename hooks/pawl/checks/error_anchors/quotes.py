@@ -21,7 +21,7 @@ from pawl.text.lines import Lines, plain_words
 from pawl.text.markdown import Block, Piece
 
 _SYMPTOM_COLUMNS = ("symptom", "problem", "issue", "you saw")
-_OUTPUT_FENCES = ("", "text", "txt", "plain", "plaintext", "none", "log", "output", "default")
+_OUTPUT_FENCES = ("", "text", "txt", "plain", "plaintext", "none", "log", "output", "console")
 _MAX_BARE_WORDS = 24
 _LABEL = (
     r"(?i)[^\w\"'“\ufffc]*(?:\d+[.)] )?(?:\w+ ){0,2}?"
@@ -182,96 +182,105 @@ class _Finder:
             return True
         words = [word for word in text.split() if word.strip(".,:;!?()").replace("'", "").isalpha()]
         if claim is Claim.BARE:
-            return len(words) >= 3
+            return len(words) >= 3 or (len(words) == 2 and prefilter.speaks_of_trouble(text))
         return len(words) >= 2 or _is_error_code(text)
 
     def _in_block(self, block: Block) -> Found:
         if block.kind == "code":
             yield from self._in_code(block)
         elif block.kind == "html":
-            if not block.pieces[0].text.lstrip().startswith("<!--"):
-                for line in _lines_of(block):
-                    is_title = re.search(r"<summary|<h\d", line.text) is not None
-                    yield from self._in_text(Inline(list(_html_pieces(line))), is_title)
+            yield from self._in_html(block)
         else:
             inline = Inline(block.pieces)
             if self._strict and block.kind == "heading":
                 yield from self._rows_if_alone(inline)
-            yield from self._in_text(inline, is_title=block.kind != "paragraph")
+            is_blockquote = self._source.endswith((b">", b"> "), 0, block.start)
+            yield from self._in_text(inline, stands_out=block.kind != "paragraph" or is_blockquote)
+
+    def _in_html(self, block: Block) -> Found:
+        if block.pieces[0].text.lstrip().startswith("<!--"):
+            return
+        for line in _lines_of(block):
+            stands_out = re.search(r"<(?:summary|pre|h\d)", line.text) is not None
+            yield from self._in_text(Inline(list(_html_pieces(line))), stands_out)
 
     def _in_row(self, cells: list[Block]) -> Found:
         if cells[0].row == 0:
             self._headers = [plain_words(cell.text) for cell in cells]
+            return
         has_error_column = not self._error_headers.isdisjoint(self._headers)
         for cell, header in zip(cells, self._headers, strict=False):
             inline = Inline(cell.pieces)
-            if cell.row and header in self._error_headers:
+            if header in self._error_headers:
                 # A cell that a short row lacks has no place of its own.
                 empty = Piece("text", "", cells[0].start, cells[0].start)
                 for piece in inline.leading_spans() or inline.whole_texts() or [empty]:
                     yield piece, Claim.ROW
                 if not inline.leading_spans():
                     continue
-            elif cell.row and header in _SYMPTOM_COLUMNS and not has_error_column:
+            elif header in _SYMPTOM_COLUMNS and not has_error_column:
                 yield from self._rows_if_alone(inline)
-            yield from self._in_text(
-                inline, is_title=header in (*_SYMPTOM_COLUMNS, "code", "error code")
-            )
+            names_errors = header in _SYMPTOM_COLUMNS or re.search("error|code|message", header)
+            is_first_phrase = cell.column == 0 and " " in cell.text
+            yield from self._in_text(inline, stands_out=bool(names_errors) or is_first_phrase)
 
     def _rows_if_alone(self, inline: Inline) -> Found:
         for span in inline.spans_alone():
             if len(span.text.split()) > 1 and not is_command(span.text, self._programs):
                 yield span, Claim.ROW
 
-    def _in_text(self, inline: Inline, is_title: bool) -> Found:
+    def _in_text(self, inline: Inline, stands_out: bool) -> Found:
+        """`stands_out` is for a place where guides put errors, such as a title or a first cell."""
         if not inline.outline.strip():
             return
         label = re.match(_LABEL, inline.outline)
-        names_output = bool(label and label["of_output"])
-        whole = _without_lead_in(inline, label, is_title)
+        is_output = bool(label and label["of_output"])
+        whole = _without_lead_in(inline, label, stands_out)
         set_off = [*inline.spans, *inline.in_quotation_marks()]
         for piece in set_off:
             # Elsewhere, one word in capitals is more often a variable than the code of an error.
-            may_be_code = (is_title or names_output) and piece.start <= whole.start + 2
-            if may_be_code or not _is_error_code(piece.text) or "ERR" in piece.text:
+            leads = (stands_out or is_output) and piece.start <= whole.start + 2
+            if leads or not _is_error_code(piece.text) or "ERR" in piece.text:
                 yield piece, Claim.MARKED
         for piece in inline.emphasised(self._source):
-            if piece.text[:1] not in '`"“':
-                yield piece, _claim_of_title(piece.text)
+            if not piece.text.startswith(("`", '"', "“")):
+                yield piece, _claim(prefilter.speaks_of_trouble(piece.text))
         if any(len(piece.text) * 2 >= len(whole.text) for piece in set_off):
             return  # The rest only frames a quote that has been found.
-        if names_output or (is_title and _is_error_code(whole.text)):
-            yield whole, Claim.MARKED
-        elif is_title or label:
-            yield whole, _claim_of_title(re.sub(r'`.*?`|".*?"', "", whole.text))
+        own_words = re.sub(r'`[^`]*`|"[^"]*"', "", whole.text)
+        is_long = len(own_words.split()) >= prefilter.MANY_WORDS
+        is_trouble = prefilter.speaks_of_trouble(own_words)
+        if stands_out:
+            yield whole, _claim(is_output or is_trouble or is_long or _is_error_code(whole.text))
         else:
-            yield whole, Claim.BARE
+            yield whole, _claim(is_output or (label is not None and is_trouble))
 
     def _in_code(self, block: Block) -> Found:
         language = block.info.lower().partition(" ")[0]
-        has_prompts = re.search(r"(?m)^ *\$ ", block.text) is not None
-        is_output = language in _OUTPUT_FENCES or language == "console" or has_prompts
-        continues_command = False
+        is_output = language in _OUTPUT_FENCES or re.search(r"(?m)^ *\$ ", block.text)
+        previous = ""
         for line in _lines_of(block):
-            comment = re.match(r"(?:#|//) +(?:[-=]*> |→ )?", line.text)
-            if continues_command:
-                pass
-            elif comment:
-                text = line.text[comment.end() :]
-                piece = line._replace(text=text, start=line.start + len(comment[0].encode()))
-                yield from self._in_text(Inline([piece]), is_title=False)
+            goes_on, previous = previous.endswith("\\"), line.text
+            if goes_on:
+                continue  # It is the rest of a command.
+            if comment := re.match(r"(?:#|//)>? +(?:[-=]*> |→ )?", line.text):
+                start = line.start + len(comment[0].encode())
+                piece = line._replace(text=line.text[comment.end() :], start=start)
+                yield from self._in_text(Inline([piece]), stands_out=False)
             elif is_output or (language in SHELLS and not re.match(r"[a-z][\w.-]* ", line.text)):
                 yield line, Claim.MARKED
-            elif prefilter.speaks_of_trouble(line.text):
+            else:
                 yield from _errors_in_code(line)
-            continues_command = line.text.endswith("\\")
 
 
-def _without_lead_in(inline: Inline, label: re.Match[str] | None, is_title: bool) -> Piece:
+def _without_lead_in(inline: Inline, label: re.Match[str] | None, stands_out: bool) -> Piece:
     """All of the text but a label such as "Error:", or the number of a title."""
-    lead_in = label or (re.match(_NUMBERING, inline.outline) if is_title else None)
-    has_more = lead_in and inline.outline[lead_in.end() :].strip()
-    return inline.stretch(lead_in.end() if lead_in and has_more else 0)
+    lead_in = label
+    if stands_out and not label:
+        lead_in = re.match(_NUMBERING, inline.outline)
+    if lead_in and inline.outline[lead_in.end() :].strip():
+        return inline.stretch(lead_in.end())
+    return inline.stretch(0)
 
 
 def _with_cells_in_rows(blocks: list[Block]) -> list[list[Block]]:
@@ -287,16 +296,18 @@ def _with_cells_in_rows(blocks: list[Block]) -> list[list[Block]]:
 
 def _errors_in_code(line: Piece) -> Found:
     """People paste an error, or a response that holds one, into a fence of any language."""
-    if re.match(r"[\w.\\ ]+: |[\w ,.']+$", line.text) and not line.text.endswith((",", "{")):
+    is_trouble = prefilter.speaks_of_trouble(line.text)
+    is_sentence = re.match(r"[A-Z][a-z]+(?: [a-z']+){3}", line.text)
+    is_labelled = re.match(r"[\w.\\ ]+: ", line.text) and not line.text.endswith((",", "{"))
+    if is_sentence or (is_trouble and is_labelled):
         yield line, Claim.MARKED
-    else:
+    elif is_trouble:
         for piece in Inline([line]).in_quotation_marks():
-            if " " in piece.text:
-                yield piece, Claim.BARE
+            yield piece, Claim.BARE
 
 
-def _claim_of_title(text: str) -> Claim:
-    return Claim.MARKED if prefilter.speaks_of_trouble(text) else Claim.BARE
+def _claim(is_marked: bool) -> Claim:
+    return Claim.MARKED if is_marked else Claim.BARE
 
 
 def _is_error_code(text: str) -> bool:

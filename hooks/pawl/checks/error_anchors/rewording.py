@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from pawl.checks.error_anchors.changes import affected
-from pawl.checks.error_anchors.matching import Catalog
+from pawl.checks.error_anchors.matching import Catalog, match
 from pawl.checks.error_anchors.messages import Message, Use, read_messages
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.runtime import readings
@@ -18,6 +18,7 @@ from pawl.git.snapshot import Snapshot, Sources
 _NEIGHBOURS = 3
 _COMPARED_CHARACTERS = 200
 _MOST_COMPARED = 500
+_JOINING = " {}:.,;"
 _PLAINLY_ALIKE = 0.6
 
 
@@ -43,6 +44,16 @@ class Removed:
                         self._origins[message] = (base, before)
         self.catalog = Catalog(self._origins)
 
+    def is_now_assembled(self, old: Message) -> bool:
+        """Whether the change only made some of the message's words into a string of their own."""
+        now = [message for messages in self._now.values() for message in messages]
+        strings = {message.text.strip(_JOINING) for message in now}
+        for message in _same_form(now, old):
+            parts = _parts_outside(message.text, old.text)
+            if parts and strings.issuperset(parts):
+                return True
+        return False
+
     def successor(self, old: Message) -> Successor | None:
         """The new message that stands where the old one did, however little they are alike."""
         base, before = self._origins[old]
@@ -65,6 +76,20 @@ class Removed:
         if len(in_same_code) == 1:
             return Successor(in_same_code[0], is_plain=True)
         return Successor(best, is_plain=False)
+
+
+def _parts_outside(template: str, text: str) -> list[str]:
+    """The words of the text that stand before, after or in the holes of the template."""
+    if len(template.replace(HOLE, " ").split()) < 2:
+        return []
+    parts = []
+    for fixed in filter(None, template.split(HOLE)):
+        before, found, text = text.partition(fixed)
+        if not found:
+            return []
+        parts.append(before)
+    stripped = [part.strip(_JOINING) for part in [*parts, text]]
+    return [part for part in stripped if part]
 
 
 def _same_form(messages: list[Message], model: Message) -> list[Message]:
@@ -130,8 +155,8 @@ def _common_start(left: list[str], right: list[str]) -> int:
 
 def _with_message_swapped(quote: str, old: str, new: str) -> str | None:
     """Keeps what a runtime put before the message, and the value of an only hole."""
-    catalog = Catalog([Message(old, 0, Use.OTHER)])
-    cores = [text for text, _ in readings(quote) if text in quote and catalog.match(text)]
+    old_message = [Message(old, 0, Use.OTHER)]
+    cores = [text for text, _ in readings(quote) if text in quote and match(text, old_message)]
     if not cores or len(new) > _COMPARED_CHARACTERS:
         return None
     core = cores[-1]
@@ -143,4 +168,4 @@ def _with_message_swapped(quote: str, old: str, new: str) -> str | None:
         if filled := re.fullmatch(f"{before}(.+){after}", core):
             value = filled[1]
     swapped = quote.replace(core, new.replace(HOLE, value), 1)
-    return swapped if Catalog([Message(new, 0, Use.OTHER)]).match(swapped) else None
+    return swapped if match(swapped, [Message(new, 0, Use.OTHER)]) else None
