@@ -302,4 +302,4 @@ def _unstagings(subcommand: str, arguments: Sequence[str], folder: str) -> list[
     if "--soft" in options or (subcommand == "restore" and not {"-S", "--staged"} & set(options)):
         return []
     pathspecs = [operand for operand in operands if not operand.startswith("HEAD")]
-    return [Staging(folder, pathspecs or [":/"], is_undo=True)]
+    return [Staging(folder, pathspecs or [":/"], with_untracked=True, is_undo=True)]
