@@ -35,9 +35,6 @@ _TASK_FILES = {
     "nox": ("noxfile.py",),
 }
 _SCRIPT = re.compile(r"\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php|ps1)$|^\./|^scripts?/")
-_MAY_CALL = re.compile(
-    rf"(?i)\b(?:{'|'.join(map(re.escape, _TASK_FILES))}|sh|py|[cm]?js)(?:file)?\b|\./"
-)
 _DECLINES_COVERAGE = ("--no-cov", "--no-coverage")
 
 #: A file, and one of its tasks or the whole of it.
@@ -133,18 +130,13 @@ def _calls(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> list[
 
 def _read_calls(path: str, data: bytes) -> list[TaskCall]:
     syntax = files.syntax_by_content(path, data)
-    text = decode(data)
-    if (
-        syntax is None
-        or not files.may_hold_commands(path)
-        or not _MAY_CALL.search(f"{path} {text}")
-    ):
+    if syntax is None or not files.may_hold_commands(path):
         return []
     try:
-        values = read_values(syntax, whole_text(path, text), _open_nothing)
+        values = read_values(syntax, whole_text(path, decode(data)), _open_nothing)
     except config.Malformed:
         return []
-    scripts = read_scripts(path, syntax, values, _open_nothing)
+    scripts = read_scripts(path, syntax, values, _open_nothing, files.CALL_WORDS)
     return [call for one in scripts.invocations() for call in _calls_in(path, one, scripts)]
 
 

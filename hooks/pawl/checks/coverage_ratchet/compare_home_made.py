@@ -90,7 +90,7 @@ class HomeMadeComparison:
         return Loss(how, old, new)
 
     def _vanished(self, old: Floor) -> Loss | None:
-        if old.value.number is None or self._left(old):
+        if old.value.number is None or old.is_guess or self._left(old):
             return None
         if _is_kept(old, self._arrived) or _is_kept(old, self._elsewhere(old)):
             return None

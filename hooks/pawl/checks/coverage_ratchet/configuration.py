@@ -70,7 +70,11 @@ def scan(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[st
 
     def read_alone(path: str, data: bytes) -> tuple[Contents, list[str]]:
         wanted: list[str] = []
-        return _read(path, path, data, lambda _, name: wanted.append(name)), wanted
+        contents = _read(path, path, data, lambda _, name: wanted.append(name))
+        is_about_coverage = contents.layers or (
+            wanted and "cov" in f"{path} {decode(data)}".lower()
+        )
+        return contents, list(dict.fromkeys(wanted)) if is_about_coverage else []
 
     links = snapshot.resolve_links(paths)
     regular = [path for path, target in links.items() if target == path]
@@ -95,19 +99,27 @@ def _read(path: str, real_path: str, data: bytes, open_file: config.OpenFile) ->
     text = decode(data) if syntax else ""
     if syntax is None or not files.may_hold_floor(path, text):
         return Contents()
-    return read_contents(path, syntax, whole_text(real_path, text), open_file)
+    try:
+        return read_contents(path, syntax, whole_text(real_path, text), open_file)
+    except CannotCheck:  # It is past a limit, which matters only if it may hold a floor.
+        if files.is_likely_to_hold_floor(path, text):
+            raise
+        return Contents()
 
 
 def read_both_sides(
-    run: Run[Options], changed_gates: Sequence[str]
+    run: Run[Options], moved: Sequence[str], touched: Sequence[str]
 ) -> tuple[Configuration, Configuration]:
-    """The base and the target, as far as the projects of the changed gates go."""
+    """The base and the target, as far as the projects go in which a floor may have `moved`.
+
+    `touched` are the files that may say something else, although they did not change themselves.
+    """
     changed = run.changed or frozenset()
     listed = run.target.paths()
     # The base differs only in what changed, which spares listing its tree.
     base_listed = sorted({*listed} - changed | {*run.base.existing(sorted(changed))})
     projects = _projects(listed) & _projects(base_listed)
-    affected = {_nearest(projects, path) for path in changed_gates}
+    affected = {_nearest(projects, path) for path in moved}
     enclosing = {folder for project in affected for folder in lineage(project)}
 
     def is_related(path: str) -> bool:
@@ -117,7 +129,7 @@ def read_both_sides(
     related = filter(is_related, {*listed, *run.target.symlinks(), *changed})
     paths = files.candidates(run, related)
     after = scan(run, run.target, paths)
-    differing = {*changed_gates, *changed}.intersection(paths)
+    differing = {*touched, *changed}.intersection(paths)
     before = {path: contents for path, contents in after.items() if path not in differing}
     before |= scan(run, run.base, sorted(differing))
     return (

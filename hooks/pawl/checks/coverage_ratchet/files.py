@@ -51,7 +51,7 @@ _DATA_SYNTAXES = {
     **dict.fromkeys(("js", "mjs", "cjs", "ts", "mts", "cts"), "javascript"),
     "toml": "toml",
 }
-_TOOLING_FOLDER = r"(?:^|/)(?:\.[^/]+|_?scripts?|tool(?:s|ing)?|ci|bin|hack|build|dev|config)/"
+_TOOLING_FOLDER = r"(?:^|/)(?:\.git\w+|\.\w*ci|_?scripts?|tool(?:s|ing)?|ci|bin|hack|build|config)/"
 _CI_FILE = r"(?:^|/)(?:\.[^/]|ci/|jenkinsfile|[^/]*(?:pipeline|taskfile|build|action\.))"
 COVERAGE_IN_NAME = r"(?<!dis)(?<!re)(?<!un)cov(?:erage|er(?![yeis])|(?![aeio]))"
 _THRESHOLD_FILE = r"\.?(?:coverage[-_](?:thresholds?|floor)|min-coverage)(?:\.txt|\.json)?"
@@ -122,7 +122,7 @@ def may_hold_data(path: str) -> bool:
         return False
     if data_syntax_of(path) == NUMBERS:
         return ending_of(name[1:]) in ("", "txt", "csv", "tsv")
-    return data_syntax_of(path) != "javascript" or bool(re.search(_BORROWED_NAME, name))
+    return data_syntax_of(path) != "javascript" or bool(re.search(_SETTINGS_NAME, name))
 
 
 def _is_the_projects(path: str) -> bool:
@@ -162,12 +162,17 @@ _TELLING_NAMES = (
     *("pytest.", "jest.config", "vitest.config", "nyc", "c8rc", "infection", "tarpaulin"),
     *("pom.xml", "gradle.properties"),
 )
-_TOOL_WORDS = (
-    *("cov", "kover", "jacoco", "threshold", "fail-under", "fail_under", "min-msi", "min_msi"),
+COMMAND_WORDS = (
+    *("cov", "kover", "jacoco", "fail-under", "fail_under", "min-msi", "min_msi", "threshold"),
     *("pytest", "py.test", "jest", "vitest", "nyc", "c8 ", '"c8"', "bun test", "tarpaulin"),
-    *("pest", "infection", "dotnet", "mvn", "gradle", "ext.", "ext {", "violationrules"),
+    *("pest ", "artisan test", "infection", "dotnet test", "dotnet msbuild", "mvn"),
 )
-_REPORT_WORDS = ("coverage", "-cover", "lcov", "coverprofile", "jacoco", "cobertura", "clover")
+_GRADLE_WORDS = ("cov", "kover", "jacoco", "ext.", "ext {", "violationrules")
+_REPORT_WORDS = (
+    *("lcov", "jacoco", "cobertura", "clover", "line-rate", "percent_covered", "-cover", "--cov"),
+    *("coverprofile", "tool cover", "coverage.", "coverage-", "coverage report", " coverage"),
+)
+_LARGEST_GATE_PROGRAM = 200_000  # Anything larger is a bundle.
 
 
 def may_hold_floor(path: str, text: str) -> bool:
@@ -175,16 +180,26 @@ def may_hold_floor(path: str, text: str) -> bool:
     name = name_of(path).lower()
     text = f"\n{text.lower()}"
     if syntax == PROGRAM:
-        return "cov" in path.lower() or any(word in text for word in _REPORT_WORDS)
+        is_on_topic = "cov" in path.lower() or _holds_any(text, _REPORT_WORDS)
+        return is_on_topic and len(text) < _LARGEST_GATE_PROGRAM
     if syntax == "ruby":
         return "simplecov" in text
-    if "cov" in name or any(word in name for word in _TELLING_NAMES):
+    if "cov" in name or _holds_any(name, _TELLING_NAMES):
         return True
     if syntax == "yaml" and not is_ci_file(path):
         # Most YAML is data, often large, in which a tool's name means something else.
-        return any(word in text for word in FLOOR_WORDS)
+        return _holds_any(text, FLOOR_WORDS)
     text = text.replace("scover", "").replace("recover", "")
-    return any(word in text for word in _TOOL_WORDS)
+    return _holds_any(text, _GRADLE_WORDS if syntax == "gradle" else COMMAND_WORDS)
+
+
+def is_likely_to_hold_floor(path: str, text: str) -> bool:
+    name = name_of(path).lower()
+    return _holds_any(name, ("cov", *_TELLING_NAMES)) or _holds_any(text.lower(), FLOOR_WORDS)
+
+
+def _holds_any(text: str, words: Iterable[str]) -> bool:
+    return any(word in text for word in words)
 
 
 def syntax_by_content(path: str, start: bytes) -> str | None:
@@ -202,15 +217,28 @@ def syntax_by_content(path: str, start: bytes) -> str | None:
 
 # What a change can affect
 
-_VERSION = r"\d+(?:\.\d+){2,}|(?<=[@#])\s?v\d[\d.]*|\b[0-9a-f]{40}\b"
-_FORGIVING = (
-    r"\||error|failure|outcome|false|never|manual|pipefail|set \+e|; ?(?:true|:|exit 0)"
-    r"|--no-cov|^\W*-[\w$.@]"
+# What most edits of manifests and workflows change: dependencies, versions and comments.
+_DEPENDENCY = r'"[@\w./-]++": "(?:workspace:|[\^~]\d|\d++\.\d++\.)|"\w[\w.\[\],-]*+ ?[<>=~]='
+_INERT = (
+    rf'(?m)^[ \t]*+(?:(?:{_DEPENDENCY})[^"\n]*+",?|#(?![!>]).*)\n'
+    r"|(?<![\d.])\d++\.\d++\.\d++|[@#] ?v\d[\d.]*+|@[0-9a-f]{40}"
 )
-_BORROWED_VALUE = r"(?<![\w.<>^~/-])(?<![<>=~!]=)\d{1,3}(?:\.\d+)?(?![\w./-])|true|false|off|cov"
-_BORROWED_TOPIC = r"cov|thresh|fail.under|floor|\bmin|_min|baseline|limit|lines|branches"
-_BORROWED_NAME = r"cov|thresh|limit|floor|config|shared|base|preset|const|quality|gate"
+#: What a line that calls a task or a script holds, in lower case.
+CALL_WORDS = (
+    r"\b(?:make|npm|yarn|pnpm|bun|just|task|tox|nox|hatch|pdm|poe|composer)\b"
+    r"|\./|scripts?/|\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php|ps1)\b"
+)
+_FORGIVING_SETTING = (
+    r"(?m)^\W*(?:continue.?on.?error|allow_failure|ignore_|soft_fail|shell:|when:|\|\|)"
+    r"|^\W*(?:if|condition|enabled):.*(?:false|\b0\b)|\.outcome|pipefail|set \+e|--no-cov"
+)
+_FORGIVING_OPERATOR = r"\||; ?(?:true|:|exit 0)|^[\s@]*-[\w$.@]"
+# A file is borrowed when a gate reads it, imports it or is a symbolic link to it.
+_NUMBER_AS_VALUE = r"""(?m)(?:^|[:=,]|^\S+\s)[ \t"']*\d{1,3}(?:\.\d+)?[%"' \t]*(?:[,;}#]|$)"""
+_TOPIC = rf"{COVERAGE_IN_NAME}|thresh|fail.under|floor|(?<![a-z])min|baseline|limit|branches"
+_SETTINGS_NAME = r"cov|thresh|limit|floor|config|shared|base|preset|const|quality|gate"
 _TINY = 200
+_SMALL = 4000
 # The files in which to look for the name of a borrowed one.
 _BORROWERS = [
     f":(icase){glob}"
@@ -227,15 +255,14 @@ class Affected(NamedTuple):
     gates: list[str]
     #: The files in which it may have forgiven a call to a gate.
     callers: list[str]
-    #: Some of the gates are there because a file that they read has changed.
-    has_borrowed_files: bool = False
+    #: The changed files that some of those gates may read.
+    borrowed: list[str]
 
 
 def affected(run: Run[Options]) -> Affected:
     changed = sorted(run.changed or ())
     own = set(candidates(run, changed))
-    found = Affected([], [])
-    borrowed = []
+    found = Affected([], [], [])
     for path in changed:
         may_be_borrowed = _may_be_borrowed(path)
         if path not in own and not may_be_borrowed:
@@ -253,20 +280,19 @@ def affected(run: Run[Options]) -> Affected:
         if path in own and old and new and _may_forgive(path, lines):
             found.callers.append(path)
         if may_be_borrowed and old and _may_lend_floor(path, old, lines):
-            borrowed.append(path)
-    borrowers = _borrowers(run, borrowed)
-    return Affected(sorted({*found.gates, *borrowers}), found.callers, bool(borrowers))
+            found.borrowed.append(path)
+    return found._replace(gates=sorted({*found.gates, *_borrowers(run, found.borrowed)}))
 
 
 def _comparable_text(snapshot: Snapshot, path: str) -> str | None:
-    """Its text without version numbers, since most edits of manifests and workflows are those.
+    """Its text without what cannot move a floor.
 
     None for a file that cannot be read here, and for a symbolic link.
     """
     try:
         if snapshot.resolve_links([path]).get(path, path) != path:
             return None
-        return re.sub(_VERSION, "", snapshot.text(path))
+        return re.sub(_INERT, "", snapshot.text(path))
     except TooLarge as error:
         return None if syntax_by_content(path, error.start) else ""
     except CannotCheck:
@@ -274,12 +300,16 @@ def _comparable_text(snapshot: Snapshot, path: str) -> str | None:
 
 
 def _may_forgive(path: str, changed_lines: str) -> bool:
-    return may_hold_commands(path) and bool(re.search(_FORGIVING, changed_lines, re.MULTILINE))
+    if not may_hold_commands(path):
+        return False
+    calls = [line for line in changed_lines.split("\n") if re.search(CALL_WORDS, line)]
+    is_forgiven_in_line = any(re.search(_FORGIVING_OPERATOR, line) for line in calls)
+    return is_forgiven_in_line or bool(re.search(_FORGIVING_SETTING, changed_lines))
 
 
 def _may_be_borrowed(path: str) -> bool:
     """Whether a gate could read, import or link to a file of this name."""
-    if "/workflows/" in path or (is_manifest(path) and syntax_of(path) == SHELL):
+    if "/workflows/" in path or syntax_of(path) == "javascript" or name_of(path) == "Makefile":
         return False
     is_script = data_syntax_of(path) == "javascript" or syntax_of(path) == SHELL
     is_tooling = is_script and ("/" not in path or re.search(_TOOLING_FOLDER, path))
@@ -287,8 +317,13 @@ def _may_be_borrowed(path: str) -> bool:
 
 
 def _may_lend_floor(path: str, text: str, changed_lines: str) -> bool:
-    is_on_topic = len(text) < _TINY or re.search(_BORROWED_TOPIC, f"{path} {text}".lower())
-    return bool(is_on_topic and re.search(_BORROWED_VALUE, changed_lines))
+    """In a small file any number may be a floor. In a large one, its line or the path must say."""
+    is_small = len(text) < _SMALL and not is_manifest(path)
+    context = f"{path} {text}".lower() if is_small else f"{name_of(path).lower()} {changed_lines}"
+    if is_small and syntax_of(path) != SHELL and re.search("coverage|fail_under", context):
+        return True
+    is_on_topic = len(text) < _TINY or re.search(_TOPIC, context)
+    return bool(is_on_topic and re.search(f"{_NUMBER_AS_VALUE}|--(?:no-)?cov", changed_lines))
 
 
 def _borrowers(run: Run[Options], paths: list[str]) -> list[str]:

@@ -81,6 +81,8 @@ class Floor(NamedTuple):
     #: For a script's number: whether a caller can give another, and the one that a caller's hides.
     is_default: bool = False
     overrides: Value | None = None
+    #: Only a vague name says that it is a floor, which is too little to refuse its removal.
+    is_guess: bool = False
     # What a report must be like, to say how high the floor could be.
     is_exact: bool = False
     is_unmeasured: bool = False

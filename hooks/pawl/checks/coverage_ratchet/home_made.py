@@ -101,7 +101,7 @@ class HomeMadeGates:
     def _from_script(self) -> Iterator[Floor]:
         for number in self._script.numbers():
             floor = self._floor(number.value, number.name, number.row)
-            floor = floor._replace(is_default=number.is_default)
+            floor = floor._replace(is_default=number.is_default, is_guess=number.is_guess)
             if not number.fails:
                 floor = floor._replace(off=Off(FAILS_NOTHING, number.value))
             yield self._in_its_step(floor, number.value.start)
@@ -134,7 +134,9 @@ class HomeMadeGates:
                 continue
             callee = self._callee("Makefile" if call != name else program.plain)
             if self._is_floor_argument(invocation, program, label, value, callee):
-                floor = self._floor(value, f"{call} {label}".removesuffix(" $1"))
+                floor = self._floor(
+                    value.digits or value, f"{call} {label}".removesuffix(" $1").rstrip("=")
+                )
                 gate = Gate(self._path, (floor.name, call), task=invocation.task)
                 floor = floor._replace(gate=gate, off=_why_off(invocation, value))
                 yield _with_callee(floor, label, callee, invocation)

@@ -15,6 +15,9 @@ from pawl.checks.coverage_ratchet.shell import words_of
 from pawl.checks.coverage_ratchet.tools import TOOLS
 from pawl.checks.coverage_ratchet.tools.tool import (
     ARGUMENTS,
+    CONFIG,
+    EXTENDS,
+    FIRST_LIST,
     FORGIVEN,
     SOURCE,
     SWITCHES,
@@ -36,6 +39,11 @@ MISPLACED = "floors where the tool does not look"
 
 _SYNTAXES_WITH_SCRIPTS = (files.SHELL, "python", "yaml", "toml", "ini")
 _ANY_COMMAND = re.compile("|".join(pattern for tool in TOOLS.values() for pattern in tool.programs))
+# A line can give a floor only with a tool's name, a word for one, or a call with a number.
+_MAY_GIVE_FLOOR = "|".join(
+    [*map(re.escape, files.COMMAND_WORDS), r"min|floor|gate|\.(?:sh|py|[cm]?js)\b.* \W?[\d$]|make "]
+)
+_WORDS_SEARCHED = 200  # For a program's name.
 _OWN_FLAGS = {flag for tool in TOOLS.values() for flag in tool.own_flags}
 # What comes before a program's name when it is not being run.
 _ONLY_MENTIONS = re.compile(r"\b(?:b?install|add|which|require|rm|mkdir) |(?:-v|--with) $")
@@ -76,6 +84,13 @@ class Contents(NamedTuple):
                 said.append((layer._replace(settings=()), settings))
         return said
 
+    def names_any(self, paths: Sequence[str]) -> bool:
+        """Whether it may tell a tool to read one of the files."""
+        stems = [name_of(path).rpartition(".")[0] or name_of(path) for path in paths]
+        settings = [setting for layer in self.layers for setting in layer.settings]
+        names = [one.plain for one in settings if one.keys[1] in (CONFIG, FIRST_LIST, EXTENDS)]
+        return any(stem in name for stem in stems for name in names)
+
     def home_made_numbers(self) -> list[object]:
         return [
             (floor.gate, floor.value.plain, floor.off and floor.off.reason, floor.strength)
@@ -96,7 +111,7 @@ def read_contents(path: str, syntax: str, source: Value, open_file: OpenFile) ->
     except config.Malformed as error:
         return Contents(fault=str(error))
     layers = [layer for tool in TOOLS.values() for layer in _file_layers(tool, path, values)]
-    scripts = read_scripts(path, syntax, values, open_file)
+    scripts = read_scripts(path, syntax, values, open_file, _MAY_GIVE_FLOOR)
     other_commands = []
     for invocation in scripts.invocations():
         found = _command_layers(path, invocation, scripts.variables)
@@ -117,9 +132,11 @@ def read_values(syntax: str, source: Value, open_file: OpenFile) -> list[Value]:
     return list({value.keys: value for value in values}.values())  # The last of a key wins.
 
 
-def read_scripts(path: str, syntax: str, values: Sequence[Value], open_file: OpenFile) -> Scripts:
+def read_scripts(
+    path: str, syntax: str, values: Sequence[Value], open_file: OpenFile, prefilter: str
+) -> Scripts:
     has_scripts = syntax in _SYNTAXES_WITH_SCRIPTS or (syntax == "json" and files.is_manifest(path))
-    return Scripts(values if has_scripts else [], open_file)
+    return Scripts(values if has_scripts else [], open_file, prefilter)
 
 
 def _script_text(syntax: str, source: Value, scripts: Scripts) -> str:
@@ -192,7 +209,7 @@ def _misplaced(tool: Tool, path: str, values: Sequence[Value], layers: list[Laye
 
 
 def _command_layers(path: str, invocation: Invocation, variables: Variables) -> list[Layer]:
-    names = [_program_name(word.plain) for word in invocation.words]
+    names = [_program_name(word.plain) for word in invocation.words[:_WORDS_SEARCHED]]
     flags = {_flag(word.plain) for word in invocation.words}
     line = " ".join(names)
     if not _ANY_COMMAND.search(line) and _OWN_FLAGS.isdisjoint(flags):

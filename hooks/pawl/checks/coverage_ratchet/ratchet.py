@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from pawl.checks.coverage_ratchet.callers import forgiven_losses, newly_forgiven
 from pawl.checks.coverage_ratchet.compare import Comparison, by_key
@@ -11,49 +11,42 @@ from pawl.checks.coverage_ratchet.configuration import Configuration, read_both_
 from pawl.checks.coverage_ratchet.declared import declared_floors, unmatched
 from pawl.checks.coverage_ratchet.files import Affected
 from pawl.checks.coverage_ratchet.floor import Floor, Loss, Weakness, weakness
+from pawl.checks.coverage_ratchet.layers import Contents
 from pawl.checks.coverage_ratchet.messages import findings
 from pawl.checks.coverage_ratchet.moves import Family
 from pawl.checks.coverage_ratchet.options import FloorRule, Options
 from pawl.checks.coverage_ratchet.tools import FAMILIES, TOOLS
 from pawl.core.check import Finding
 from pawl.core.run import Run
-from pawl.git.snapshot import Snapshot
 
 
 def find_losses(run: Run[Options], affected: Affected, rules: Sequence[FloorRule]) -> list[Finding]:
     forgiven = newly_forgiven(run, affected.callers)
-    has_moved = _said(run, run.base, affected.gates) != _said(run, run.target, affected.gates)
-    if not (has_moved or affected.has_borrowed_files or forgiven or rules):
+    old = scan(run, run.base, affected.gates)
+    new = scan(run, run.target, affected.gates)
+    # Most edits leave what a file says about coverage as it was, and then nothing else is read.
+    moved = [path for path in affected.gates if _said(old, path) != _said(new, path)]
+    unread = [path for path in affected.borrowed if not (path in new and new[path].layers)]
+    naming = [path for path, contents in new.items() if contents.names_any(unread)]
+    if not (moved or naming or forgiven or rules):
         return []
-    before, after = read_both_sides(run, affected.gates + [call.caller[0] for call in forgiven])
-    losses = list(_losses(run, before, after, affected.has_borrowed_files))
+    callers = [call.caller[0] for call in forgiven]
+    before, after = read_both_sides(run, moved + naming + callers, affected.gates)
+    home_made = HomeMadeComparison(before, after, run.changed or ())
+    losses = list(home_made.losses())
+    for tools in FAMILIES:
+        if naming or before.said_to(tools) != after.said_to(tools):
+            of_tools = Family(tools, before, after).losses()
+            losses += (loss for loss in of_tools if not _is_handed_over(loss, home_made.added))
     losses += _declared_losses(run, rules, before, after)
     if forgiven:
         losses += forgiven_losses(run, forgiven, after)
     return findings(run, losses, before, after)
 
 
-def _said(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[str, object]:
-    """What the files say about coverage. Most edits to them leave that as it was."""
-    said: dict[str, object] = {}
-    for path, contents in scan(run, snapshot, paths).items():
-        statements = contents.said_to(list(TOOLS.values())) + contents.home_made_numbers()
-        if statements:
-            said[path] = statements
-    return said
-
-
-def _losses(
-    run: Run[Options], before: Configuration, after: Configuration, has_borrowed_files: bool
-) -> Iterator[Loss]:
-    home_made = HomeMadeComparison(before, after, run.changed or ())
-    yield from home_made.losses()
-    for tools in FAMILIES:
-        if before.said_to(tools) == after.said_to(tools) and not has_borrowed_files:
-            continue
-        for loss in Family(tools, before, after).losses():
-            if not _is_handed_over(loss, home_made.added):
-                yield loss
+def _said(contents: Mapping[str, Contents], path: str) -> list[object]:
+    of_file = contents.get(path, Contents())
+    return of_file.said_to(list(TOOLS.values())) + of_file.home_made_numbers()
 
 
 def _is_handed_over(loss: Loss, home_made: Sequence[Floor]) -> bool:

@@ -7,6 +7,7 @@ what all of those share: names, operators and indentation.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -62,6 +63,7 @@ _HEADING = re.compile(r"\W*(?:(?:def|function|func)\s+)?(?P<name>[\w-]+)[\"']?\s
 _REACH = 160  # How much of a line is looked at on either side of a number.
 _NEARBY = 1200  # How far from a comparison coverage must be mentioned.
 _MAX_BLOCK_LINES = 40
+MAX_COMPARISONS = 2000
 
 
 class ScriptNumber(NamedTuple):
@@ -73,6 +75,8 @@ class ScriptNumber(NamedTuple):
     fails: bool = True
     #: A caller can give another number in its place.
     is_default: bool = False
+    #: It is compared with nothing here, and its name does not mention coverage.
+    is_guess: bool = False
 
 
 class _Comparison(NamedTuple):
@@ -119,7 +123,7 @@ class Script:
             value = Value((), found[0], self.path, *found.span())
             if found.start() in compared:
                 yield compared[found.start()]._replace(value=value)
-            elif assignment := self._assignment(value):
+            elif self._may_be_floor(value.start) and (assignment := self._assignment(value)):
                 yield from self._named(value, assignment)
 
     @cached_property
@@ -140,8 +144,13 @@ class Script:
         return self._before(offset) + self._after(offset)
 
     def is_near_coverage(self, offset: int) -> bool:
-        nearby = self.text[max(offset - _NEARBY, 0) : offset + _NEARBY // 4]
-        return self.is_dedicated or "coverage" in nearby.lower() or words.measures_coverage(nearby)
+        index = bisect_left(self._mentions, offset - _NEARBY)
+        is_near = index < len(self._mentions) and self._mentions[index] < offset + _NEARBY // 4
+        return is_near or self.is_dedicated
+
+    @cached_property
+    def _mentions(self) -> list[int]:
+        return [offset for offset, _ in words.lines_on_coverage(self.text)]
 
     def _before(self, offset: int) -> str:
         return self.text[max(offset - _REACH, 0) : offset].rpartition("\n")[2]
@@ -160,7 +169,8 @@ class Script:
         found = []
         for operator in _OPERATOR.finditer(self.text):
             start, end = operator.span()
-            if not self._is_in_message(start) and self.is_near_coverage(start):
+            if self.is_near_coverage(start) and not self._is_in_message(start):
+                shell.check_limit(len(found), MAX_COMPARISONS, "comparisons", self.path)
                 left = _BOUNDARY.split(self._before(start))[-1]
                 right = _BOUNDARY.split(self._after(end))[0]
                 found.append(_Comparison(start, left, operator[0] + right))
@@ -264,6 +274,13 @@ class Script:
 
     # Variables and tables
 
+    def _may_be_floor(self, offset: int) -> bool:
+        """Far from any mention of coverage, only a variable that it is compared with can be."""
+        if self.is_near_coverage(offset):
+            return True
+        names = _IDENTIFIER.findall(self._before(offset))
+        return any(name in self._uses or name.upper().endswith("FAIL_UNDER") for name in names)
+
     def _assignment(self, value: Value) -> _Assignment | None:
         """What the number is assigned to, if it is a value and no part of an expression."""
         before = self._before(value.start)
@@ -274,7 +291,8 @@ class Script:
         is_fallback = bool(_FALLBACK.search(before))
         option = _OPTION.search(self.text, max(value.start - 2 * _REACH, 0), value.start)
         if option and (is_fallback or "\n" not in option[0]) and _is_plausible(value.text):
-            return _Assignment([option["name"], *variable], "", True)
+            names = [option["name"], *(name for name in variable if name != "default")]
+            return _Assignment(names, "", True)
         call = _OPEN_CALL.search(before)
         if assigned and not before[assigned.end() :].strip(" \"'"):
             return _Assignment(variable, "", is_fallback or before.lstrip().startswith("["))
@@ -335,7 +353,8 @@ class Script:
         is_constant = bool(uses) and not is_reassigned and not row and _is_plausible(value.text)
         if is_constant or self._is_named_as_floor(meaning, row, value, is_compared=bool(uses)):
             fails = any(uses) or not uses
-            yield ScriptNumber(value, name, row, fails, is_default or is_reassigned)
+            is_guess = not (uses or row or words.names_coverage(name) or words.measure_named(name))
+            yield ScriptNumber(value, name, row, fails, is_default or is_reassigned, is_guess)
 
     def _is_named_as_floor(self, name: str, row: str, value: Value, *, is_compared: bool) -> bool:
         if words.names_coverage_floor(name):

@@ -17,7 +17,7 @@ from pawl.checks.coverage_ratchet.variables import Definition, Variables
 from pawl.text.config import TABLE, Keys, OpenFile, Value
 
 _SCRIPT_KEY = re.compile(
-    r"(?:\w+_)?(?:scripts?|commands?)(?:_\w+)?|run|cmds?|tasks|alias|args|arguments|entry|bash"
+    r"(?:\w+[_-])*(?:scripts?|commands?|cmds?)(?:_\w+)?|run|tasks|alias|args|arguments|entry|bash"
     r"|pwsh|powershell|shell|after_success|set_?env"
 )
 _VARIABLE_KEYS = ("env", "variables", "vars", "environment")
@@ -32,6 +32,8 @@ _RULE = re.compile(r"@?(?P<target>\w[\w./-]*+)[^:=]*+::?(?!=)(?P<needs>[^=#;]*+)
 _PRINTS = re.compile(r"[@+-]*(?:echo|printf|write-host|write-output|grep|sed)", re.IGNORECASE)
 _KEYWORDS = ("then", "else", "do", "{")
 _OTHER_LANGUAGES = ("awk", "sed", "jq", "bc")
+# Lines that change the directory or the variables, or run what a variable names.
+_SETS_THE_SCENE = r"\b(?:cd|pushd|popd|source|export)\b|github_(?:env|output)|^\. |^[\"@]?\$[^=]*$"
 _IMPORTS = ("source", ".", "include", "-include", "import")
 # Where a failure early in a pipeline fails it with no option set.
 _HAS_PIPEFAIL = re.compile(r"gitlab|circleci|buildkite|[Tt]askfile|\.ps1$")
@@ -43,6 +45,7 @@ _FORGIVING_SETTINGS = {
     "when": "never",
 }
 _MAX_NESTING = 3
+MAX_COMMANDS = 5000
 
 
 class Invocation(NamedTuple):
@@ -58,15 +61,18 @@ class Invocation(NamedTuple):
 
 
 class Scripts:
-    def __init__(self, values: Sequence[Value], open_file: OpenFile) -> None:
+    def __init__(self, values: Sequence[Value], open_file: OpenFile, prefilter: str) -> None:
+        """Only the lines that hold the pattern `prefilter`, in lower case, give commands."""
+        self._is_worth_reading = re.compile(f"{prefilter}|{_SETS_THE_SCENE}").search
         self.variables = Variables(open_file)
         #: The text of each script.
         self.sources: list[Value] = []
         self._open_file = open_file
         self._by_keys = {value.keys: value for value in values}
-        self._all_text = "\n".join(value.text for value in values)
-        self._outcomes_read = set(re.findall(r"steps\.([\w-]+)\.outcome", self._all_text))
-        self._has_pipefail = bool(re.search("pipefail|PIPESTATUS", self._all_text))
+        text = "\n".join(value.text for value in values)
+        self._mentioned = set(re.findall(r"(?:[$%{(.:]|\{\{ |export )(\w+)", text))
+        self._outcomes_read = set(re.findall(r"steps\.([\w-]+)\.outcome", text))
+        self._has_pipefail = bool(re.search("pipefail|PIPESTATUS", text))
         self._invocations: list[Invocation] = []
         self._matrices = defaultdict[Keys, dict[Keys, dict[str, list[Value]]]](dict)
         lists = defaultdict[Keys, list[Value]](list)
@@ -210,13 +216,12 @@ class Scripts:
     # Scripts
 
     def _add_script(self, script: Value, context: Invocation, depth: int) -> None:
-        # make and just start a new shell for each line.
         is_recipe = bool(_RECIPE_FILE.search(script.path))
         pipefail = self._pipefail(script)
         errexit = not is_recipe and not script.path.endswith(".json")
         ignoring_errors = _ignoring_errors(script)
         directory = context.directory
-        for line in shell.logical_lines(script):
+        for number, line in enumerate(shell.logical_lines(script)):
             assignment = _ASSIGNMENT.match(line.text)
             if assignment and not (depth and line.start == script.start):  # That one is known.
                 self._assign(assignment, line, is_recipe)
@@ -224,8 +229,10 @@ class Scripts:
                 context = context._replace(task=rule["target"])
                 self._add_prerequisites(line.part(*rule.span("needs")), context)
                 continue
-            if is_recipe:
+            if is_recipe:  # make and just start a new shell for each line.
                 directory = context.directory
+            elif number and not self._is_worth_reading(line.text.lower()):
+                continue
             commands = shell.commands(line)
             forgiven = shell.forgiven_in(commands, pipefail=pipefail, errexit=errexit)
             whole_line = _ignored_line(line, is_recipe, ignoring_errors) or context.forgiven
@@ -252,22 +259,25 @@ class Scripts:
         if not words or _PRINTS.fullmatch(words[0].plain):
             return
         self._invocations.append(invocation._replace(words=words))
+        shell.check_limit(len(self._invocations), MAX_COMMANDS, "commands", words[0].path)
         if depth == _MAX_NESTING or any(word.text in _OTHER_LANGUAGES for word in words):
             return
         for word in words:  # As in `sh -c "pytest --cov"`.
-            if " " in word.text:
+            if " " in word.text and self._is_worth_reading(word.text.lower()):
                 self._add_script(word, invocation, depth + 1)
 
     # Variables
 
     def _assign(self, found: re.Match[str], line: Value, is_recipe: bool) -> None:
+        is_setenv = line.keys[-1:] in (("setenv",), ("set_env",))
+        is_exported = bool(found["export"] or found["env"] or is_setenv)
+        if not is_exported and found["name"] not in self._mentioned:
+            return
         end = line.text.rfind("}") if line.text.startswith(":") else None
         commands = shell.commands(line.part(found.end(), end))
         words = commands[0].words if commands else []
         if not found["array"]:
             words = words_of(words if is_recipe or found["gap"] else words[:1])
-        is_setenv = line.names[-1:] in (("setenv",), ("set_env",))
-        is_exported = bool(found["export"] or found["env"] or is_setenv)
         definition = Definition(words, 0 if is_setenv or is_recipe else line.start, is_exported)
         scope = line.keys[:1] if is_setenv else line.keys
         if found["operator"] == "+=":

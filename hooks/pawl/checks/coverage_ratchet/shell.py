@@ -10,21 +10,24 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from pawl.errors import CannotCheck
 from pawl.text.config import PAD, Value
 
 _COMMENT_LINE = re.compile(r"(?m)^[ \t@]*+(?:#|(?i:rem) |:: |// ).*|^[ \t]*+<#(?s:.*?)(?:#>|\Z)")
 _PRINTED_TEXT = re.compile(
-    r"""(?m)^[ \t]*+cat\b[^\n|<]*+<<-? ?["']?(\w+)[^\n|]*+$(?:\n.*+){0,200}?\n[ \t]*+\1$"""
+    r"""(?m)^[ \t]*+cat\b[^\n|<]*+<<-? ?["']?(\w+)[^\n|]*+$(?:\n.*+){0,100}?\n[ \t]*+\1$"""
 )
 _CONTINUATION = re.compile(r"(?:\\|(?<= )[`^])[ \t\0]*+\n")
 _ARRAY = re.compile(r"(?<=\w=\()[^()]*+(?=\))|(?<=\w\+=\()[^()]*+(?=\))")
 _TOX_DEFAULTS = re.compile(r"\{posargs:((?>(?:[^{}]|\{[^{}]*+\})*))\}")
 _TEMPLATE = re.compile(r"\{\{[^{}\n]*+\}\}|\$\((?:shell |cat |<)[^()\n]*+\)")
 _QUOTED = re.compile(r"""\"[^"]*+\"|'[^']*+'""")
+_PLAIN_WORD = re.compile(r"[^\"'()\0]++")
 _TOKEN = re.compile(
     r"(?P<comment>#.*)|(?P<redirection>[\d&]?>>?(?:&\d)?)|(?P<operator>\|\||&&|[;|&])"
     rf"|(?:{_QUOTED.pattern}|[^\s;&|\"']++|[\"'])+"
 )
+MAX_WORDS = 10_000
 _SUCCEEDS = re.compile(r"(?:\{ )?(?:true|:|exit 0|(?:echo|printf)\b.*)")
 _FAILS = re.compile(r"(?:false|(?:exit|return) [^0].*|exit)")
 
@@ -39,6 +42,14 @@ class ShellCommand(NamedTuple):
     @property
     def text(self) -> str:
         return " ".join(word.plain for word in self.words)
+
+
+def check_limit(count: int, limit: int, things: str, path: str) -> None:
+    if count > limit:
+        raise CannotCheck(
+            f"{path} has more than the limit of {limit:,} {things} that may be about coverage;"
+            " split it, or add it to `exclude` in pawl's settings"
+        )
 
 
 def blanked(found: re.Match[str]) -> str:
@@ -79,12 +90,15 @@ def commands(line: Value) -> list[ShellCommand]:
             output, is_redirected = token[0], False
         elif word := _word(line, token):
             words.append(word)
+            check_limit(len(words) + len(found), MAX_WORDS, "words on a line", line.path)
     found.append(ShellCommand(words, "", output))
     return [command for command in found if command.words]
 
 
 def _word(line: Value, token: re.Match[str]) -> Value | None:
     """The token without its quotes, or the brackets of a subshell as in `(cd` and `90)`."""
+    if _PLAIN_WORD.fullmatch(token[0]):
+        return line.part(*token.span())
     text = _QUOTED.sub(lambda quoted: f"{PAD}{quoted[0][1:-1]}{PAD}", token[0])
     start, end = 0, len(text)
     excess = text.count("(") - text.count(")")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from pawl.checks.coverage_ratchet.files import COVERAGE_IN_NAME
@@ -22,7 +23,7 @@ _SOMETHING_ELSE = re.compile(
     r"|shards?|size|bytes|[kmg]b|len(?:gth)?|width|depth|count|num|top|precision|port|versions?"
     r"|sdk|major|minor|colou?rs?|badges?|(?:bright)?green|yellow|orange|red|amber|emoji|icon"
     r"|warn\w*|watermarks?|good|great|excellent|display|show|print|highlight|aspiration\w*|stretch"
-    r"|max(?:imum)?|drop|delta|decrease|regression|tolerance|slack|epsilon|margin|uncovered|missed"
+    r"|max(?:imum)?|drop|drift|delta|decrease|regression|tolerance|slack|epsilon|margin|uncovered|missed"
     r"|missing|\w*lint|docs?|docstrings?|interrogate|type|typing|i18n|translations?|complexity)\b"
 )
 _SLACK = re.compile(r"\b(?:tolerance|slack)\b")
@@ -51,6 +52,11 @@ _MEASURES_COVERAGE = re.compile(
     r"|(?:test|code|line|branch|statement)[ _-]coverage)\b"
     r"|\b(?:make|just|task|run|yarn|pnpm) [\w:-]*cov|cov[\w-]*\.(?:sh|py|[cm]?[jt]s|ps1|php)\b"
 )
+_MAY_BE_ON_COVERAGE = re.compile(
+    r"cov(?<!discov)(?<!recov)|nyc\b|c8 |jacoco|kover|cobertura|clover|tarpaulin|infection"
+    r"|istanbul|line-rate"
+)
+_LONGEST_LINE = 2000
 _LANGUAGES = {
     r"-cover(?:profile|mode|pkg)|\btool cover\b|\bgo test\b": (".go",),
     r"pytest|coverage3? (?:run|report|json|xml)|percent_covered": (".py",),
@@ -110,7 +116,15 @@ def measure_named(name: str) -> str:
 
 def measures_coverage(text: str) -> bool:
     """Whether the text runs a coverage tool, or reads its report."""
-    return bool(_MEASURES_COVERAGE.search(text.lower()))
+    return any(_MEASURES_COVERAGE.search(line) for _, line in lines_on_coverage(text))
+
+
+def lines_on_coverage(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that may be about coverage, in lower case, with its offset."""
+    for line in re.finditer(".+", text):
+        start = line[0][:_LONGEST_LINE].lower()
+        if _MAY_BE_ON_COVERAGE.search(start):
+            yield line.start(), start
 
 
 def languages_measured(text: str) -> list[tuple[str, ...]]:

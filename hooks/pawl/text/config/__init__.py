@@ -74,7 +74,7 @@ class Value(NamedTuple):
     @property
     def names(self) -> Keys:
         """Its keys, less those that only number it."""
-        return tuple(key for key in self.keys if not key.startswith("#"))
+        return tuple([key for key in self.keys if key[:1] != "#"])
 
     @property
     def is_true(self) -> bool:

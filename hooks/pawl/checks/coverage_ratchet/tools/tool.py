@@ -77,8 +77,9 @@ class ConfigFile(NamedTuple):
 
     def is_claimed(self, values: Sequence[Value]) -> bool:
         depth = len(self.only_with.split())
-        starts = (value.at(*value.names[:depth]) for value in values)
-        return not depth or any(match(self.only_with, start) is not None for start in starts)
+        starts = {value.keys[:depth]: value for value in values}
+        claims = (match(self.only_with, value.at(*keys)) for keys, value in starts.items())
+        return not depth or any(claim is not None for claim in claims)
 
 
 class Tool(NamedTuple):
@@ -167,7 +168,10 @@ def keyed(section: str, meanings: Mapping[str, str]) -> Extract:
     patterns = {f"{section} {pattern}": meaning for pattern, meaning in meanings.items()}
 
     def extract(values: Sequence[Value]) -> Iterator[Value]:
+        known = {key for pattern in patterns for key in _parts(pattern)[-1]}
         for value in values:
+            if "*" not in known and known.isdisjoint(value.keys):
+                continue  # This spares most values of a large file the patterns.
             for pattern, meaning in patterns.items():
                 scope = match(pattern, value)
                 if scope is not None:
