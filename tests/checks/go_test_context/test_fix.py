@@ -130,6 +130,10 @@ LEFT = {
     "kept by a spec": (in_a_container('g.It("a", func() { db = Open(EMPTY) })'), "stored"),
     "hidden handle": (in_a_test("for _, t := range all {", "Ping(EMPTY)", "}"), "hidden"),
     "exported helper": ({"fixture.go": BEFORE}, "other packages can call"),
+    "scaffolding": (
+        {"a.go": BEFORE, "pawl.toml": '[go-test-context]\nscaffolding = ["a.go"]\n'},
+        "other packages can call",
+    ),
     "broken": (in_a_test("if x := {", "Ping(EMPTY)"), "syntax error"),
     "given the handle": (in_a_test("other.Seed(t, EMPTY)"), "helper from another package"),
     "checked close": (
@@ -211,6 +215,12 @@ MENDED = {
     "spec": in_a_container('g.It("a", func() { Ping(EMPTY) })'),
     "bubble": in_a_test("synctest.Test(t, func(t *testing.T) { Wait(EMPTY) })"),
     "package's Start": in_a_test("testing.Start(EMPTY)"),
+    "detached for its cleanup": in_a_test(
+        "ctx := EMPTY", "t.Cleanup(func() { Ping(context.WithoutCancel(ctx)) })"
+    ),
+    "restored with another": in_a_test(
+        "a, b := root, db", "root = EMPTY", "t.Cleanup(func() { root, db = a, b })"
+    ),
     "own Once": in_a_test("var once sync.Once", "once.Do(func() { Ping(EMPTY) })"),
     "cancelled first": in_a_test(
         "ctx, cancel := context.WithCancel(EMPTY)", "defer cancel()", "other.Start(t, ctx)"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pawl.checks.go_test_context import package
+from pawl.checks.go_test_context import handles, hazards, package, source
 from pawl.text import go
 
 CHECK = "go-test-context"
@@ -47,17 +47,19 @@ def test_annotated_verdicts_and_advice(repo, saved):
         assert f"; {WANTED[place]}" in found["message"], place
 
 
-def test_the_cache_and_the_prefilter_change_nothing(repo, monkeypatch):
-    repo.write(FILES)
+def test_the_cache_and_the_shortcuts_change_nothing(repo, monkeypatch):
+    repo.write(FILES | {f"fix/{p.name}": p.read_text() for p in FOLDER.with_name("fix").iterdir()})
     with monkeypatch.context() as patch:
         patch.setattr(package, "_PREFILTER", [""])
-        read_whole = audit(repo).json
+        patch.setattr(package, "_CALLS", [""])
+        patch.setattr(package, "MAX_SEARCHES", 0)
+        patch.setattr(source, "MAX_SEARCHES", 0)
+        patch.setattr(handles, "_only_name", lambda declaration: "")
+        patch.setattr(hazards, "_is_declared_since", lambda *_: False)
+        the_slow_way = audit(repo).json
     repo.commit({})
-    assert [repo.pawl(CHECK, "--staged").code, audit(repo).json, audit(repo).json] == [
-        0,
-        read_whole,
-        read_whole,
-    ]
+    assert audit(repo).json == the_slow_way
+    assert audit(repo).json == the_slow_way
 
 
 def test_text_report(repo):
@@ -153,8 +155,8 @@ def test_a_cleanup_in_an_unchanged_file_counts(repo):
 
 
 def test_scaffolding_is_read_as_test_files(repo):
-    source = 'package a\n\nimport "context"\n\nvar Root = context.TODO()\n'
-    repo.commit({"testutil/root.go": source, "root.go": source})
+    text = 'package a\n\nimport "context"\n\nvar Root = context.TODO()\n'
+    repo.commit({"testutil/root.go": text, "root.go": text})
     assert audit(repo).places == []
     repo.write({"pawl.toml": '[go-test-context]\nscaffolding = ["testutil/**", "gone/**"]\n'})
     assert audit(repo).places == ["testutil/root.go:5"]
@@ -213,10 +215,10 @@ def test_mangled_files_never_crash_the_check_or_its_fix(repo):
     sources = [path.read_bytes() for path in sorted(FOLDER.parent.rglob("*_test.go"))]
     scraps = b'|(|)|{|}|`|"|/*|\xff|\0|\nfunc |,|*'.split(b"|")
     for number in range(150):
-        source = chance.choice(sources)
+        data = chance.choice(sources)
         for _ in range(chance.randint(1, 6)):
-            at = chance.randrange(len(source))
-            source = source[:at] + chance.choice(scraps) + source[at + chance.randrange(30) :]
-        repo.write({f"p{number}/a_test.go": source})
+            at = chance.randrange(len(data))
+            data = data[:at] + chance.choice(scraps) + data[at + chance.randrange(30) :]
+        repo.write({f"p{number}/a_test.go": data})
     result = repo.pawl(CHECK, "--all", "--fix", "--format", "json")
     assert (result.code, result.json["errors"]) == (1, [])

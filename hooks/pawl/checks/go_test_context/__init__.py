@@ -1,8 +1,11 @@
 """Refuses `context.Background()` and `context.TODO()` in Go tests.
 
-`source` and `handles` read a file's structure. `calls` finds the empty contexts in it, `hazards`
-finds where a test's context would break something, and `flow` connects the two. `package` carries
-that between files, `search` gives the verdict and the advice, and `rewrite` is `--fix`.
+- `code`, `source`, `handles`: The structure of one Go file.
+- `calls`, `uses`: Its empty contexts, and what is done with each on the spot.
+- `hazards`, `flow`: The code that outlives a test, and the calls that feed it.
+- `package`: The same across the files of a package, through the `records` that the cache holds.
+- `search`, `advice`: The verdict and its wording.
+- `rewrite`: What `--fix` does.
 """
 
 from __future__ import annotations
@@ -45,20 +48,20 @@ def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:
 
 
 def mark_fixable(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Finding]:
-    refused = _search(run).refused
+    refusals = _search(run).refusals
     for finding in findings:
-        _, why_left = refused[finding.path, finding.line, finding.column]
+        why_left = refusals[finding.path, finding.line, finding.column].why_left
         yield finding._replace(fixable=not why_left, fix_note=why_left)
 
 
 def fix(run: Run[Options], findings: Sequence[Finding]) -> Mapping[str, Fix]:
     from pawl.checks.go_test_context.rewrite import rewritten
 
-    refused = _search(run).refused
+    refusals = _search(run).refusals
     handles = defaultdict[str, dict[int, str]](dict)
     for finding in findings:
         if finding.fixable:
-            call, _ = refused[finding.path, finding.line, finding.column]
+            call = refusals[finding.path, finding.line, finding.column].call
             handles[finding.path][call.number] = call.handle
     return {path: partial(rewritten, of_file) for path, of_file in handles.items()}
 

@@ -53,13 +53,16 @@ def advice_without_test_context(
     call: Call, obstacle: str, file: Summary, strict: bool
 ) -> tuple[str, str]:
     """The same for a file that cannot, where `obstacle` says why."""
-    if file.uses_ginkgo and (call.spec_handle or not call.has_handle):
+    if file.uses_ginkgo and not call.has_handle:
         return _IN_A_SPEC
     if strict:
         return "pass a context in", f"{obstacle}, and `strict` accepts no derived one."
     derived = f"{call.package}WithCancel({call.package}Background())"
+    # `defer` would cancel it as a helper returns. OSS-Fuzz's handles may have no Cleanup.
+    has_cleanup = call.handle and not file.has_fuzz_target
+    cancelling = f"{call.handle}.Cleanup(cancel)" if has_cleanup else "defer cancel()"
     return (
         "derive a context that the test cancels",
-        f"{obstacle}. In the test, write `ctx, cancel := {derived}`, then `defer cancel()`,"
+        f"{obstacle}. In the test, write `ctx, cancel := {derived}`, then `{cancelling}`,"
         " and use ctx.",
     )

@@ -11,7 +11,7 @@ from pawl.checks.go_test_context.code import MAX_CALLS, Span, is_word_character,
 from pawl.checks.go_test_context.flow import Flow
 from pawl.checks.go_test_context.handles import Handle, Handles
 from pawl.checks.go_test_context.hazards import Hazards
-from pawl.checks.go_test_context.records import Call, Hazard, Need, Summary
+from pawl.checks.go_test_context.records import OTHER, TEST, Call, Hazard, Need, Summary
 from pawl.checks.go_test_context.source import Declaration, GoFile, root_of
 from pawl.checks.go_test_context.uses import Uses, is_cancelled_by_defer
 from pawl.text import go
@@ -51,9 +51,9 @@ def _is_on_a_local(declaration: Declaration, call: Span) -> bool:
 
 
 class Reader:
-    def __init__(self, text: str, is_test_file: bool) -> None:
+    def __init__(self, text: str, role: str) -> None:
         self._file = file = GoFile(text)
-        self._is_test_file = is_test_file
+        self._role = role
         self._handles = Handles(file)
         self._lines = Lines(text)
         self._calls = empty_contexts(file)
@@ -82,7 +82,7 @@ class Reader:
         for declaration, spans in self._calls.items():
             for span in spans:
                 in_scope = self._handles.in_scope(declaration, span.start)
-                is_test_code = self._is_test_file or not all(one.is_suite for one in in_scope)
+                is_test_code = self._role != OTHER or not all(one.is_suite for one in in_scope)
                 if is_test_code and not self._is_silenced(declaration.start + span.start):
                     yield self._call(number, declaration, span, in_scope)
                 number += 1
@@ -163,7 +163,7 @@ class Reader:
             if declaration in declarations:
                 yield reason
         is_a_test = declaration.receiver and declaration.name.startswith(("Test", "Benchmark"))
-        if declaration.name[:1].isupper() and not (self._is_test_file or is_a_test):
+        if declaration.name[:1].isupper() and self._role != TEST and not is_a_test:
             yield records.EXPORTED
         if declaration in self._with_synctest:
             runners = map(declaration.runner_of, declaration.functions_around(span.start))

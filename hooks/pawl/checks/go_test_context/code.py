@@ -30,7 +30,7 @@ _BRACKET = re.compile(r"[(){}\[\]]")
 _BRACKET_OR_SEPARATOR = re.compile(r"[(){}\[\],;\n]")
 _NOT_SPACE = re.compile(r"\S")
 _CONTINUES_ON_NEXT_LINE = tuple(".,=&|+(")
-_NAME_CHARACTERS = "etaonrsicdlpmuhgfbvkxywqjz.ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
 
 
 class Span(NamedTuple):

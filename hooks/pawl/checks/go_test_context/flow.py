@@ -44,6 +44,7 @@ _DERIVED = r"(?:\w+\.)?(?:Background|TODO|With(?:Cancel|Timeout|Deadline|Value)\
 _CONTEXT_OR_CLOSURE = rf"{_DERIVED}|func\b|\w*[cC]tx\b"
 _KEYED_VALUE = re.compile(rf":(?!=) *+(?=[a-z])(?={_CONTEXT_OR_CLOSURE})")
 _RESULT_OF_A_HELPER = re.compile(r"=(?<!:=) \w+\(t\b")
+_ONLY_NAMES = r"[\w, ]*\w *[\n}]"
 _CLOSING = r"\w[\w.]*\.(?:Close|Stop|Shutdown|Disconnect|Release|Rollback|Cancel|Kill|Wait)"
 
 
@@ -248,16 +249,20 @@ def _stores_in(declaration: Declaration) -> Iterator[tuple[str, Assignment]]:
 
 
 def _is_harmless(step: Step, mention: int) -> bool:
-    """A cleanup may put back a saved value, or close one and ignore the error."""
+    """Whether a mention cannot show that the context was cancelled."""
     declaration, hazard, _ = step.trail
+    before = declaration.before(mention)
+    if before.endswith("WithoutCancel("):
+        return True
     if hazard.reason != CLEANUP or not step.runs:
         return False
-    code = declaration.code
-    before = declaration.before(mention)
-    if before.endswith(" =") and re.compile(r"\w+ *[\n}]").match(code, mention):
-        return True
+    # A cleanup may put saved values back, or close a value and ignore the error.
+    if before.endswith((" =", ",")) and re.compile(_ONLY_NAMES).match(declaration.code, mention):
+        assignment = declaration.assignment_at(mention)
+        if assignment and re.compile(_ONLY_NAMES).match(declaration.code, assignment.value_start):
+            return assignment.operator == "="
     is_checked = mention != step.span.start and before.endswith(("(", ",", "err =", ":="))
-    return not is_checked and re.compile(_CLOSING).match(code, mention) is not None
+    return not is_checked and re.compile(_CLOSING).match(declaration.code, mention) is not None
 
 
 def _passes_it_on(target: str, value: str) -> bool:

@@ -152,7 +152,8 @@ class Hazards:
         trail = Trail(declaration, Hazard(records.STORED), within=home.body)
         variable = declaration.variable(name, assignment.start)
         if not variable:
-            outlives = name not in self._restored_by(declaration)
+            # A Ginkgo container holds many nodes, and one may restore what another stores.
+            outlives = "ginkgo" in self._file.imports or name not in self._restored_by(declaration)
             trail = trail._replace(within=None)
         elif variable.function and target != name:
             # Part of a parameter is the caller's. A suite's Setup methods store for as long as
@@ -192,11 +193,8 @@ class Hazards:
         """`Context()` returns nil on `&testing.T{}`, and panics on a nil handle."""
         for declaration in self._file.holding("TestMain("):
             yield from re.findall(r"\b(\w+)\(nil\b", declaration.code)
-        types = [
-            "testing.T",
-            "testing.B",
-            *self._handles.types_embedding(["testing.T", "testing.TB"]),
-        ]
+        fakes = self._handles.types_embedding(["testing.T", "testing.TB"])
+        types = ["testing.T", "testing.B", *fakes]
         marks = [f"{name}{{}}" for name in types] + [f"new({name})" for name in types]
         for declaration in self._file.holding("GinkgoTB(", *marks):
             yield from re.findall(r"(?<![\w.])(\w+)\((?!t[,) ])", declaration.code)

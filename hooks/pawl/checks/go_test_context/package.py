@@ -13,7 +13,15 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from pawl.checks.go_test_context.records import ARGUMENT, MAX_SEARCHES, Need, Summary
+from pawl.checks.go_test_context.records import (
+    ARGUMENT,
+    MAX_SEARCHES,
+    OTHER,
+    SCAFFOLDING,
+    TEST,
+    Need,
+    Summary,
+)
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot, TooLarge
@@ -98,14 +106,14 @@ class Packages:
         """The summaries once each file has met all of its package's needs that it can."""
         settled = dict(alone)
         # The questions so far, as text. An answer depends on them all, so they are its cache key.
-        asked = {path: self._variant(path) for path in alone}
+        asked = {path: self._role(path) for path in alone}
 
         def read(path: str, data: bytes) -> Summary | None:
             text = decode(data)
             needs = questions[path].needs_in(text)
             if settled[path].needs.issuperset(needs):
                 return None
-            return _summarize(text, self._is_test_file(path), needs)
+            return _summarize(text, self._role(path), needs)
 
         while True:
             questions = {}
@@ -172,19 +180,18 @@ class Packages:
 
     # Reading
 
-    def _is_test_file(self, path: str) -> bool:
-        return path.endswith("_test.go") or self._run.options.scaffolding(path)
-
-    def _variant(self, path: str) -> str:
-        return "test" if self._is_test_file(path) else ""
+    def _role(self, path: str) -> str:
+        if path.endswith("_test.go"):
+            return TEST
+        return SCAFFOLDING if self._run.options.scaffolding(path) else OTHER
 
     def _kinds(self, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
         def read(path: str, data: bytes) -> str:
-            return _kind(decode(data), self._is_test_file(path))
+            return _kind(decode(data), self._role(path))
 
         words = ("Background(", "TODO(")
         kinds, failures = self._run.scan(
-            snapshot, paths, read, cache_as="kind", variant=self._variant, prefilter=words
+            snapshot, paths, read, cache_as="kind", variant=self._role, prefilter=words
         )
         for path, reason in failures.items():
             if self._may_be_test_code(snapshot, path):
@@ -196,7 +203,7 @@ class Packages:
         try:
             snapshot.read(path)
         except TooLarge as error:
-            return _is_test_code(decode(error.start), self._is_test_file(path))
+            return _is_test_code(decode(error.start), self._role(path))
         except CannotCheck:
             pass
         return True
@@ -207,11 +214,11 @@ class Packages:
         """A file that is only evidence about another's calls blocks nothing if it is unreadable."""
 
         def read(path: str, data: bytes) -> Summary | None:
-            text, is_test_file = decode(data), self._is_test_file(path)
-            is_relevant = _kind(text, is_test_file) != _IRRELEVANT
-            return _summarize(text, is_test_file, []) if is_relevant else None
+            text, role = decode(data), self._role(path)
+            is_relevant = _kind(text, role) != _IRRELEVANT
+            return _summarize(text, role, []) if is_relevant else None
 
-        scan = self._run.scan(snapshot, paths, read, cache_as="summary", variant=self._variant)
+        scan = self._run.scan(snapshot, paths, read, cache_as="summary", variant=self._role)
         for path, reason in scan.failures.items():
             if path in must_read:
                 self._run.cannot_check(snapshot, reason)
@@ -230,19 +237,19 @@ def _indexed(needs: Iterable[Need]) -> tuple[NeedsByName, NeedsByName, int]:
     return by_name, of_any_file, crc32(ascii(of_any_file).encode())
 
 
-def _is_test_code(text: str, is_test_file: bool) -> bool:
-    return (is_test_file or '"testing"' in text) and not go.is_generated(text)
+def _is_test_code(text: str, role: str) -> bool:
+    return (role != OTHER or '"testing"' in text) and not go.is_generated(text)
 
 
-def _kind(text: str, is_test_file: bool) -> str:
-    if not _is_test_code(text, is_test_file):
+def _kind(text: str, role: str) -> str:
+    if not _is_test_code(text, role):
         return _IRRELEVANT
     if any(re.search(call, text) for call in _CALLS):
         return _MAY_CALL
     return _EVIDENCE if any(word in text for word in _PREFILTER) else _IRRELEVANT
 
 
-def _summarize(text: str, is_test_file: bool, needs: Collection[Need]) -> Summary:
+def _summarize(text: str, role: str, needs: Collection[Need]) -> Summary:
     from pawl.checks.go_test_context.calls import Reader
 
-    return Reader(text, is_test_file).summary(needs)
+    return Reader(text, role).summary(needs)

@@ -7,7 +7,7 @@ GINKGO = "github.com/onsi/ginkgo/v2"
 MAX_SEARCHES = 30
 
 # Why a test's context may not do in place of an empty one. Each is the note on what --fix leaves.
-CLEANUP = "a cleanup uses something that was made with it"
+CLEANUP = "a cleanup uses it, or something made with it"
 STORED = "it is stored where a later test may use it"
 GOROUTINE = "a goroutine that the test does not wait for may report its cancellation"
 UNKNOWN_HELPER = "a helper from another package gets it with the handle, perhaps for a cleanup"
@@ -21,6 +21,9 @@ UNKNOWN_SUITE = "nothing in the file shows that the receiver is a testify suite"
 UNBALANCED = "its function has a syntax error"
 #: Not a reason in itself: a Ginkgo set-up node runs it, and ends before the spec does.
 SET_UP = "set-up"
+
+# How a file is read: as a `_test.go` file, as scaffolding, or only where a handle is in scope.
+TEST, SCAFFOLDING, OTHER = "test", "scaffolding", "other"
 
 # The part of a package-level name that is needed. USERS are the declarations that mention it.
 WHOLE, RESULT, ARGUMENT, USERS = "whole", "result", "argument", "users"

@@ -1,4 +1,4 @@
-"""Judges each call by what only the rest of the repository can tell, and words the advice."""
+"""Judges each call by what only the rest of the repository can tell."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pawl.checks.go_test_context import records
 from pawl.checks.go_test_context.advice import advice, advice_without_test_context
 from pawl.checks.go_test_context.package import Packages
-from pawl.checks.go_test_context.records import Call, Summary
+from pawl.checks.go_test_context.records import IN_CLEANUP, Call, Summary
 from pawl.core.check import Finding
 from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot, Sources
@@ -27,17 +27,8 @@ if TYPE_CHECKING:
 _GO_WITH_CONTEXT = 24
 _GINKGO_WITH_CONTEXT = 23  # Ginkgo 2.23 added `GinkgoT().Context()`.
 _REACH = 160  # Characters on each side of a call, less layout: about five lines.
-_OSS_FUZZ_WORDS = ("oss-fuzz", "clusterfuzzlite", "compile_native_go_fuzzer", "go-118-fuzz-build")
-_BUILD_FILES = (
-    "*.sh",
-    "*.bash",
-    "*.yml",
-    "*.yaml",
-    "*Dockerfile*",
-    "*Makefile",
-    "*go.mod",
-    "README*",
-)
+_OSS_FUZZ_WORDS = ("oss-fuzz", "clusterfuzzlite", "_go_fuzzer", "go-118-fuzz-build")
+_BUILD_FILES = ("*.sh", "*.yml", "*.yaml", "*Dockerfile*", "*Makefile", "*go.mod", "README*")
 _OSS_FUZZ_PATHS = ("oss-fuzz", "oss_fuzz", "ossfuzz", "clusterfuzzlite")
 
 
@@ -48,38 +39,53 @@ class _Module(NamedTuple):
     has_spec_context: bool = False
 
 
+class Refusal(NamedTuple):
+    call: Call
+    #: Why `--fix` leaves it. Empty when it does not.
+    why_left: str
+    remedy: str
+    help: str
+
+
 class Search:
     """One run's work, shared by both sides of the change and by the fix."""
 
     def __init__(self, run: Run[Options]) -> None:
         self._run = run
         self._packages = Packages(run)
-        #: The target's calls by path, line and column, each with why `--fix` leaves it, or "".
-        self.refused: dict[tuple[str, int, int], tuple[Call, str]] = {}
+        #: The target's, by path, line and column.
+        self.refusals: dict[tuple[str, int, int], Refusal] = {}
 
     def findings(self, snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Finding]:
-        target, strict = self._run.target, self._run.options.strict
+        target = self._run.target
         summaries = self._packages.read(snapshot, paths)
         with_calls = [path for path, summary in summaries.items() if summary.calls]
         # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
         modules = _modules(target, target.existing(with_calls))
         sources = Sources(snapshot)
         for path in with_calls:
-            summary, module = summaries[path], modules.get(path, _Module())
-            obstacle = self._obstacle(summary, module)
-            for call in summary.calls:
-                if not strict and _is_accepted(call, obstacle):
-                    continue
-                if call.spec_handle and module.has_spec_context:
-                    call = call._replace(has_handle=True, handle=call.spec_handle)
-                why_left = obstacle or self._why_left(path, call)
+            for refusal in self._refusals(path, summaries[path], modules.get(path, _Module())):
+                call = refusal.call
                 if snapshot is target:
-                    self.refused[path, *call.place[:2]] = (call, why_left)
-                if obstacle:
-                    remedy = advice_without_test_context(call, obstacle, summary, strict)
-                else:
-                    remedy = advice(call, why_left, summary)
-                yield _finding(path, call, *remedy, self._identity(snapshot, sources, path, call))
+                    self.refusals[path, *call.place[:2]] = refusal
+                identity = self._identity(snapshot, sources, path, call)
+                yield _finding(path, refusal, identity)
+
+    def _refusals(self, path: str, summary: Summary, module: _Module) -> Iterator[Refusal]:
+        strict = self._run.options.strict
+        obstacle = self._obstacle(summary, module)
+        for call in summary.calls:
+            if not strict and _is_accepted(call, obstacle):
+                continue
+            if obstacle:
+                remedy = advice_without_test_context(call, obstacle, summary, strict)
+                yield Refusal(call, obstacle, *remedy)
+                continue
+            # `GinkgoT().Context()` registers a cleanup, which another cleanup may not do.
+            if call.spec_handle and module.has_spec_context and IN_CLEANUP not in call.hazards:
+                call = call._replace(has_handle=True, handle=call.spec_handle)
+            why_left = self._why_left(path, call)
+            yield Refusal(call, why_left, *advice(call, why_left, summary))
 
     # What makes a call the same call after a change
 
@@ -101,7 +107,7 @@ class Search:
     def _still_declared(self) -> set[tuple[str, str]]:
         """The folder and name of what the changed files declare in the target."""
         sources = Sources(self._run.target)
-        found = set()
+        found: set[tuple[str, str]] = set()
         for path in self._run.files(self._run.target):
             if path.endswith(".go"):
                 names = go.declared_names(sources.text(path))
@@ -141,14 +147,15 @@ class Search:
         return min(reasons, default="")
 
 
-def _finding(path: str, call: Call, brief: str, help: str, identity: tuple[str, ...]) -> Finding:
-    message = f"{call.written}() is not the test's context; {brief}"
+def _finding(path: str, refusal: Refusal, identity: tuple[str, ...]) -> Finding:
+    call = refusal.call
+    message = f"{call.written}() is not the test's context; {refusal.remedy}"
     rule = f"context.{call.name}"
-    return Finding("ERR_EMPTY_CONTEXT", path, message, help, identity, *call.place, rule)
+    return Finding("ERR_EMPTY_CONTEXT", path, message, refusal.help, identity, *call.place, rule)
 
 
 def _is_accepted(call: Call, obstacle: str) -> bool:
-    if call.is_exempt or records.IN_CLEANUP in call.hazards:
+    if call.is_exempt or IN_CLEANUP in call.hazards:
         return True
     if call.is_bounded and obstacle:
         return True  # It is the best context on offer.

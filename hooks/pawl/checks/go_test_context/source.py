@@ -202,7 +202,7 @@ class Declaration(Code):
     """One top-level declaration. Offsets count from its start, and its parts are read on demand."""
 
     def __init__(self, code: str, start: int, name: str, receiver: str) -> None:
-        self.code = code
+        super().__init__(code)
         self.start = start
         #: The name of the function or method. Empty for any other declaration.
         self.name = name
