@@ -41,6 +41,7 @@ _PLAIN_TYPE = r"[\[\].*]*(?:string|bool|byte|error|u?int\d*|float\d+|time\.\w+|\
 _MENTION = r"(?:\.\s*)?\b[^\W\d]\w*+(?!:| [\w*\[][\w\]]|(?:, \w+){0,9} *:?=[^=])"
 _CONTEXT_NAME = r"(?:[cC]tx|[cC]ontext)\d*$|^ctx"
 _DERIVED = r"(?:\w+\.)?(?:Background|TODO|With(?:Cancel|Timeout|Deadline|Value)\w*)\("
+_CLOSURE = r"(?:append\([\w.]+, )?func *\("
 _CONTEXT_OR_CLOSURE = rf"{_DERIVED}|func\b|\w*[cC]tx\b"
 _KEYED_VALUE = re.compile(rf":(?!=) *+(?=[a-z])(?={_CONTEXT_OR_CLOSURE})")
 _RESULT_OF_A_HELPER = re.compile(r"=(?<!:=) \w+\(t\b")
@@ -267,7 +268,9 @@ def _is_harmless(step: Step, mention: int) -> bool:
 
 def _passes_it_on(target: str, value: str) -> bool:
     """Whether `target` gets the context itself, or a closure. Without types, names must tell."""
-    return names_a_context(target) or bool(re.match(rf"{_DERIVED}|func\b|[\w.]+$", value))
+    return names_a_context(target) or bool(
+        re.match(rf"{_DERIVED}|{_CLOSURE}|(?:range )?[\w.]+$", value)
+    )
 
 
 def _value(trail: Trail, span: Span, target: str, place: int = 0) -> Iterator[Step | Need]:
@@ -277,7 +280,7 @@ def _value(trail: Trail, span: Span, target: str, place: int = 0) -> Iterator[St
         if helper := re.match(r"\w+(?=\()", value):
             yield Need(helper[0], RESULT, place, trail.hazard)  # Its `return` will tell.
         trail = trail.indirect()
-    yield Step(trail, span, runs=value.startswith("func("), place=place)
+    yield Step(trail, span, runs=bool(re.match(_CLOSURE, value)), place=place)
 
 
 def assigned(trail: Trail, name: str, assignment: Assignment) -> Iterator[Step | Need]:

@@ -27,6 +27,7 @@ from pawl.text.lines import occurrences
 _GINKGO_CLEANUPS = ("DeferCleanup(", "BeforeSuite(", "AfterSuite(")
 _GINKGO_SET_UP = ("BeforeEach(", "BeforeAll(")
 _ONCE = r"\.(?:Do\((?=func\(\))|Once(?:Func|Values?)\()"
+_HELPER_CALL = r"(?!func\b)\w+\("
 _GO_STATEMENT = r"go (?<!\wgo )"
 _DECLARING = re.compile(r"\w+(?:, \w+)* :=")
 _FAILS = r"\b(?:panic|Fatal\w*)\("
@@ -56,7 +57,9 @@ class Hazards:
             hazard = Hazard(reason, is_direct=reason == records.CLEANUP)
             for declaration in self._file.holding(*prefilter):
                 for span in spans_in(declaration):
-                    yield Step(Trail(declaration, hazard), span, runs=True)
+                    # In `t.Cleanup(setUp(t))`, only what `setUp` returns runs late.
+                    returns_it = hazard.is_direct and re.match(_HELPER_CALL, declaration.text(span))
+                    yield Step(Trail(declaration, hazard), span, runs=not returns_it)
         for name in self._given_a_fake_handle():
             yield Need(name, records.WHOLE, 0, Hazard(records.FAKE_HANDLE))
 

@@ -84,3 +84,19 @@ func TestRows(t *testing.T) {
 	atEnd := func(ctx context.Context) { t.Cleanup(func() { Ping(ctx) }) }
 	atEnd(context.TODO())
 }
+
+func begin(t *testing.T) func() {
+	Ping(context.TODO()) // want use t.Context()
+	return func() { Ping(context.TODO()) }
+}
+
+func TestCollected(t *testing.T) {
+	t.Cleanup(begin(t))
+	var undo []func()
+	undo = append(undo, func() { Ping(context.TODO()) })
+	t.Cleanup(func() {
+		for _, step := range undo {
+			step()
+		}
+	})
+}
