@@ -97,3 +97,25 @@ def test_what_the_person_removed_from_under_the_docs_holds_nobody(claude, repo):
     repo.write({"jars/lids.py": None})
     claude.prompt().land("jars/labels.py", "size = 1\n")
     assert claude.finish() == SILENCE
+
+
+QUOTED = {
+    "app.py": 'raise ValueError("the ledger is locked for the nightly audit")\n',
+    "docs/faq.md": "If you see the error `the ledger is locked for the nightly audit`, wait.\n",
+}
+REWORDED = 'raise ValueError("come back after midnight please")\n'
+
+
+def test_rewording_a_quoted_error_waits_for_the_finish(claude, repo):
+    repo.commit(QUOTED)
+    claude.land("app.py", REWORDED)
+    assert held(claude) == ["docs/faq.md"]
+    claude.land("docs/faq.md", "If you see the error `come back after midnight please`, wait.\n")
+    assert claude.finish() == SILENCE
+
+
+def test_an_error_that_the_person_reworded_holds_nobody(claude, repo):
+    repo.commit(QUOTED)
+    repo.write({"app.py": REWORDED})
+    claude.land("app.py", f"# Checked\n{REWORDED}")
+    assert claude.finish() == SILENCE

@@ -71,7 +71,7 @@ class Session:
                 found.append(checkout)
         named: set[str] = set()
         for entry in journal.read(self._file("folders")):
-            named.update(entry["words"])
+            named.update(entry.get("words", ()))
         # Other sessions add worktrees at the same time, so being new is not enough.
         for worktree in filter(self.is_new, linked_worktrees(self._common_dir)):
             if _word_checksums(os.path.basename(worktree.root)) <= named:
