@@ -164,6 +164,14 @@ LEFT = {
         in_a_test("go func() {", "close(ready)", "must(t, Serve(EMPTY))", "}()", "<-ready"),
         "goroutine",
     ),
+    "stored by a helper's caller": (
+        in_a_test(
+            "db := open(t)",
+            "shared = db",
+            rest=f"func open(t *testing.T) *DB {{ return Open({CALL}) }}\n",
+        ),
+        "stored",
+    ),
     "shared command": (in_a_test("root.SetContext(EMPTY)"), "stored"),
     "field of a suite": ({"a_test.go": SUITE % ("TestA", f"s.db = Open(s.T(), {CALL})")}, "stored"),
     "perhaps no suite": ({"a_test.go": SUITE % ("TestA", f"Ping({CALL})")}, "testify suite"),

@@ -64,8 +64,7 @@ class Reader:
         """`needs` are what the other files of the package ask of this one."""
         file, flow = self._file, self._flow
         hazards = Hazards(file, self._handles)
-        stores = hazards.stores(flow.with_contexts)
-        for start in (*hazards.late_code(), *stores, *self._comparisons(), *needs):
+        for start in (*hazards.late_code(), *hazards.stores(), *self._comparisons(), *needs):
             flow.follow(start)
         return Summary(
             calls=list(self._described_calls()),

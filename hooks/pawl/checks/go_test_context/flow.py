@@ -44,7 +44,6 @@ _DERIVED = r"(?:\w+\.)?(?:Background|TODO|With(?:Cancel|Timeout|Deadline|Value)\
 _CLOSURE = r"(?:append\([\w.]+, )?func *\("
 _CONTEXT_OR_CLOSURE = rf"{_DERIVED}|func\b|\w*[cC]tx\b"
 _KEYED_VALUE = re.compile(rf":(?!=) *+(?=[a-z])(?={_CONTEXT_OR_CLOSURE})")
-_RESULT_OF_A_HELPER = re.compile(r"=(?<!:=) \w+\(t\b")
 _ONLY_NAMES = r"[\w, ]*\w *[\n}]"
 _CLOSING = r"\w[\w.]*\.(?:Close|Stop|Shutdown|Disconnect|Release|Rollback|Cancel|Kill|Wait)"
 
@@ -82,8 +81,6 @@ class Flow:
     def __init__(self, file: GoFile, calls: Mapping[Declaration, Sequence[Span]]) -> None:
         self._file = file
         self._calls = calls
-        #: The declarations that have a context to store.
-        self.with_contexts = list(filter(self._may_have_a_context, file.declarations))
         self._followed: set[Step | Need] = set()
         self._followed_variables: set[tuple[Trail, Variable]] = set()
         self._marked: set[tuple[Declaration, Hazard]] = set()
@@ -91,12 +88,6 @@ class Flow:
         self.hazards = defaultdict[tuple[Declaration, Span], set[Hazard]](set)
         self.made_late = defaultdict[tuple[Declaration, Span], set[str]](set)
         self.needs: set[Need] = set()
-
-    def _may_have_a_context(self, declaration: Declaration) -> bool:
-        """It may be its own, a parameter, or part of what a helper returns."""
-        if declaration in self._calls or not declaration.name.startswith("Test"):
-            return True
-        return _RESULT_OF_A_HELPER.search(declaration.code) is not None
 
     def follow(self, start: Step | Need) -> None:
         pending = [start]
@@ -201,7 +192,7 @@ class Flow:
     def _stores(self) -> dict[str, list[tuple[Declaration, Assignment]]]:
         """The assignments to fields, and to what may be package-level variables."""
         found: dict[str, list[tuple[Declaration, Assignment]]] = {}
-        for declaration in self.with_contexts:
+        for declaration in self._file.declarations:
             for name, assignment in _stores_in(declaration):
                 found.setdefault(name, []).append((declaration, assignment))
         return found

@@ -126,9 +126,9 @@ class Hazards:
 
     # Variables that outlive the test
 
-    def stores(self, declarations: Iterable[Declaration]) -> Iterator[Step | Need]:
+    def stores(self) -> Iterator[Step | Need]:
         """The values that a test puts in a variable from outside it, and leaves there."""
-        for declaration in declarations:
+        for declaration in self._file.declarations:
             for assignment in declaration.stores:
                 for target in assignment.targets:
                     if self._may_be_outside(declaration, assignment, root_of(target)):
