@@ -185,3 +185,79 @@ def test_a_floor_that_no_total_measures_is_left_with_the_reason(repo):
     repo.write({"codecov.yml": CODECOV, "r": REPORTS["python"]})
     result = repo.pawl("coverage", "tighten", "r")
     assert (result.code, "stays 80%: a total does not measure it" in result.out) == (0, True)
+
+
+def lcov(*names, branches=""):
+    return "".join(f"SF:{name}\nLF:4\nLH:3\n{branches}end_of_record\n" for name in names)
+
+
+SHOP = {"shop/__init__.py": "", "shop/a.py": "a", "shop/core/b.py": "b"}
+BOTH = lcov("shop/a.py", "shop/core/b.py")
+BRANCHES = lcov("shop/a.py", "shop/core/b.py", branches="BRF:4\nBRH:1\n")
+FLOOR = "[report]\nfail_under = @\n"
+SCRIPT = 'NAME=@\npytest --cov\n[ "$total" -ge "$NAME" ]\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "beside", "report", "after", "why"),
+    [
+        ("t.sh", SCRIPT.replace("NAME", "MIN_COVERAGE"), {}, BRANCHES, "49", ""),
+        ("t.sh", SCRIPT.replace("NAME", "MIN_LINE_COVERAGE"), {}, BRANCHES, "74", ""),
+        ("t.sh", SCRIPT.replace("NAME", "MIN_BRANCH_COVERAGE"), {}, BRANCHES, "24", ""),
+        ("t.sh", SCRIPT.replace("NAME", "MIN_BRANCH_COVERAGE"), {}, BOTH, "5", "no branches"),
+        ("t.sh", SCRIPT.replace("NAME", "MIN_PKG_COVERAGE"), {}, BOTH, "5", "does not measure"),
+        ("t.sh", SCRIPT.replace("NAME", "MIN_MSI"), {}, BOTH, "5", "does not measure"),
+        (
+            "t.sh",
+            f"for p in a b; do\n{SCRIPT.replace('NAME', 'MIN')}done",
+            {},
+            BOTH,
+            "5",
+            "be told",
+        ),
+        ("t.sh", "./check-coverage.sh @\n", {}, BOTH, "5", "be told"),
+        (".coveragerc", FLOOR, {"t.sh": "pytest --cov --cov-branch"}, BOTH, "5", "counts branches"),
+        (".coveragerc", FLOOR, {"t.sh": "coverage run --branch a"}, BOTH, "5", "counts branches"),
+        (".coveragerc", FLOOR + "[run]\nbranch = 1", {}, BOTH, "5", "counts branches"),
+        (".coveragerc", FLOOR + "[run]\nbranch = 1", {}, BRANCHES, "49", ""),
+        (".coveragerc", FLOOR, {}, lcov("shop/a.py", branches="BRF:4\nBRH:4\n"), "74", ""),
+        (".coveragerc", FLOOR, {"t.sh": "pytest --cov=shop"}, BOTH, "74", ""),
+        (".coveragerc", FLOOR, {"t.sh": "pytest --cov=shop.core"}, BOTH, "5", "includes shop/a.py"),
+        (".coveragerc", FLOOR + "[run]\nsource = shop/core", {}, BOTH, "5", "includes shop/a.py"),
+        (".coveragerc", FLOOR + "omit = */core/*", {}, BOTH, "5", "includes shop/core/b.py"),
+        (".coveragerc", FLOOR + "[run]\nsource = shop", {}, lcov("shop/core/b.py"), "5", "lacks"),
+        (
+            "jest.config.js",
+            jest("lines: @").replace(
+                "{", "{ collectCoverageFrom: ['src/**/*.{js,ts}', '!src/x.js'],", 1
+            ),
+            {"src/a.js": "", "src/x.js": ""},
+            lcov("/ci/src/a.js", "/ci/src/x.js"),
+            "5",
+            "includes src/x.js",
+        ),
+        (
+            "config/jest.config.js",
+            jest("lines: @"),
+            {"package.json": '{"scripts": {"t": "jest -c config/jest.config.js"}}', "a.js": ""},
+            lcov("a.js"),
+            "74",
+            "",
+        ),
+        ("ci/n", "@\n", {"t.sh": "pytest --cov --cov-fail-under=$(cat ci/n)"}, BOTH, "74", ""),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_floor_rises_only_to_what_its_gate_measures(repo, path, text, beside, report, after, why):
+    repo.write(SHOP | beside | {path: saved(text, "5"), "report": report})
+    result = repo.pawl("coverage", "tighten", "report")
+    assert (result.code, why in result.out) == (0, True), result.text
+    assert (repo.root / path).read_bytes() == saved(text, after)
+
+
+def test_show_names_a_floor_that_its_tool_ignores(repo):
+    text = "export default { test: { coverage: { thresholds: { global: { lines: 70 } } } } }"
+    repo.write({"vitest.config.js": text})
+    [_, row] = repo.pawl("coverage", "show").out.splitlines()
+    assert row.startswith("vitest.config.js:1  Vitest lines floor  70")
+    assert row.endswith("it is in a place that its tool ignores")

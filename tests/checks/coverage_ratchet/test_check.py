@@ -102,6 +102,77 @@ def test_a_merge_keeps_the_higher_of_two_raises(repo, merged, refused):
     assert repo.refused(CHECK) == [".coveragerc:2"] * refused
 
 
+@pytest.mark.parametrize(("merged", "refused"), [(50, True), (60, False), (70, False)])
+def test_a_merge_may_take_either_parents_lowering_and_no_more(repo, merged, refused):
+    repo.commit(rc(80))
+    repo.git("checkout", "-qb", "side")
+    repo.commit(rc(60))
+    repo.git("checkout", "-q", "main")
+    repo.commit(rc(70))
+    repo.run("git", "merge", "side")
+    repo.stage(rc(merged))
+    assert repo.refused(CHECK) == [".coveragerc:2"] * refused
+
+
+@pytest.mark.parametrize(
+    ("link", "text"),
+    [
+        (".coveragerc", "[report]\nfail_under = @\n"),
+        ("codecov.yml", "coverage:\n  status: {patch: {target: @}}\n"),
+        ("jest.config.js", "\nmodule.exports = {coverageThreshold: {global: {lines: @}}}\n"),
+    ],
+)
+def test_a_symbolic_link_is_followed(repo, link, text):
+    ending = link.rpartition(".")[2].replace("coveragerc", "txt")
+    high, low = f"conf/a.{ending}", f"conf/b.{ending}"
+    (repo.root / link).symlink_to(high)
+    repo.commit({high: text.replace("@", "85"), low: text.replace("@", "10")})
+    repo.stage({high: text.replace("@", "84")})
+    assert repo.refused(CHECK) == [f"{high}:2"]
+    repo.git("reset", "-q", "--hard")
+    (repo.root / link).unlink()
+    (repo.root / link).symlink_to(low)
+    repo.stage({})
+    assert [place.partition(":")[0] for place in repo.refused(CHECK)] == [link]
+    (repo.root / link).unlink()
+    repo.stage({link: text.replace("@", "85")})
+    assert repo.refused(CHECK) == []
+
+
+def test_git_finds_the_gate_that_reads_a_changed_file(repo):
+    gate = 'go tool cover -func=c.out\nleast=$(cat ci/bar)\n[ "$total" -ge "$least" ]\n'
+    jest = "const n = require('./limits').n;" + JEST.replace("90", "n")
+    repo.commit({"ci/gate.sh": gate, "ci/bar": "80\n", "jest.config.js": jest})
+    repo.commit({"limits.js": "exports.n = 90;\n"})
+    repo.stage({"ci/bar": "70\n", "limits.js": "exports.n = 80;\n"})
+    assert repo.refused(CHECK) == ["ci/bar:1", "limits.js:1"]
+
+
+def test_a_deleted_floor_is_not_mistaken_for_another_commands_zero(judge):
+    base = PYPROJECT | {"Makefile": "xml:\n\tcoverage xml --fail-under=0\n"}
+    [found] = judge(
+        base, {"pyproject.toml": "[tool.coverage.report]\nskip_empty = true\n"}
+    ).findings
+    assert (found.code, found.path, found.line) == ("ERR_FLOOR_REMOVED", "pyproject.toml", 2)
+    assert found.message.endswith("(it was `fail_under = 90`)")
+
+
+def test_a_base_that_git_cannot_read_is_no_pass(repo):
+    repo.commit(rc(90))
+    blob = repo.git("rev-parse", "HEAD:.coveragerc")
+    repo.stage(rc(80))
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert repo.pawl(CHECK, "--staged").code == 2
+
+
+def test_an_oversized_file_blocks_only_if_it_may_hold_a_floor(repo):
+    filler = "echo discover\n" * 1_300_000
+    repo.stage({"big.sh": filler})
+    assert repo.pawl(CHECK, "--staged").code == 0
+    repo.stage({"big.sh": filler + "pytest --cov-fail-under=9\n"})
+    assert repo.pawl(CHECK, "--staged").code == 2
+
+
 def test_an_audit_catches_a_lowering_that_skipped_the_hook(repo):
     repo.commit(rc(90))
     repo.git("checkout", "-qb", "work")
@@ -174,8 +245,12 @@ def test_a_rule_needs_one_form(repo):
 
 
 def test_ordinary_changes_load_no_parser(repo):
-    repo.commit(PYPROJECT | {"Makefile": "all:\n\tcc a.c\n"})
+    manifest = '{\n "devDependencies": {\n  "jest": "^@.0.0"\n }\n}\n'
+    repo.commit(
+        PYPROJECT | {"Makefile": "all:\n\tcc a.c\n", "package.json": manifest.replace("@", "1")}
+    )
     repo.stage({"a.py": "x = 1\n", "Makefile": "all:\n\tcc b.c\n", "LICENSE": "free\n"})
+    repo.stage({"package.json": manifest.replace("@", "2")})
     result = repo.pawl_process(CHECK, "--staged", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert result.code == 0
     assert not re.search(r"\| +(?:tree_sitter|yaml|decimal|sqlite3)\b", result.err)

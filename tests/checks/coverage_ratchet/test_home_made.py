@@ -24,6 +24,8 @@ for comparison in (
     'if [ "$total" -lt @@ ]; then\n  bad=1\nfi\nexit $bad',
     "go tool cover -func=c.out | awk '/total/ { if ($3 + 0 < @@) exit 1 }'",
     "awk -v t=$total -v least=@@ 'BEGIN { exit t < least }'",
+    "low=$(cat c.txt | awk '{ if ($3 < @@) print $1 }')\nif [ -n \"$low\" ]; then exit 1; fi",
+    'hold() {\n  least=$2\n  [ "$total" -ge "$least" ] || exit 1\n}\nhold ./api @@',
     'x=@@\nif [ "$total" -lt "$x" ]; then exit 1; fi',
 ):
     cases.floor("ci.sh", f"{MEASURE}{comparison}\n")
@@ -35,6 +37,7 @@ cases.floor(
     CI, steps("run: go test -cover", "if: steps.c.outputs.coverage < @@\n        run: exit 1")
 )
 cases.floor("scripts/gate.py", f"{READ_XML}if rate < @@:\n    sys.exit('too low')\n")
+cases.floor("tools/gate.py", f"{READ_XML}assert rate + epsilon >= @@\n")
 cases.floor("tools/gate.js", f"{READ_JSON}if (total.lines.pct < @@) {{\n  process.exit(1);\n}}\n")
 cases.floor(
     "ci.ps1", "dotnet test --collect 'XPlat Code Coverage'\nif ($pct -lt @@) { throw 'low' }\n"
@@ -47,6 +50,7 @@ for harmless in (
     'if [ "$seconds" -gt @@ ]; then exit 1; fi',
     "COVERAGE_WARN_THRESHOLD=@@\nCOVERAGE_TIMEOUT=@@",
     "head -n @@ coverage.txt",
+    "node -e \"mark = coverage >= @@ ? 'fine' : 'low'\"",
 ):
     cases.ignored("ci.sh", f"{MEASURE}{harmless}\n")
 cases.ignored("ci.sh", 'total=$(count)\n[ "$total" -ge @@ ]\n')

@@ -32,6 +32,11 @@ cases.edit(
 cases.edit(
     "later call wins", ".simplecov", RUBY, "end", "minimum_coverage 5\nend", "LOWERED :4 90 5"
 )
+cases.add(
+    "strict profile",
+    {".simplecov": RUBY.replace("refuse", "# ")},
+    {".simplecov": "SimpleCov.start 'strict'"},
+)
 cases.add("to the helper", {".simplecov": RUBY}, {".simplecov": None, "spec/rails_helper.rb": RUBY})
 
 # Rust, .NET, C and PHP

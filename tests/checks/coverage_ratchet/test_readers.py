@@ -1,6 +1,7 @@
 """Odd, hostile and damaged files."""
 
 import random
+import time
 
 import pytest
 
@@ -15,6 +16,7 @@ from checks.coverage_ratchet import (
     test_switched_off,
 )
 from checks.coverage_ratchet.cases import summary
+from pawl.checks.coverage_ratchet import configuration, files, layers
 from pawl.checks.coverage_ratchet.configuration import whole_text
 from pawl.checks.coverage_ratchet.files import SHELL, syntax_by_content
 from pawl.checks.coverage_ratchet.layers import read_contents
@@ -46,10 +48,10 @@ def test_every_written_number_is_where_its_value_says():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_is_judged_alike(judge, encoding):
-    def saved(files):
+    def saved(texts):
         return {
             path: text.replace("\n", "\r\n").encode(encoding) if text and "#!" not in text else text
-            for path, text in files.items()
+            for path, text in texts.items()
         }
 
     for base, change, findings in random.Random(encoding).sample(CASES, 30):
@@ -61,6 +63,32 @@ def test_moving_a_whole_project_loses_nothing(judge):
         moved = {f"new/{path}": text for path, text in base.items()}
         old = {f"old/{path}": text for path, text in base.items()}
         assert judge(old, dict.fromkeys(old) | moved).findings == []
+
+
+def test_the_prefilters_change_no_verdict(judge, monkeypatch):
+    def everything(run):
+        paths = files.candidates(run, {*run.base.paths(), *run.target.paths()})
+        return files.Affected(paths, paths, sorted(run.changed))
+
+    monkeypatch.setattr(files, "affected", everything)
+    monkeypatch.setattr(layers, "_MAY_GIVE_FLOOR", ".")
+    monkeypatch.setattr(files, "CALL_WORDS", ".")
+    monkeypatch.setattr(configuration, "_projects_around", lambda projects, paths: {""})
+    for base, change, findings in random.Random(3).sample(CASES, 150):
+        assert sorted(map(summary, judge(base, change).findings)) == findings
+
+
+@pytest.mark.parametrize(
+    "filler", ["echo one && ls | wc -l\n", "N=7\n", " ", "\n", "cat <<EOF\n", "a-", "'\""]
+)
+def test_a_large_script_takes_linear_time(judge, filler):
+    def seconds(size):
+        text = "pytest --cov --cov-fail-under=@\n" + filler * (size // len(filler))
+        started = time.process_time()
+        assert judge({"t.sh": text.replace("@", "9")}, {"t.sh": text.replace("@", "8")}).findings
+        return time.process_time() - started
+
+    assert seconds(20_000) < 20 * seconds(2_000) + 0.1
 
 
 def test_damaged_files_never_crash(judge):
@@ -82,6 +110,9 @@ def test_damaged_files_never_crash(judge):
         ("pom.xml", "<a>" * 50_000),
         (".coveragerc.toml", "a = " + "[" * 5000 + "]" * 5000),
         ("jest.config.js", "a0;" + "".join(f"const a{n + 1} = [a{n}, a{n}];" for n in range(60))),
+        ("t.sh", "pytest --cov\n" * 5001),
+        ("t.sh", "pytest --cov" + " a" * 10_001),
+        ("coverage.sh", "go test -cover\n" + "x=a<5\n" * 2002),
         ("build.gradle", "jacoco {" * 500 + "}" * 500),
     ],
     ids=lambda value: value[:20],

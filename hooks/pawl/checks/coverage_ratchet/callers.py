@@ -36,6 +36,7 @@ _TASK_FILES = {
 }
 _SCRIPT = re.compile(r"\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php|ps1)$|^\./|^scripts?/")
 _DECLINES_COVERAGE = ("--no-cov", "--no-coverage")
+_IGNORES_ERRORS = ("-i", "--ignore-errors")
 
 #: A file, and one of its tasks or the whole of it.
 Task = tuple[str, str]
@@ -77,7 +78,11 @@ def forgiven_losses(
             callees[call.caller[0], _WHOLE_FILE].append(callee)
     gates = [floor for floor in all_floors(after) if floor.enforces and floor.gate.path]
     ci_files = {path for path, _ in callees} | {floor.gate.path for floor in gates}
-    from_ci = [(path, _WHOLE_FILE) for path in ci_files if files.is_ci_file(path)]
+    from_ci = [
+        (path, _WHOLE_FILE)
+        for path in ci_files
+        if files.is_ci_file(path) and files.may_hold_commands(path)
+    ]
     for call in forgiven:
         callee = _callee(call, after)
         still_enforced = _reached([*from_ci, call.caller], callees, gates)
@@ -129,8 +134,8 @@ def _calls(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> list[
 
 
 def _read_calls(path: str, data: bytes) -> list[TaskCall]:
-    syntax = files.syntax_by_content(path, data)
-    if syntax is None or not files.may_hold_commands(path):
+    syntax = files.syntax_by_content(path, data) or files.PROGRAM
+    if syntax == files.PROGRAM or not files.may_hold_commands(path):
         return []
     try:
         values = read_values(syntax, whole_text(path, decode(data)), _open_nothing)
@@ -149,7 +154,8 @@ def _calls_in(path: str, invocation: Invocation, scripts: Scripts) -> Iterator[T
     flags = invocation.words + scripts.variables.in_environment(
         "PYTEST_ADDOPTS", invocation.words[0]
     )
-    declined = next((word for word in flags if word.plain in _DECLINES_COVERAGE), None)
+    lenient = _DECLINES_COVERAGE + (_IGNORES_ERRORS if flags[0].plain == "make" else ())
+    declined = next((word for word in flags if word.plain in lenient), None)
     caller = (path, invocation.task)
     call = TaskCall(caller, invocation.directory, (), _WHOLE_FILE, invocation.forgiven or declined)
     words = [word.plain for word in invocation.words]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pawl.checks.coverage_ratchet.configuration import Configuration
-from pawl.checks.coverage_ratchet.floor import Bound, Floor, Loss, Off, Weakness, weakness
+from pawl.checks.coverage_ratchet.floor import FORGIVEN, Bound, Floor, Loss, Off, Weakness, weakness
 from pawl.checks.coverage_ratchet.layers import COMMAND
 from pawl.checks.coverage_ratchet.tools import TOOLS
 from pawl.text.paths import lineage
@@ -175,6 +175,11 @@ class Comparison:
             replacements = [f for f in _related(old, self._new) if f.gate.is_command or is_unasked]
         else:
             replacements = [f for f in _related(old, self._added_kinds) if f.gate.is_command]
+        if new.off and new.off.reason == FORGIVEN:  # Another command of its task may still fail.
+            same_task = (
+                f for f in self._new if (f.gate.path, f.gate.task) == (old.gate.path, old.gate.task)
+            )
+            replacements += (f for f in same_task if f.place == old.place and f.enforces)
         # It may have moved to a file that is read in its place, or that it now refers to.
         if how is Weakness.UNREADABLE or (new.off and not old.gate.is_command):
             replacements += (floor for floor in self._added_kinds if floor.gate.path)

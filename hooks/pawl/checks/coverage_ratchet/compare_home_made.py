@@ -137,7 +137,7 @@ class HomeMadeComparison:
 
     def _is_written_again(self, old: Floor) -> bool:
         """Whether the change writes the number anew, in a form that pawl does not read."""
-        return old.number in self._numbers_added or old.number / 100 in self._numbers_added
+        return any(old.number.scaleb(power) in self._numbers_added for power in (-2, 0, 1, 2))
 
     @cached_property
     def _numbers_added(self) -> set[Decimal]:
@@ -145,7 +145,7 @@ class HomeMadeComparison:
         for path in self._changed:
             if files.is_candidate(path) or files.may_hold_data(path):
                 new = _lines(self._after.snapshot, path) - _lines(self._before.snapshot, path)
-                written = re.findall(r"(?<![\w.])\d{1,3}(?:\.\d{1,4})?(?![\w.])", "\n".join(new))
+                written = re.findall(r"(?<![\w.])\d{1,5}(?:\.\d{1,4})?(?![\w.])", "\n".join(new))
                 numbers.update(map(Decimal, written))
         return numbers
 

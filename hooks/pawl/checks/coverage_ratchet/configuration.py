@@ -119,7 +119,7 @@ def read_both_sides(
     # The base differs only in what changed, which spares listing its tree.
     base_listed = sorted({*listed} - changed | {*run.base.existing(sorted(changed))})
     projects = _projects(listed) & _projects(base_listed)
-    affected = {_nearest(projects, path) for path in moved}
+    affected = _projects_around(projects, moved)
     enclosing = {folder for project in affected for folder in lineage(project)}
 
     def is_related(path: str) -> bool:
@@ -146,6 +146,10 @@ def read_target(run: Run[Options]) -> Configuration:
 
 def _projects(paths: Sequence[str]) -> set[str]:
     return {folder_of(path) for path in paths if files.is_manifest(path)}
+
+
+def _projects_around(projects: Collection[str], paths: Sequence[str]) -> set[str]:
+    return {_nearest(projects, path) for path in paths}
 
 
 def _nearest(projects: Collection[str], path: str) -> str:

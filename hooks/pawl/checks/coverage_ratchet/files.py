@@ -51,7 +51,9 @@ _DATA_SYNTAXES = {
     **dict.fromkeys(("js", "mjs", "cjs", "ts", "mts", "cts"), "javascript"),
     "toml": "toml",
 }
-_TOOLING_FOLDER = r"(?:^|/)(?:\.git\w+|\.\w*ci|_?scripts?|tool(?:s|ing)?|ci|bin|hack|build|config)/"
+_TOOLING_FOLDER = (
+    r"(?:^|/)(?:\.git\w+|\.\w*ci|_?scripts?|tool(?:s|ing)?|ci|bin|hack|build|conf(?:igs?)?)/"
+)
 _CI_FILE = r"(?:^|/)(?:\.[^/]|ci/|jenkinsfile|[^/]*(?:pipeline|taskfile|build|action\.))"
 COVERAGE_IN_NAME = r"(?<!dis)(?<!re)(?<!un)cov(?:erage|er(?![yeis])|(?![aeio]))"
 _THRESHOLD_FILE = r"\.?(?:coverage[-_](?:thresholds?|floor)|min-coverage)(?:\.txt|\.json)?"
@@ -122,7 +124,7 @@ def may_hold_data(path: str) -> bool:
         return False
     if data_syntax_of(path) == NUMBERS:
         return ending_of(name[1:]) in ("", "txt", "csv", "tsv")
-    return data_syntax_of(path) != "javascript" or bool(re.search(_SETTINGS_NAME, name))
+    return data_syntax_of(path) != "javascript" or bool(re.search(_SETTINGS_NAME, path.lower()))
 
 
 def _is_the_projects(path: str) -> bool:
@@ -183,7 +185,7 @@ def may_hold_floor(path: str, text: str) -> bool:
         is_on_topic = "cov" in path.lower() or _holds_any(text, _REPORT_WORDS)
         return is_on_topic and len(text) < _LARGEST_GATE_PROGRAM
     if syntax == "ruby":
-        return "simplecov" in text
+        return "simplecov" in text or "cov" in name
     if "cov" in name or _holds_any(name, _TELLING_NAMES):
         return True
     if syntax == "yaml" and not is_ci_file(path):
@@ -205,6 +207,8 @@ def _holds_any(text: str, words: Iterable[str]) -> bool:
 def syntax_by_content(path: str, start: bytes) -> str | None:
     """As `syntax_of`, but a file with no ending must show that it is a script."""
     name = name_of(path).lower()
+    if syntax_of(path) == "ruby" and b"impleCov" not in start and _may_be_gate_program(path):
+        return PROGRAM
     if "." in name or name in _SCRIPT_NAMES or is_threshold_file(path):
         return syntax_of(path)
     first_line = decode(start[:200])
@@ -232,7 +236,7 @@ _FORGIVING_SETTING = (
     r"(?m)^\W*(?:continue.?on.?error|allow_failure|ignore_|soft_fail|shell:|when:|\|\|)"
     r"|^\W*(?:if|condition|enabled):.*(?:false|\b0\b)|\.outcome|pipefail|set \+e|--no-cov"
 )
-_FORGIVING_OPERATOR = r"\||; ?(?:true|:|exit 0)|^[\s@]*-[\w$.@]"
+_FORGIVING_OPERATOR = r"\||; ?(?:true|:|exit 0)| -i\b| --ignore-errors|^[\s@]*-[\w$.@]"
 # A file is borrowed when a gate reads it, imports it or is a symbolic link to it.
 _NUMBER_AS_VALUE = r"""(?m)(?:^|[:=,]|^\S+\s)[ \t"']*\d{1,3}(?:\.\d+)?[%"' \t]*(?:[,;}#]|$)"""
 _TOPIC = rf"{COVERAGE_IN_NAME}|thresh|fail.under|floor|(?<![a-z])min|baseline|limit|branches"
@@ -311,7 +315,11 @@ def _may_be_borrowed(path: str) -> bool:
     """Whether a gate could read, import or link to a file of this name."""
     if "/workflows/" in path or syntax_of(path) == "javascript" or name_of(path) == "Makefile":
         return False
-    is_script = data_syntax_of(path) == "javascript" or syntax_of(path) == SHELL
+    is_script = (
+        data_syntax_of(path) == "javascript"
+        or syntax_of(path) == SHELL
+        or ("/" in path and ending_of(path) == "py")
+    )
     is_tooling = is_script and ("/" not in path or re.search(_TOOLING_FOLDER, path))
     return bool(is_tooling or may_hold_data(path)) and _is_the_projects(path)
 

@@ -14,7 +14,7 @@ from itertools import pairwise
 from pawl.checks.coverage_ratchet import files
 from pawl.checks.coverage_ratchet import vocabulary as words
 from pawl.checks.coverage_ratchet.floor import FORGIVEN, Floor, Gate, Off
-from pawl.checks.coverage_ratchet.script_numbers import Script
+from pawl.checks.coverage_ratchet.script_numbers import Script, is_plausible
 from pawl.checks.coverage_ratchet.scripts import Invocation, Scripts
 from pawl.checks.coverage_ratchet.tools.tool import Tool
 from pawl.checks.coverage_ratchet.variables import first_number
@@ -34,7 +34,8 @@ HOME_MADE = Tool(
 FAILS_NOTHING = "not used to fail anything"
 
 _SCRIPT_FILE = re.compile(r"\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php|ps1|go|ya?ml)$|^\./[\w/-]+$")
-_PATH = re.compile(r"(?<![\w.$-])(?<![\w.]/)(?:(?<=cat )|(?=[$\w/-]*+\.))[$\w.][\w./-]*+")
+_SCRIPT_NAME = re.compile(r"(?<![\w-])[\w-]++\.(?:sh|py|[cm]?[jt]s)\b")
+_PATH = re.compile(r"(?<![\w.$-])(?<![\w.]/)(?:(?<=cat )|(?<=< )|(?=[$\w/-]*+\.))[$\w.][\w./-]*+")
 # Programs whose numbers are counts, sizes and seconds, whichever file they work on.
 _UTILITY = re.compile(
     r"[@+-]*(?:head|tail|cut|sort|sleep|seq|chmod|curl|wget|timeout|retry|test|\[\[?|if|elif|for"
@@ -99,7 +100,7 @@ class HomeMadeGates:
     # In the script
 
     def _from_script(self) -> Iterator[Floor]:
-        for number in self._script.numbers():
+        for number in self._script.numbers:
             floor = self._floor(number.value, number.name, number.row)
             floor = floor._replace(is_default=number.is_default, is_guess=number.is_guess)
             if not number.fails:
@@ -126,7 +127,9 @@ class HomeMadeGates:
         call = f"make {name}" if _is_make(invocation.words) else name
         self.calls.append(call)
         # A line of another language, in quotes, may look like a command with arguments.
-        is_surely_run = call != name or _SCRIPT_FILE.search(program.plain) or "/" in program.plain
+        is_surely_run = call != name or re.search(
+            rf"\w[/-]\w|{_SCRIPT_FILE.pattern}", program.plain
+        )
         arguments = [*self._environment(invocation), *_labelled(invocation.words, program)]
         for label, value in arguments:
             is_percentage = value.number is not None and 0 <= value.number <= 100
@@ -147,7 +150,7 @@ class HomeMadeGates:
             return
         for name, value in self._scripts.variables.numbers_exported(invocation.words[0]):
             callee = self._callee(_program_text(invocation.words))
-            if words.names_floor(name) and callee and _default_for(name, callee):
+            if words.names_floor(name) and callee and name in callee.text:
                 yield f"{name}=", value
 
     def _read_callee(self, written: str) -> Script | None:
@@ -173,23 +176,22 @@ class HomeMadeGates:
             return False
         if words.names_coverage(name) and words.names_floor(name):
             return self._script.measures_coverage or bool(re.search("test|cov|--", said))
-        if callee is None or callee.path.endswith("Makefile"):
-            is_about_coverage = words.names_coverage(said)
-        else:
-            is_about_coverage = callee.is_about_coverage and (
-                callee.is_dedicated or words.names_coverage(said) or words.names_floor(name)
+        is_floor = words.names_floor(name) or words.measure_named(label) not in ("", words.OVERALL)
+        if is_floor:
+            is_script = callee is not None and not callee.path.endswith("Makefile")
+            return words.names_coverage(said) or bool(
+                is_script and callee and callee.measures_coverage
             )
-        if not is_about_coverage:
+        if not label.startswith("$") or not is_plausible(str(value.number)):
             return False
-        if words.names_floor(name) or words.measure_named(label) not in ("", words.OVERALL):
-            return True
-        is_number_of_note = (value.number or 0) >= 5 or "." in value.text
-        return label.startswith("$") and is_number_of_note and (not callee or callee.can_fail)
+        if callee is None or callee.is_named_as_gate:
+            return words.names_coverage(said)
+        return callee.is_about_coverage and callee.can_fail and words.names_coverage(said)
 
     # In a file of data
 
     def _from_data_files(self) -> Iterator[Floor]:
-        if not self._script.is_about_coverage or not self._script.can_fail:
+        if not self._script.is_about_coverage:
             return
         seen = set()
         for mention in _PATH.finditer(self._script.text):
@@ -197,11 +199,18 @@ class HomeMadeGates:
                 continue
             seen.add(mention[0])
             line = self._script.line_at(mention.start())
+            is_given_to_gate = any(map(words.names_coverage, _SCRIPT_NAME.findall(line)))
+            if not (is_given_to_gate or self._script.can_fail):
+                continue
+            is_module = files.data_syntax_of(mention[0]) == "javascript"
+            if is_module and not re.search(r"\b(?:import|require|from)\b", line):
+                continue  # It is run, and not read.
             opened = self._script.is_near_coverage(mention.start()) and self._open_file(
                 self._path, mention[0]
             )
-            if opened and not files.is_threshold_file(opened[0]):
-                for floor in data_floors(*opened, line):
+            if opened:
+                is_dedicated = is_given_to_gate or self._script.is_dedicated
+                for floor in data_floors(*opened, line, is_dedicated=is_dedicated):
                     in_step = self._in_its_step(floor, mention.start())
                     yield in_step._replace(gate=in_step.gate._replace(path=self._path))
 
@@ -296,9 +305,12 @@ def _with_callee(floor: Floor, label: str, callee: Script | None, call: Invocati
     )
 
 
-def data_floors(path: str, text: str, mention: str) -> list[Floor]:
-    """The floors in a file of data. `mention` is the line on which a gate names it."""
-    is_for_floors = words.names_floor(f"{name_of(path)} {mention}")
+def data_floors(path: str, text: str, mention: str, *, is_dedicated: bool) -> list[Floor]:
+    """The floors in a file of data.
+
+    `mention` is the line on which a script names it. `is_dedicated` when that is only a gate.
+    """
+    is_for_floors = words.names_floor(f"{name_of(path)} {_SCRIPT_NAME.sub('', mention)}")
     if not is_for_floors and len(text) > _LARGEST_SHARED_FILE:
         return []
     values = _data_values(path, text)
@@ -306,10 +318,15 @@ def data_floors(path: str, text: str, mention: str) -> list[Floor]:
         values = [value for value in values if value.keys[0] == "total"]  # A report, kept to beat.
     counted = {value.keys[:-1] for value in values if value.names[-1:] == ("pct",)}
     slack = {v.keys[:-1]: v for v in values if v.names and words.names_slack(v.names[-1])}
+    # A file with a name such as limits.json may hold any other limits too.
+    has_section = any(
+        words.names_coverage(key) for value in values for key in value.names[:2] if "/" not in key
+    )
+    is_for_coverage = words.names_coverage(name_of(path)) or (is_dedicated and not has_section)
     floors = []
     for value in values:
         is_count = value.keys[:-1] in counted and value.names[-1:] != ("pct",)
-        if is_count or not _is_data_floor(value, is_for_floors):
+        if is_count or not _is_data_floor(value, is_for_floors, is_for_coverage):
             continue
         name = " ".join([name_of(path), *value.names])
         rows = [key for key in value.names if not words.measure_named(key)]
@@ -334,8 +351,8 @@ def _data_values(path: str, text: str) -> list[Value]:
     return values or ([only] if only else [])
 
 
-def _is_data_floor(value: Value, is_for_floors: bool) -> bool:
-    """`is_for_floors` when the file's name or its use says that it holds floors."""
+def _is_data_floor(value: Value, is_for_floors: bool, is_for_coverage: bool) -> bool:
+    """The flags tell whether the file's name or use says that it holds floors, and of coverage."""
     keys = " ".join(key for key in value.names if not re.search(r"[/.]", key))
     is_metadata = re.search(r"(?i)date|schema|generated|updated|(?:^| )[_$]", keys)
     if is_metadata or words.names_something_else(keys):
@@ -346,8 +363,7 @@ def _is_data_floor(value: Value, is_for_floors: bool) -> bool:
         return False
     if words.names_coverage(keys) and (is_for_floors or words.names_floor(keys)):
         return True
-    if words.names_coverage(name_of(value.path)):
+    if is_for_coverage and (is_for_floors or words.names_coverage(name_of(value.path))):
         return is_for_floors or words.names_floor(keys)
-    # A file with a name such as limits.json may hold any other limits too.
     is_path = any("/" in key for key in value.names)
     return is_for_floors and (is_path or bool(words.measure_named(keys)))

@@ -101,7 +101,7 @@ class Contents(NamedTuple):
 def read_contents(path: str, syntax: str, source: Value, open_file: OpenFile) -> Contents:
     """`source` is the whole text. Its path is not `path` when that is a symbolic link."""
     if files.is_threshold_file(path):
-        return Contents(home_made=data_floors(source.path, source.text, "threshold"))
+        return Contents(home_made=data_floors(source.path, source.text, "floor", is_dedicated=True))
     if syntax == files.PROGRAM:
         return Contents(
             home_made=HomeMadeGates(source.path, source.text, None, open_file).floors([])
@@ -141,7 +141,8 @@ def read_scripts(
 
 def _script_text(syntax: str, source: Value, scripts: Scripts) -> str:
     """The text in which a home-made gate may stand, with blanks for other tools' settings."""
-    if syntax in (files.SHELL, "python", "gradle") or (syntax == "yaml" and scripts.sources):
+    is_pipeline = scripts.sources or "pipeline" in source.path
+    if syntax in (files.SHELL, "python", "gradle") or (syntax == "yaml" and is_pipeline):
         return source.text
     text = ""
     for script in sorted(scripts.sources, key=lambda script: script.start):

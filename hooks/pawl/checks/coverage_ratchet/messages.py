@@ -126,6 +126,10 @@ class _Reporter:
             off = new.off or Off(NOT_ON)
             if old.on and not off.cause:
                 lost_in = old.on.path
+            if how is Weakness.GONE and new.value.path != lost_in:
+                return _Explanation(
+                    f"{subject} is {_new_state(off)}: {new.value.path}", None, lost_in
+                )
             return _Explanation(f"{subject} is {_new_state(off)}", off.cause, lost_in)
         if how is Weakness.LOOSER:
             return _loosened(old, new)

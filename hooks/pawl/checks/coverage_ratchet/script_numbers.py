@@ -16,6 +16,7 @@ from typing import NamedTuple
 from pawl.checks.coverage_ratchet import shell
 from pawl.checks.coverage_ratchet import vocabulary as words
 from pawl.text.config import Value
+from pawl.text.paths import ending_of, name_of
 
 COMPARISON = "comparison"
 _NUMBER = r"(?:100(?:\.0+)?|\d\d?(?:\.\d+)?)"
@@ -33,14 +34,20 @@ _FEEDS_A_PROGRAM = re.compile(r"\|\s*(?:bc|awk)\b|GITHUB_(?:ENV|OUTPUT)")
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*\w|[A-Za-z]")
 
 _OPERATOR = re.compile(r"(?<=\s)-[lg][te](?=\s)|(?<![-=<>|&:])[<>]=?(?![<>=&(])")
+# With a percent sign, it is a message that quotes the comparison.
+_NUMBER_ON_THE_RIGHT = re.compile(rf"(?:-\w\w|[<>]=?)[\s\"'\\(]*({_NUMBER})(?![\d.]|%)")
+_NUMBER_ON_THE_LEFT = re.compile(rf"(?:^|[(\[\"']|test )\s*({_NUMBER})[\s\"']*$")
 _BOUNDARY = re.compile(r"&&|\||;|\?| -[ao] |\b(?:(?:el)?if|and|or|then|unless|else|BEGIN|END)\b")
 _CONDITION = re.compile(r"\b(?:(?:el|els|else)?if|unless)\b", re.IGNORECASE)
-_DECIDES = re.compile(
-    r"\b(?:exit|Exit|return)\b[ (]*(?:[\d$!(]|[Ff]alse\b)|\bexit\((?!\))|\bexitCode\b"
-    r"|\b(?:raise|throw|assert|abort|die|fail|setFailed|panic|Fatalf?|Write-Error)\b[ (]"
-    r"|\berror\(|[{;|&] *false\b"
+_FAILS = re.compile(
+    r"\b(?:exit|Exit|return)\b[ (]*(?:[1-9$!(]|0 if|[Ff]alse\b)|\bexit\((?!0?\))|\bexitCode\b"
+    r"|\b(?:raise|throw|assert|abort|die|bail|fail|[fF]atalf?|setFailed|panic|Write-Error)\b[ (]"
+    r"|(?<!\.)\berror\(|[{;|&] *false\b"
 )
+_SUCCEEDS_EARLY = re.compile(r"\b(?:exit|Exit|return)\b(?:[ (]*(?:0|[Tt]rue)\b|;?$)", re.MULTILINE)
 _REMEMBERS = re.compile(r"(\w+)(?:\s*[+|]?=(?!=)|\+\+|\.(?:append|push|add|Add)\(|\[\]\s*=)")
+_CAPTURES_AWK = re.compile(r"(\w++)=\"?\$\((?:[^\n]|\n(?=\s*\|)){0,400}?\bawk\b")
+_PICKS_A_WORD = re.compile(r"\?\s*[\"'`][^\d]")
 _LOOKS = re.compile(r"(?i)(?<![a-z])(?:colou?r|badge|emoji|icon|(?:bright)?green|yellow|orange)")
 
 _ASSIGNED = re.compile(
@@ -60,6 +67,11 @@ _OPTION = re.compile(
 _OPEN_CALL = re.compile(r"(\w+)\([^()]*$")
 _CONVERSIONS = ("float", "int", "Decimal", "Number", "parseFloat", "BigDecimal", "dict")
 _HEADING = re.compile(r"\W*(?:(?:def|function|func)\s+)?(?P<name>[\w-]+)[\"']?\s*(?::|\(.*[{:])")
+_FUNCTION = re.compile(r"(?m)^[ \t]*+(?:(?:def|func|function) (\w+)|(\w+) ?\(\) ?\{)")
+_CALL = re.compile(
+    r"\s*(?:if !? ?|\w+ [|&+]?= )?(?P<name>\w+)(?P<arguments>[( ](?:[^=<>]*[ ,(])?)[\"']?"
+)
+_GATE_NAME = re.compile("check|gate|enforce|verify|thresh")
 _REACH = 160  # How much of a line is looked at on either side of a number.
 _NEARBY = 1200  # How far from a comparison coverage must be mentioned.
 _MAX_BLOCK_LINES = 40
@@ -91,6 +103,19 @@ class _Assignment(NamedTuple):
     row: str
     is_default: bool
 
+    @property
+    def name(self) -> str:
+        return " ".join(dict.fromkeys(self.names))
+
+    @property
+    def meaning(self) -> str:
+        """The names that say what it is. A row's key may be a path, with any words in it."""
+        return " ".join(self.names[:-1]) if re.search(r"[/.]", self.row) else self.name
+
+    @property
+    def may_be_floor(self) -> bool:
+        return bool(self.names) and not words.names_something_else(self.meaning)
+
 
 class Script:
     def __init__(self, path: str, text: str) -> None:
@@ -101,9 +126,12 @@ class Script:
         #: Its text, with blanks for the comments.
         self.text = _COMMENT.sub(shell.blanked, shell.without_comments(text))
         self.measures_coverage = words.measures_coverage(self.text)
+        self.is_named_as_gate = bool(_GATE_NAME.search(name_of(path)))
         #: All of it is about test coverage, and not just one step or recipe.
         self.is_dedicated = _is_named_for_coverage(path) and (
-            self.measures_coverage or bool(re.search(r"(?i)\btests?\b|percent|pct|%", self.text))
+            self.measures_coverage
+            or (self.is_named_as_gate and ending_of(path) in ("sh", "bash", ""))
+            or bool(re.search(r"(?i)\btests?\b|percent|pct|%", self.text))
         )
 
     @property
@@ -113,24 +141,39 @@ class Script:
     @cached_property
     def can_fail(self) -> bool:
         comparisons = (one for one in self._comparisons if self._fails(one))
-        return bool(_DECIDES.search(self.text)) or any(comparisons)
+        return bool(_FAILS.search(self.text)) or any(comparisons)
 
-    def numbers(self) -> Iterator[ScriptNumber]:
+    @cached_property
+    def numbers(self) -> list[ScriptNumber]:
         if not self.is_about_coverage:
-            return
+            return []
         compared = dict(self._compared_literals())
+        numbers = []
+        other_rows = []
         for found in _PERCENTAGE.finditer(self.text):
             value = Value((), found[0], self.path, *found.span())
             if found.start() in compared:
-                yield compared[found.start()]._replace(value=value)
-            elif self._may_be_floor(value.start) and (assignment := self._assignment(value)):
-                yield from self._named(value, assignment)
+                numbers.append(compared[found.start()])
+            elif not self._may_be_floor(value.start):
+                continue
+            elif argument := self._as_argument(value):
+                numbers.append(argument)
+            elif (assignment := self._assignment(value)) and assignment.may_be_floor:
+                number = self._named(value, assignment)
+                if number:
+                    numbers.append(number)
+                elif assignment.row:
+                    other_rows.append(ScriptNumber(value, assignment.name, assignment.row))
+        # A gate with no other floor compares coverage with its table, whatever that is called.
+        if self.is_dedicated and not numbers and any(map(self._fails, self._comparisons)):
+            return other_rows
+        return numbers
 
     @cached_property
     def defaults(self) -> list[ScriptNumber]:
         """The numbers that a caller can replace. For make, that is every variable."""
         if not self.path.endswith("Makefile"):
-            return [number for number in self.numbers() if number.is_default]
+            return [number for number in self.numbers if number.is_default]
         variables = re.finditer(rf"(?m)^(\w+) *[?:]?= *({_NUMBER})[ \t]*$", self.text)
         return [
             ScriptNumber(Value((), found[2], self.path, *found.span(2)), found[1])
@@ -179,29 +222,36 @@ class Script:
     def _compared_literals(self) -> Iterator[tuple[int, ScriptNumber]]:
         for comparison in self._comparisons:
             offset, left, right = comparison
-            if found := re.match(rf"(?:-\w\w|[<>]=?)[\s\"'\\(]*({_NUMBER})", right):
+            if found := _NUMBER_ON_THE_RIGHT.match(right):
                 start, other = offset + found.start(1), left
-            elif found := re.search(rf"(?:^|[(\[\"']|test )\s*({_NUMBER})[\s\"']*$", left):
+            elif found := _NUMBER_ON_THE_LEFT.search(left):
                 start, other = offset - len(left) + found.start(1), right[1:]
             else:
                 continue
             is_range_check = float(found[1]) == 100 and re.match(r">[^=]|-gt|<=", right)
-            if _is_plausible(found[1]) and not is_range_check and self._is_measured(other, offset):
-                names = [name for name in _IDENTIFIER.findall(other) if len(name) > 2]
-                name = " ".join([*names[-1:], COMPARISON])
-                value = Value((), "", self.path, start, start)
+            if is_plausible(found[1]) and not is_range_check and self._is_measured(other, offset):
+                names = [
+                    name for name in _IDENTIFIER.findall(_without_epsilon(other)) if len(name) > 2
+                ]
+                name = " ".join([*names[-2:], COMPARISON])
+                value = Value((), found[1], self.path, start, start + len(found[1]))
                 yield start, ScriptNumber(value, name, fails=self._fails(comparison))
 
     def _is_measured(self, side: str, offset: int) -> bool:
         """Whether one side of a comparison is the coverage that was measured."""
+        side = _without_epsilon(side)
         if words.names_something_else(side) or words.names_floor(side) or "$#" in side:
             return False
         if words.names_measured_value(side):
             return True
-        if re.search(r"\$(?:\d|NF)|awk", self.line_at(offset)):  # awk's names are a letter or two.
+        names = _IDENTIFIER.findall(side)
+        if not self._read_from_coverage.isdisjoint(names):
+            return True
+        # In awk and in programs of one line, names are a letter or two.
+        if re.search(r"\$(?:\d|NF)|awk|\s-[ce] [\"']", self.line_at(offset)):
             statement = self.text[max(offset - _REACH, 0) : offset + _REACH]
             return words.names_measured_value(statement)
-        return not self._read_from_coverage.isdisjoint(_IDENTIFIER.findall(side))
+        return False
 
     @cached_property
     def _assignments(self) -> list[tuple[str, str]]:
@@ -234,28 +284,54 @@ class Script:
     def _fails(self, comparison: _Comparison) -> bool:
         """Whether the outcome of the comparison can fail the script."""
         before, after = self._before(comparison.offset), self._after(comparison.offset)
-        if not _CONDITION.search(before + after):
-            # A test is its own verdict. Anything else is kept for later, as in `ok = a >= b`.
-            is_ignored = re.search(r"(?:\|\||&&)\s*(?:true|:|echo)\b", after)
-            is_idle = is_ignored or _LOOKS.search(before + after)
-            return not is_idle or bool(_DECIDES.search(after, is_idle.start()))
-        block, end = self._block(comparison.offset - len(before))
-        if _DECIDES.search(block):
+        line_start = comparison.offset - len(before)
+        if _CONDITION.search(before + after):
+            block, end = self._block(line_start)
+            return self._block_fails(block[len(before) :], line_start, end)
+        if _PICKS_A_WORD.search(after) or _LOOKS.search(before + after):
+            return self._block_fails(before + after, line_start, comparison.offset + len(after))
+        # A test is its own verdict. Anything else is kept for later, as in `ok = a >= b`.
+        ignored = re.search(r"(?:\|\||&&)\s*(?:true|:|echo)\b", after)
+        return not ignored or bool(_FAILS.search(after, ignored.start()))
+
+    def _block_fails(self, block: str, start: int, end: int) -> bool:
+        """Whether the block fails the script, or leaves a mark on which it fails later."""
+        if _FAILS.search(block) or not self._exiting_functions.isdisjoint(
+            _IDENTIFIER.findall(block)
+        ):
             return True
-        remembered = _REMEMBERS.findall(block[len(before) :])
+        if _SUCCEEDS_EARLY.search(block) and _FAILS.search(self.text, end, end + _NEARBY):
+            return True
+        marks = _REMEMBERS.findall(block)
         if _LOOKS.search(block):
-            remembered = [name for name in remembered if re.search(r"(?i)fail|err|exit", name)]
-        return any(self._last_tested.get(name, 0) > end for name in remembered)
+            marks = [
+                name for name in marks if re.search(r"(?i)fail|err|exit|below|bad|ok|pass", name)
+            ]
+        else:  # What awk prints is often captured, as in `low=$(awk ...)`.
+            marks += _CAPTURES_AWK.findall(self.text, max(start - _NEARBY // 2, 0), end)[-1:]
+        return any(self._last_tested.get(name, 0) > end for name in marks)
+
+    @cached_property
+    def _exiting_functions(self) -> set[str]:
+        """Those that only complain and fail, so that calling one is failing."""
+        names = set()
+        for function in _FUNCTION.finditer(self.text):
+            body = self.text[function.end() : function.end() + 2 * _REACH].partition("\n}")[0]
+            failure = _FAILS.search(body)
+            if failure and not _CONDITION.search(body, 0, failure.start()):
+                names.add(function[1] or function[2])
+        return names
 
     def _block(self, start: int) -> tuple[str, int]:
         """The `if` that starts there with its `else`, and the offset of its end."""
         first, *following = self.text[start : start + _MAX_BLOCK_LINES * _REACH].split("\n")
         is_step_condition = first.lstrip(" -").startswith("if:")
+        is_unindented = first.rstrip(" \\").endswith("then")  # Then only `fi` ends it.
         lines = [first]
         for line in following[:_MAX_BLOCK_LINES]:
             is_inside = not line.strip() or _indent(line) > _indent(first) - is_step_condition
             is_else = re.match(r"[\s}]*(?:then\b|\{|\)|else\b(?!\s*if))", line)
-            is_unindented = len(lines) == 1 and first.rstrip(" \\").endswith(("then", "{"))
+            is_unindented = is_unindented and not re.match(r"\s*(?:fi|elif)\b", line)
             if not (is_inside or is_else or is_unindented):
                 break
             lines.append(line)
@@ -268,9 +344,33 @@ class Script:
         places = {}
         for line in re.finditer(r"\b(?:if|exit|return|assert|test|unless)\b.*|\[ .*", self.text):
             following = self.text[line.start() : line.start() + _NEARBY]
-            if _DECIDES.search(following) or not line[0].startswith("if"):
+            if _FAILS.search(following) or not line[0].startswith("if"):
                 places.update(dict.fromkeys(_IDENTIFIER.findall(line[0]), line.start()))
         return places
+
+    # Arguments of the script's own functions
+
+    @cached_property
+    def _gate_functions(self) -> set[str]:
+        """The functions that hold a comparison with a floor, and can fail by it."""
+        names = set()
+        for comparison in self._comparisons:
+            above = self.text[max(comparison.offset - 2 * _NEARBY, 0) : comparison.offset]
+            functions = list(_FUNCTION.finditer(above))
+            if functions and self._fails(comparison):
+                body = above[functions[-1].start() :] + comparison.right
+                if any(map(words.names_floor, _IDENTIFIER.findall(body))):
+                    names.add(functions[-1][1] or functions[-1][2])
+        return names
+
+    def _as_argument(self, value: Value) -> ScriptNumber | None:
+        """The 80 of `check ./api 80` or `check("api", 80)`."""
+        call = _CALL.fullmatch(self._before(value.start))
+        if not (call and is_plausible(value.text) and call["name"] in self._gate_functions):
+            return None
+        row = next(iter(re.findall(r"(?<![\w$({])[\w./][\w./-]*", call["arguments"])), "")
+        name = f"{call['name']} {row}".strip()
+        return None if words.names_something_else(call["name"]) else ScriptNumber(value, name, row)
 
     # Variables and tables
 
@@ -290,15 +390,15 @@ class Script:
         variable = [assigned["name"]] if assigned else []
         is_fallback = bool(_FALLBACK.search(before))
         option = _OPTION.search(self.text, max(value.start - 2 * _REACH, 0), value.start)
-        if option and (is_fallback or "\n" not in option[0]) and _is_plausible(value.text):
+        if option and (is_fallback or "\n" not in option[0]) and is_plausible(value.text):
             names = [option["name"], *(name for name in variable if name != "default")]
             return _Assignment(names, "", True)
         call = _OPEN_CALL.search(before)
         if assigned and not before[assigned.end() :].strip(" \"'"):
             return _Assignment(variable, "", is_fallback or before.lstrip().startswith("["))
-        if is_fallback and (before.endswith(":-") or (variable and _is_plausible(value.text))):
+        if is_fallback and (before.endswith(":-") or (variable and is_plausible(value.text))):
             return _Assignment([*variable, *re.findall(r"\$\{(\w\w+)", before)], "", True)
-        if not _is_plausible(value.text) or re.search(r"\s--?[\w-]+[= ]$", before):
+        if not is_plausible(value.text) or re.search(r"\s--?[\w-]+[= ]$", before):
             return None
         if call and not before.rstrip(" \"'").endswith(("=", ":")):
             return _Assignment(variable, "", False) if call[1] in _CONVERSIONS else None
@@ -341,20 +441,21 @@ class Script:
                 break
         return names
 
-    def _named(self, value: Value, assignment: _Assignment) -> Iterator[ScriptNumber]:
+    def _named(self, value: Value, assignment: _Assignment) -> ScriptNumber | None:
+        """The number, if its name or its use makes it a floor."""
         names, row, is_default = assignment
-        name = " ".join(dict.fromkeys(names))
-        # The key of a row may be a package with any name.
-        meaning = " ".join(names[:-1]) if re.search(r"[/.]", row) else name
-        if not names or words.names_something_else(meaning):
-            return
         uses = [fails for one in names for fails in self._uses.get(one, ())]
         is_reassigned = self._times_assigned[names[0]] > 1
-        is_constant = bool(uses) and not is_reassigned and not row and _is_plausible(value.text)
-        if is_constant or self._is_named_as_floor(meaning, row, value, is_compared=bool(uses)):
-            fails = any(uses) or not uses
-            is_guess = not (uses or row or words.names_coverage(name) or words.measure_named(name))
-            yield ScriptNumber(value, name, row, fails, is_default or is_reassigned, is_guess)
+        is_constant = bool(uses) and not is_reassigned and not row and is_plausible(value.text)
+        if not (
+            is_constant
+            or self._is_named_as_floor(assignment.meaning, row, value, is_compared=bool(uses))
+        ):
+            return None
+        name = assignment.name
+        is_guess = not (uses or row or words.names_coverage(name) or words.measure_named(name))
+        fails = any(uses) or not uses
+        return ScriptNumber(value, name, row, fails, is_default or is_reassigned, is_guess)
 
     def _is_named_as_floor(self, name: str, row: str, value: Value, *, is_compared: bool) -> bool:
         if words.names_coverage_floor(name):
@@ -383,7 +484,11 @@ def _is_named_for_coverage(path: str) -> bool:
     return words.names_coverage(name) and not words.names_something_else(name)
 
 
-def _is_plausible(number: str) -> bool:
+def _without_epsilon(side: str) -> str:
+    return re.sub(r"(?i)[-+]\s*\w*(?:eps|toler|slack)\w*", "", side)
+
+
+def is_plausible(number: str) -> bool:
     """Small whole numbers are counts, indexes and exit codes. A ratio has a decimal point."""
     return float(number) >= 5 or ("." in number and 0.05 <= float(number) <= 1)
 

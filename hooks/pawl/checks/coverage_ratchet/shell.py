@@ -139,11 +139,12 @@ def forgiven_in(line: Sequence[ShellCommand], *, pipefail: bool, errexit: bool) 
             continue
         # `|| echo failed=1 >> $GITHUB_ENV` leaves it to a later step to fail.
         succeeds = _SUCCEEDS.fullmatch(following.text) and "GITHUB_" not in following.output
+        is_joined = command.then != ";" or following.text == "}"
         is_fallback = command.then == "||" or (command.then == ";" and not errexit)
         if (is_fallback and succeeds and "$?" not in following.text) or (
             command.then == "|" and not pipefail
         ):
             forgiven[index] = following.words[0]
-        elif command.then != ";" and index + 1 in forgiven and following.then != "|":
+        elif is_joined and index + 1 in forgiven and following.then != "|":
             forgiven[index] = forgiven[index + 1]
     return forgiven

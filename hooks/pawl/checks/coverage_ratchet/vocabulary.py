@@ -15,7 +15,7 @@ _COVERAGE = re.compile(rf"{COVERAGE_IN_NAME}|\bmsi\b|\bjacoco|\bkover|\bcobertur
 _FLOOR = re.compile(
     r"thresh|\b(?:mins?|minimums?|minimal|min(?:cov|pct|perc)\w*|floors?|required?|requirements?"
     r"|fail (?:under|below)|least|need(?:ed)?|want(?:ed)?|expected|targets?|goal|gates?|baselines?"
-    r"|limits?|ratchet|bar|acceptable)\b"
+    r"|limits?|ratchet|bar|acceptable|gte)\b"
 )
 # Time, size, versions, looks, ceilings, and other things that are covered or scored.
 _SOMETHING_ELSE = re.compile(
@@ -48,8 +48,8 @@ _MEASURES_COVERAGE = re.compile(
     r"|collect\W*(?:xplat |code )*coverage|(?:test|jest|pest|phpunit).{0,200} --[\w-]*coverage\b"
     r"|\b(?:coverage3? (?:run|report|json|xml)|nyc|c8|g?lcov|grcov|kcov|gcovr|tarpaulin|llvm-cov"
     r"|xccov|diff-cover|infection|jacoco\w*|kover\w*|cobertura|clover|simplecov|coverlet|istanbul"
-    r"|line-rate|percent_covered|coverage-(?:summary|final)|cover(?:age)?\.(?:out|xml|json|txt)"
-    r"|(?:test|code|line|branch|statement)[ _-]coverage)\b"
+    r"|line-rate|percent_covered|coverage-(?:summary|final)|cover(?:age)?[.-](?:out|xml|json|txt|html)"
+    r"|htmlcov|check-?coverage|coveralls|(?:test|code|line|branch|statement)[ _-]coverage)\b"
     r"|\b(?:make|just|task|run|yarn|pnpm) [\w:-]*cov|cov[\w-]*\.(?:sh|py|[cm]?[jt]s|ps1|php)\b"
 )
 _MAY_BE_ON_COVERAGE = re.compile(

@@ -11,6 +11,7 @@ _SEQUENCES = ("argument_list", "list", "tuple", "list_splat", "boolean_operator"
 _QUERY = """
 (assignment left: (identifier) right: [(integer) (float) (string) (list) (tuple)
   (boolean_operator)]) @assignment
+(import_from_statement module_name: (dotted_name) @module)
 (call function: [(identifier) (attribute)] arguments: (argument_list)) @call
 """
 _RUNNERS = ("run", "run_always", "call", "check_call", "system", "extend", "append", "sh")
@@ -19,13 +20,22 @@ _RUNNERS = ("run", "run_always", "call", "check_call", "system", "extend", "appe
 def read(document: Document) -> None:
     """Gives what a CI file would hold: constants under `env`, and arguments under `args`."""
     found = syntax.captures("python", _QUERY, syntax.parse("python", document.source))
-    for node in sorted(found.get("assignment", []), key=lambda node: node.start_byte):
-        name, *_, value = node.named_children
-        _add_words(document, ("env", syntax.text_of(name), f"#{node.start_byte}"), value)
+    for module in found.get("module", []):
+        imported = document.imported(syntax.text_of(module).replace(".", "/") + ".py")
+        if imported:
+            root = syntax.parse("python", imported.source)
+            _add_constants(imported, syntax.captures("python", _QUERY, root))
+    _add_constants(document, found)
     for node in sorted(found.get("call", []), key=lambda node: node.start_byte):
         function, *_, arguments = node.named_children
         if syntax.text_of(function).rpartition(".")[2] in _RUNNERS:
             _add_words(document, ("args", f"#{node.start_byte}"), arguments)
+
+
+def _add_constants(document: Document, found: dict[str, list[Node]]) -> None:
+    for node in sorted(found.get("assignment", []), key=lambda node: node.start_byte):
+        name, *_, value = node.named_children
+        _add_words(document, ("env", syntax.text_of(name), f"#{node.start_byte}"), value)
 
 
 def _add_words(document: Document, keys: Keys, node: Node) -> None:

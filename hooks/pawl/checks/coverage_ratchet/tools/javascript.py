@@ -29,6 +29,7 @@ _WRAPPERS = r"(?:npm|yarn|pnpm|turbo|nx|lerna)(?=.* --coverage)(?!.* (?:jest|vit
 _EXTENDS = keyed("", {"import|preset|extends": EXTENDS})
 # The options under which Jest or Vitest accepts thresholds without a word, and ignores them.
 _IGNORED_UNDER = {"projects", "workspace", "globals", "testEnvironmentOptions", "define"}
+_IGNORED_BY_JEST_UNDER = ("coverage", "coverageOptions", "coverageReporters", "reporters")
 
 
 def _heeded(values: Sequence[Value]) -> list[Value]:
@@ -66,7 +67,7 @@ def _jest_keys(section: str) -> Extract:
     def extract(values: Sequence[Value]) -> Iterator[Value]:
         if not any(value.keys == ("delete", "coverageThreshold") for value in values):
             yield from _EXTENDS(values)
-        values = _heeded(values)
+        values = [v for v in _heeded(values) if set(v.keys).isdisjoint(_IGNORED_BY_JEST_UNDER)]
         settings = list(numbers(values))
         yield from settings
         # A path key takes its files out of `global` even when it gives them no floor.

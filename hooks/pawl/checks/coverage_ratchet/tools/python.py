@@ -119,6 +119,7 @@ COVERAGE_PY = Tool(
         "coverage_rcfile": "config",
         "-o": _override,
         "--override-ini": _override,
+        "-oaddopts": FIRST_LIST,
         "-c": FIRST_LIST,
         "-p": _plugin,
     },

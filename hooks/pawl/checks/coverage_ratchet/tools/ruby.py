@@ -30,7 +30,7 @@ _SETTINGS = (
 )
 
 
-class _Call(NamedTuple):
+class _RubyCall(NamedTuple):
     #: Where it stands. The last call wins.
     start: int
     settings: list[Value]
@@ -39,7 +39,7 @@ class _Call(NamedTuple):
 def _simplecov(values: Sequence[Value]) -> Iterable[Value]:
     named = [value.plain for call in groups(values, "primary_coverage") for value in call[1:]]
     primary = named[-1] if named else "line"
-    calls = list(_refused_drops(values, primary))
+    calls = [*_strict_profile(values), *_refused_drops(values, primary)]
     for setting in _SETTINGS:
         calls += _method_calls(values, setting, primary)
         calls += _block_calls(values, setting, primary)
@@ -47,23 +47,23 @@ def _simplecov(values: Sequence[Value]) -> Iterable[Value]:
     return {value.keys: value for call in calls for value in call.settings}.values()
 
 
-def _method_calls(values: Sequence[Value], setting: _Setting, primary: str) -> Iterator[_Call]:
+def _method_calls(values: Sequence[Value], setting: _Setting, primary: str) -> Iterator[_RubyCall]:
     for head, *arguments in groups(values, setting.method):
         given = list(_given(setting, arguments, primary))
         if setting.method == "minimum_coverage":  # It replaces the floors of every criterion.
             given = [*(head.implying("0").at("", name) for name in _CRITERIA), *given]
-        yield _Call(head.start, given)
+        yield _RubyCall(head.start, given)
 
 
-def _block_calls(values: Sequence[Value], setting: _Setting, primary: str) -> Iterator[_Call]:
+def _block_calls(values: Sequence[Value], setting: _Setting, primary: str) -> Iterator[_RubyCall]:
     """`coverage :branch, minimum: 80`, and `coverage(:branch) { minimum 80 }`."""
     for block in groups(values, "coverage"):
         criterion = next((value.plain for value in block if value.keys == ("#0",)), primary)
         for head, *arguments in groups(block, setting.verb):
-            yield _Call(head.start, list(_given(setting, arguments, criterion)))
+            yield _RubyCall(head.start, list(_given(setting, arguments, criterion)))
         for value in block:
             if value.keys[1:] == (setting.verb,):
-                yield _Call(block[0].start, list(_given(setting, [value.at()], criterion)))
+                yield _RubyCall(block[0].start, list(_given(setting, [value.at()], criterion)))
 
 
 def _given(setting: _Setting, arguments: list[Value], default: str) -> Iterator[Value]:
@@ -78,10 +78,19 @@ def _given(setting: _Setting, arguments: list[Value], default: str) -> Iterator[
             yield value.at("", EXACT, criterion)
 
 
-def _refused_drops(values: Sequence[Value], primary: str) -> Iterator[_Call]:
+def _strict_profile(values: Sequence[Value]) -> Iterator[_RubyCall]:
+    """`SimpleCov.start "strict"` asks for 100% of everything."""
+    for value in values:
+        if value.plain == "strict" and value.names[-1:] in (("start",), ("load_profile",)):
+            yield _RubyCall(value.start, [value.implying("100").at("", name) for name in _CRITERIA])
+
+
+def _refused_drops(values: Sequence[Value], primary: str) -> Iterator[_RubyCall]:
     for head, *arguments in groups(values, "refuse_coverage_drop"):
         criteria = [value.plain for value in arguments] or [primary]
-        yield _Call(head.start, [head.implying("0").at("", f"{name} drop") for name in criteria])
+        yield _RubyCall(
+            head.start, [head.implying("0").at("", f"{name} drop") for name in criteria]
+        )
 
 
 SIMPLECOV = Tool(
