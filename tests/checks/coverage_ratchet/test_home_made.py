@@ -84,8 +84,20 @@ for text in (
     'FLOORS=(\n  "pkg/api:@@"\n)\n',
 ):
     cases.floor("scripts/coverage.sh", text + MEASURE)
+cases.floor("scripts/check_coverage.py", f"PACKAGES = {{\n    'api': @@,\n}}\n{READ_XML}{FAILS}")
+cases.floor("scripts/check_coverage.rb", "MIN = @@\nabort 'low' if pct < MIN\n")
+cases.floor("ci.sh", "pytest --cov\npython -c \"p = total('coverage.json'); exit(p < @@)\"\n")
+cases.floor(
+    "azure-pipelines.yml", "steps:\n- inputs:\n    checkCoverage: true\n    coverageThreshold: @@\n"
+)
 
 # Arguments and inputs
+cases.floor("composer.json", '{"scripts": {"c": "coverage-check clover.xml @@"}}')
+cases.floor(
+    CI,
+    steps("run: ci/gate.sh\n        env: {COVERAGE_MIN: @@}"),
+    beside={"ci/gate.sh": f"{MEASURE}hold $COVERAGE_MIN"},
+)
 CHECKER = {"scripts/check-coverage.sh": f'min="${{1:-50}}"\n{MEASURE}[ "$total" -ge "$min" ]\n'}
 cases.floor(CI, steps("run: bash scripts/check-coverage.sh @@"), beside=CHECKER)
 cases.floor("Makefile", "N = @@\nc:\n\t./scripts/check-coverage.sh $(N)\n", beside=CHECKER)
@@ -159,6 +171,11 @@ for reader, path, text in (
     ("x=$(jq . cov-baseline.json)", "cov-baseline.json", '{"lines": {"covered": 7, "pct": @@}}'),
 ):
     cases.floor(path, text, beside={"ci.sh": f'{MEASURE}{reader}\n[ "$total" -ge "$x" ]\n'})
+cases.floor(
+    "ci/gate.json",
+    '{"api": @@}',
+    beside={"Makefile": "c:\n\tpython check_coverage.py ci/gate.json"},
+)
 READS = {"ci.sh": f'{MEASURE}jq . coverage.json quality.json\n[ "$total" -ge "$x" ]\n'}
 cases.ignored("coverage.json", '{"totals": {"percent_covered": @@}}', beside=READS)
 cases.ignored("quality.json", '{"coverage": {"min": 5}, "bundle": {"min": @@}}', beside=READS)
@@ -168,6 +185,15 @@ cases.ignored("coverage-baseline.json", '{"lines": @@}', beside=READS)
 GATE = f'{MEASURE}if [ "$total" -lt 80 ]; then\n  echo low\n  exit 1\nfi\n'
 NAMED = "MIN_COVERAGE=80\n" + GATE.replace("80", "$MIN_COVERAGE")
 cases.edit("no exit", "ci.sh", GATE, "  exit 1\n", "", "OFF :3 80")
+cases.edit("exit 0", "ci.sh", GATE, "exit 1", "exit 0", "OFF :3 80")
+cases.edit("fails through a function", "ci.sh", "stop() {\n  exit 2\n}\n" + GATE, "exit 1", "stop")
+cases.edit(
+    "turned round",
+    "ci.sh",
+    GATE,
+    "-lt 80 ]; then\n  echo low\n  exit 1\nfi",
+    "-ge 80 ]; then\n  exit 0\nfi\nexit 1",
+)
 cases.edit("no comparison", "ci.sh", GATE, GATE[len(MEASURE) :], "", "REMOVED :2 80")
 cases.edit(
     "step forgiven", CI, step(GATE), "- run", "- continue-on-error: true\n        run", "OFF :5 80"
@@ -246,6 +272,11 @@ cases.edit(
 )
 cases.floor("ci/vars.sh", "N=@@\n", beside={"t.sh": f". ci/vars.sh\n{FLAG}$N\n"})
 cases.floor("vars.mk", "N := @@\n", beside={"Makefile": f"include vars.mk\nt:\n\t{FLAG}$(N)\n"})
+cases.floor(
+    "ci/limits.py",
+    "N = @@\n",
+    beside={"noxfile.py": "from ci.limits import N\ns.run('pytest', f'--cov-fail-under={N}')"},
+)
 cases.floor("ci/n.txt", "@@\n", beside={"t.sh": f"{FLAG}$(cat ci/n.txt)\n"})
 for path, text, use in (
     ("limits.js", "exports.N = @@", "const { N } = require('./limits');"),

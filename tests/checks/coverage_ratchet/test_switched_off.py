@@ -23,6 +23,15 @@ cases.edit("pipefail dropped", "t.sh", STRICT, "o pipefail", "", "OFF :3 90")
 cases.edit("strict pipe forgiven", "t.sh", STRICT, "log.txt", "log.txt || true", "OFF :3 90")
 cases.edit("set +e", "t.sh", SCRIPT, "set -e", "set +e", "OFF :2 90")
 cases.edit("set +e and a test", "t.sh", SCRIPT.replace("echo done", "exit $?"), "set -e", "set +e")
+cases.edit("braces", "t.sh", SCRIPT, GATE, f"{{ {GATE}; }} || true", "OFF :3 90")
+cases.edit(
+    "the tests still gate",
+    "t.sh",
+    "pytest --cov\ncoverage report\n",
+    "report",
+    "report | tee log",
+    beside=PYPROJECT,
+)
 cases.edit("then true", "Makefile", f"t:\n\t{GATE}\n", "=90", "=90; true", "OFF :2 90")
 cases.edit(
     "tox", "tox.ini", f"[testenv]\ncommands =\n  {GATE}\n", "pytest", "- pytest", "OFF :3 90"
@@ -71,6 +80,7 @@ cases.edit(
     "another caller stays", CI, CALL.replace("lint", "check"), "cov", "cov || true", beside=MAKE
 )
 cases.edit("a new, lenient caller", CI, steps("run: ls"), "ls", "make cov || true", beside=MAKE)
+cases.edit("make -i", CI, CALL, "make cov", "make -i cov", "OFF :5 90", beside=MAKE)
 cases.edit("from a script", "t.sh", "make cov\n", "cov", "cov || true", "OFF :1 90", beside=MAKE)
 cases.edit(
     "no coverage",

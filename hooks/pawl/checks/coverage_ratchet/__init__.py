@@ -5,7 +5,7 @@ The modules, in the order of the work:
     files           which files can hold a floor, and whether a change can have moved one
     shell, scripts  the commands in a file, with their `variables` filled in
     layers          the settings that one file gives each of the `tools`
-    home_made       the floors that a project's own scripts enforce, told by their `vocabulary`
+    home_made       the floors that a project's own scripts enforce
     configuration   all of that for a whole snapshot
     precedence      each `floor` as its tool would apply it
     ratchet         what was lost: by `compare`, `moves`, `scopes`, `callers` and `declared`

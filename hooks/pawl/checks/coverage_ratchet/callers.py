@@ -134,8 +134,8 @@ def _calls(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> list[
 
 
 def _read_calls(path: str, data: bytes) -> list[TaskCall]:
-    syntax = files.syntax_by_content(path, data) or files.PROGRAM
-    if syntax == files.PROGRAM or not files.may_hold_commands(path):
+    syntax = files.syntax_by_content(path, data)
+    if syntax is None or not files.may_hold_commands(path):
         return []
     try:
         values = read_values(syntax, whole_text(path, decode(data)), _open_nothing)

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from pawl.checks.coverage_ratchet import files
-from pawl.checks.coverage_ratchet.floor import Floor, Off
+from pawl.checks.coverage_ratchet.floor import OVERRIDDEN, Floor, Off
 from pawl.checks.coverage_ratchet.layers import (
     COMMAND,
     MISPLACED,
@@ -31,7 +31,6 @@ from pawl.text.config import Value
 from pawl.text.lines import decode
 from pawl.text.paths import folder_of, lineage, name_of, under
 
-OVERRIDDEN = Off("a default that every caller overrides")
 _MODULE_ENDINGS = ("", ".js", ".ts", ".mjs", ".mts", ".cjs", ".json", "/index.js", "/index.ts")
 
 
@@ -69,12 +68,12 @@ def scan(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[st
     """What each file says. It is cached by content, unless it depends on another file."""
 
     def read_alone(path: str, data: bytes) -> tuple[Contents, list[str]]:
+        """Also the names of the files that it would have liked to open."""
         wanted: list[str] = []
         contents = _read(path, path, data, lambda _, name: wanted.append(name))
-        is_about_coverage = contents.layers or (
-            wanted and "cov" in f"{path} {decode(data)}".lower()
-        )
-        return contents, list(dict.fromkeys(wanted)) if is_about_coverage else []
+        if wanted and not contents.layers and not re.search("(?i)cov|thresh", path + decode(data)):
+            return contents, []
+        return contents, list(dict.fromkeys(wanted))
 
     links = snapshot.resolve_links(paths)
     regular = [path for path, target in links.items() if target == path]
@@ -255,7 +254,7 @@ class Configuration:
             if floor.place in settings:
                 continue  # The script reads a tool's floor, which is judged as that tool's.
             if 0 < calls[name_of(floor.value.path)] <= overridden[floor.place]:
-                floor = floor._replace(off=floor.off or OVERRIDDEN)
+                floor = floor._replace(off=floor.off or Off(OVERRIDDEN))
             placed.append(floor._replace(directory=self.runs_in(floor.gate.path)))
         return placed
 

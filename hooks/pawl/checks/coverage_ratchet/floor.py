@@ -16,6 +16,19 @@ from pawl.text.config import Value
 FORGIVEN = "unable to fail the build"
 IGNORED = "in a place that its tool ignores"
 NOT_ON = "not switched on"
+FAILS_NOTHING = "not used to fail anything"
+OVERRIDDEN = "a default that every caller overrides"
+
+#: The measure of a home-made floor that does not say what it counts.
+OVERALL = "overall"
+_TOTALS = (OVERALL, "lines", "branches", "functions", "statements", "instructions")
+HOME_MADE = Tool(
+    "home-made",
+    {total: total for total in _TOTALS},
+    names_gates=True,
+    inexact=True,
+    guesses_unit=True,
+)
 
 _CEILINGS = re.compile("missed|uncovered|drop|budget")
 _SUBCOMMANDS = {"", "report", "xml", "html", "json", "lcov", "run", "test", "check-coverage"}

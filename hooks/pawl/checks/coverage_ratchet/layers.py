@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet import files
 from pawl.checks.coverage_ratchet.floor import Floor
-from pawl.checks.coverage_ratchet.home_made import HomeMadeGates, data_floors
+from pawl.checks.coverage_ratchet.home_made import read_home_made
+from pawl.checks.coverage_ratchet.home_made.data import DataFile
 from pawl.checks.coverage_ratchet.scripts import Invocation, Scripts
 from pawl.checks.coverage_ratchet.shell import words_of
 from pawl.checks.coverage_ratchet.tools import TOOLS
@@ -101,11 +102,8 @@ class Contents(NamedTuple):
 def read_contents(path: str, syntax: str, source: Value, open_file: OpenFile) -> Contents:
     """`source` is the whole text. Its path is not `path` when that is a symbolic link."""
     if files.is_threshold_file(path):
-        return Contents(home_made=data_floors(source.path, source.text, "floor", is_dedicated=True))
-    if syntax == files.PROGRAM:
-        return Contents(
-            home_made=HomeMadeGates(source.path, source.text, None, open_file).floors([])
-        )
+        data = DataFile(source.path, source.text, is_for_floors=True, is_for_a_gate=True)
+        return Contents(home_made=list(data.floors()))
     try:
         values = read_values(syntax, source, open_file)
     except config.Malformed as error:
@@ -118,14 +116,16 @@ def read_contents(path: str, syntax: str, source: Value, open_file: OpenFile) ->
         layers += found
         if not found:
             other_commands.append(invocation)
-    gates = HomeMadeGates(source.path, _script_text(syntax, source, scripts), scripts, open_file)
+    code = source._replace(text=_script_text(syntax, source, scripts))
+    floors, calls = read_home_made(code, scripts, other_commands, open_file)
     # A variable that feeds a tool's flag is judged as that flag.
     taken = {(setting.path, setting.start) for layer in layers for setting in layer.settings}
-    home_made = [floor for floor in gates.floors(other_commands) if floor.place not in taken]
-    return Contents(layers, home_made, gates.calls)
+    return Contents(layers, [floor for floor in floors if floor.place not in taken], calls)
 
 
 def read_values(syntax: str, source: Value, open_file: OpenFile) -> list[Value]:
+    if syntax == files.PROGRAM:
+        return []
     if syntax == files.SHELL:
         return [source.at("script")]
     values = config.read(syntax, source.path, source.text, open_file)
@@ -142,7 +142,9 @@ def read_scripts(
 def _script_text(syntax: str, source: Value, scripts: Scripts) -> str:
     """The text in which a home-made gate may stand, with blanks for other tools' settings."""
     is_pipeline = scripts.sources or "pipeline" in source.path
-    if syntax in (files.SHELL, "python", "gradle") or (syntax == "yaml" and is_pipeline):
+    if syntax in (files.SHELL, files.PROGRAM, "python", "gradle") or (
+        syntax == "yaml" and is_pipeline
+    ):
         return source.text
     text = ""
     for script in sorted(scripts.sources, key=lambda script: script.start):

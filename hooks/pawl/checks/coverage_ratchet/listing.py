@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet.configuration import read_target
 from pawl.checks.coverage_ratchet.declared import declared_floors, unmatched
-from pawl.checks.coverage_ratchet.floor import Bound, Floor
-from pawl.checks.coverage_ratchet.home_made import FAILS_NOTHING
+from pawl.checks.coverage_ratchet.floor import FAILS_NOTHING, Bound, Floor
 from pawl.checks.coverage_ratchet.options import Options
 from pawl.checks.coverage_ratchet.precedence import all_floors
 from pawl.core.check import Fact

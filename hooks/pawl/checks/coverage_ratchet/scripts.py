@@ -95,7 +95,7 @@ class Scripts:
             for row in rows:
                 yield self._for_row(invocation, row)
 
-    def places_using(self, name: str, offset: int) -> list[Invocation]:
+    def commands_using(self, name: str, offset: int) -> list[Invocation]:
         """The commands that refer to the variable, or else the one at the offset."""
         if name in self._users:
             return self._users[name]

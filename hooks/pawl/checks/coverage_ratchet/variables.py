@@ -39,7 +39,7 @@ def with_default(value: Value) -> Value:
     return value
 
 
-def first_number(path: str, text: str) -> Value | None:
+def first_word(path: str, text: str) -> Value | None:
     """The first word of a file that is not in a comment."""
     found = re.search(r"(?m)^[ \t]*+([^#\s]+)", text)
     return found and Value((), found[1], path, *found.span(1))
@@ -111,7 +111,7 @@ class Variables:
         """The variable that the word refers to, and its words. `inside` are those being read."""
         if content := _FILE_CONTENT.fullmatch(word.text):
             opened = self._open_file(word.path, content["file"])
-            number = opened and first_number(*opened)
+            number = opened and first_word(*opened)
             return "", [number] if number and number.digits else None
         found = _REFERENCE.fullmatch(word.text)
         if found is None:

@@ -119,7 +119,7 @@ class Value(NamedTuple):
 def read(syntax: str, path: str, text: str, open_file: OpenFile | None = None) -> list[Value]:
     """Every value, each table before what it holds. Raises Malformed, or CannotCheck at a limit.
 
-    With `open_file`, a value that JavaScript or Python imports is read from the file that defines it.
+    With `open_file`, what JavaScript or Python imports is read from the file that defines it.
     """
     module, function = _READERS[syntax]
     document = Document(path, text, open_file)

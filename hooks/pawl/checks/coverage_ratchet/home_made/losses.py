@@ -8,19 +8,25 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
 
 from pawl.checks.coverage_ratchet import files
 from pawl.checks.coverage_ratchet.compare import left_with_its_code, paired, strictest_first
-from pawl.checks.coverage_ratchet.configuration import OVERRIDDEN, Configuration
-from pawl.checks.coverage_ratchet.floor import Floor, Loss, Weakness, weakness
-from pawl.checks.coverage_ratchet.home_made import FAILS_NOTHING
+from pawl.checks.coverage_ratchet.configuration import Configuration
+from pawl.checks.coverage_ratchet.floor import (
+    FAILS_NOTHING,
+    OVERALL,
+    OVERRIDDEN,
+    Floor,
+    Loss,
+    Weakness,
+    weakness,
+)
+from pawl.checks.coverage_ratchet.home_made.script import Script
 from pawl.checks.coverage_ratchet.precedence import all_floors
-from pawl.checks.coverage_ratchet.script_numbers import Script
 from pawl.checks.coverage_ratchet.tools import SOURCE_ENDINGS
-from pawl.checks.coverage_ratchet.vocabulary import OVERALL
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text.paths import lineage
@@ -72,7 +78,7 @@ class HomeMadeComparison:
 
     def losses(self) -> Iterator[Loss]:
         for old, new in self._pairs:
-            if not old.enforces or (new and new.off == OVERRIDDEN):
+            if not old.enforces or (new and new.off and new.off.reason == OVERRIDDEN):
                 continue
             loss = self._weakened(old, new) if new else self._vanished(old)
             if loss:
@@ -92,6 +98,8 @@ class HomeMadeComparison:
     def _vanished(self, old: Floor) -> Loss | None:
         if old.value.number is None or old.is_guess or self._left(old):
             return None
+        if old.value.path not in self._changed and self._after.has("", old.gate.path):
+            return None  # Its file is as it was, and the gate may name that in a new way.
         if _is_kept(old, self._arrived) or _is_kept(old, self._elsewhere(old)):
             return None
         if old.scope and not self._is_missed_row(old):
@@ -163,7 +171,7 @@ class HomeMadeComparison:
                 yield Loss(Weakness.LOWER, default, new)
 
 
-def _is_kept(old: Floor, floors: Sequence[Floor] | Iterator[Floor]) -> bool:
+def _is_kept(old: Floor, floors: Iterable[Floor]) -> bool:
     return any(measures_the_same(old, new) and not weakness(old, new) for new in floors)
 
 

@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from pawl.checks.coverage_ratchet.files import COVERAGE_IN_NAME
-
-#: The measure of a floor that does not say what it counts.
-OVERALL = "overall"
+from pawl.checks.coverage_ratchet.floor import OVERALL
 
 _COVERAGE = re.compile(rf"{COVERAGE_IN_NAME}|\bmsi\b|\bjacoco|\bkover|\bcobertura|\bclover")
 _FLOOR = re.compile(
@@ -57,6 +55,11 @@ _MAY_BE_ON_COVERAGE = re.compile(
     r"|istanbul|line-rate"
 )
 _LONGEST_LINE = 2000
+# A total does not tell whether a gate that does any of this would pass.
+_MORE_THAN_A_TOTAL = re.compile(
+    r"(?i)branch-rate|BR[FH]\b|\.(?:branches|functions)\b|\"(?:BRANCH|METHOD)\"|mutat|msi\b"
+    r"|\b(?:for|while|foreach)\b|grep -\w*v|exclude|--(?:omit|include|remove|extract)|diff|patch"
+)
 _LANGUAGES = {
     r"-cover(?:profile|mode|pkg)|\btool cover\b|\bgo test\b": (".go",),
     r"pytest|coverage3? (?:run|report|json|xml)|percent_covered": (".py",),
@@ -125,6 +128,10 @@ def lines_on_coverage(text: str) -> Iterator[tuple[int, str]]:
         start = line[0][:_LONGEST_LINE].lower()
         if _MAY_BE_ON_COVERAGE.search(start):
             yield line.start(), start
+
+
+def reads_only_a_total(text: str) -> bool:
+    return not _MORE_THAN_A_TOTAL.search(text)
 
 
 def languages_measured(text: str) -> list[tuple[str, ...]]:
