@@ -174,7 +174,7 @@ def test_a_quote_in_any_form_has_its_place(path, form):
     ("path", "form"),
     [
         ("a.md", "<!-- DOOR -->"),
-        ("a.md", '```python\nshow("DOOR")\n```'),
+        ("a.md", '```python\nraise OSError("DOOR")\n```'),
         ("a.md", "```sh\nsay DOOR\n```"),
         ("a.rst", ".. DOOR"),
         ("a.adoc", "// DOOR\n\n////\nDOOR\n////"),

@@ -235,6 +235,8 @@ def test_what_is_a_guide(repo, path, heading, is_guide):
 def test_a_named_file_is_read_or_declined(repo):
     repo.commit({name: guide("never was here") for name in ("help.txt", "help.org", "help.html")})
     assert repo.refused(CHECK, "help.txt", "help.org") == ["help.org:3", "help.txt:3"]
+    repo.commit({"HELP": guide("never was here"), "run": "#!/bin/sh\n" + guide("never was here")})
+    assert repo.refused(CHECK, "HELP", "run") == ["HELP:3"]
     assert "help.html: error-anchors reads Markdown" in repo.pawl(CHECK, "help.html").err
     repo.commit({"pawl.toml": '[error-anchors]\ndocs = ["*.org", "img/**"]', "img/a.png": b"\0"})
     assert repo.refused(CHECK, "--all") == ["help.org:3"]
@@ -243,7 +245,14 @@ def test_a_named_file_is_read_or_declined(repo):
 def test_the_systems_errors_and_printed_names_need_no_waiver(repo):
     repo.commit({"app.py": "class Jam(Exception): ...\nclass Code(Enum):\n  LID_UP = 1\n"})
     repo.commit({"kiln.py": f"raise Jam({DOOR!r})"})
-    true = ("kiln: command not found", "EACCES", "502 Bad Gateway", "LID_UP", f"Jam: {DOOR}")
+    true = (
+        "kiln: command not found",
+        "EACCES",
+        "502 Bad Gateway",
+        "LID_UP",
+        "Code.LID_UP",
+        f"Jam: {DOOR}",
+    )
     repo.stage({GUIDE: guide("LID_DOWN", f"Clog: {DOOR}", *true)})
     assert repo.refused(CHECK) == at(3, 4)
 

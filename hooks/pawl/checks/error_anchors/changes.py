@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pawl.checks.error_anchors import prefilter
 from pawl.checks.error_anchors.guides import Claim, Quote, read_guides
 from pawl.checks.error_anchors.options import Options
-from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, is_source
+from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, TEXT_ENDINGS, is_source
 from pawl.checks.error_anchors.prefilter import Key
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
@@ -48,8 +48,10 @@ def added_rows(run: Run[Options]) -> set[str]:
     """The text of each row that the changed guides hold more often than they did."""
     changed = sorted(run.changed or ())
     now = _count_rows(run, run.target, changed)
+    if not now:
+        return set()
     added: set[str] = set()
-    for base in run.bases if now else ():
+    for base in run.bases:
         added.update(now - _count_rows(run, base, changed))
     return added
 
@@ -70,9 +72,11 @@ def affected(run: Run[Options]) -> Affected:
     for quote in chain.from_iterable(guides.values()):
         for key in quote.keys:
             by_phrase[key[0]].append((key, quote))
+    if not by_phrase:
+        return Affected({}, [])
     at_risk: set[str] = set()
     sources = []
-    for path, text in touched if by_phrase else ():
+    for path, text in touched:
         if found := _quotes_like(text, by_phrase):
             at_risk |= found
             sources.append(path)
@@ -87,7 +91,7 @@ def all_guides(run: Run[Options]) -> dict[str, list[Quote]]:
     if run.own_paths or run.changed is None:
         paths = run.target.paths()
     else:
-        paths = sorted({*run.target.ending_in((*GUIDE_ENDINGS, ".txt")), *run.changed})
+        paths = sorted({*run.target.ending_in((*GUIDE_ENDINGS, *TEXT_ENDINGS)), *run.changed})
     return read_guides(run, run.target, paths)
 
 
@@ -116,22 +120,23 @@ def touched_text(old: str, new: str) -> str:
     old_lines = _lines(old)
     old_pairs = set(pairwise(old_lines))
     new_pairs = set(pairwise(_lines(new)))
-    lost_pairs = old_pairs - new_pairs
-    suspects = _hidden_lines(new) - _hidden_lines(old)
-    # Repeating a line loses no pair.
-    suspects.update(line for line, following in new_pairs - old_pairs if line == following)
-    numbers: set[int] = set()
-    for number, pair in enumerate(pairwise(old_lines)):
-        if pair in lost_pairs:
-            numbers.update((number, number + 1))
-        elif pair[0] in suspects:
+    hidden = _hidden_lines(new) - _hidden_lines(old)
+    repeated = {line for line, following in new_pairs - old_pairs if line == following}
+    numbers = set()
+    for number, (line, following) in enumerate(pairwise(old_lines)):
+        if (line, following) not in new_pairs:
+            numbers |= {number, number + 1}
+        elif line in hidden or line in repeated:
             numbers.add(number)
-    for number in list(numbers):
-        # A string that is written over several lines needs more of them to be recognised.
-        for near in range(max(0, number - 2), min(len(old_lines), number + 3)):
-            if re.match(_STARTS_WITH_STRING, old_lines[near]):
-                numbers.add(near)
+    numbers |= _strings_near(old_lines, numbers)
     return "\n".join(old_lines[number] for number in sorted(numbers)).strip()
+
+
+def _strings_near(lines: list[str], numbers: set[int]) -> set[int]:
+    """A string that is written over several lines needs more of them to be recognised."""
+    near = {number + step for number in numbers for step in (-2, -1, 1, 2)} - numbers
+    inside = [number for number in near if 0 <= number < len(lines)]
+    return {number for number in inside if re.match(_STARTS_WITH_STRING, lines[number])}
 
 
 def _lines(text: str) -> list[str]:

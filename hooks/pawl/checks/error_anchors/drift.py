@@ -2,38 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
-from typing import NamedTuple
 
-from pawl.checks.error_anchors import prefilter
 from pawl.checks.error_anchors.changes import affected, all_guides
 from pawl.checks.error_anchors.findings import Broken, findings_for
 from pawl.checks.error_anchors.guides import Claim, Quote
-from pawl.checks.error_anchors.matching import Catalog, match
-from pawl.checks.error_anchors.messages import Message, Use, read_messages
+from pawl.checks.error_anchors.links import find_link, has_match, has_run
+from pawl.checks.error_anchors.matching import Catalog
+from pawl.checks.error_anchors.messages import Message, read_messages
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import is_source, may_hold_text
-from pawl.checks.error_anchors.prefilter import MANY_WORDS, speaks_of_trouble
 from pawl.checks.error_anchors.rewording import Removed
-from pawl.checks.error_anchors.runtime import is_system_error
 from pawl.checks.error_anchors.search import Search
 from pawl.checks.error_anchors.templates import HOLE
 from pawl.core.check import Fact, Finding
 from pawl.core.run import Run
 from pawl.text.escape import counted
 from pawl.text.lines import decode
-
-_BREAK = "\0"
-
-
-class Link(NamedTuple):
-    """What ties a quote to a message."""
-
-    message: Message
-    #: The runs of words that they share. Empty when the quote matches the message.
-    runs: tuple[str, ...] = ()
 
 
 def drifted_quotes(run: Run[Options]) -> Iterator[Finding]:
@@ -44,112 +29,22 @@ def drifted_quotes(run: Run[Options]) -> Iterator[Finding]:
             if quote.claim is not Claim.ROW and (link := find_link(quote, removed.catalog)):
                 linked.append((path, quote, link))
 
-    matched = [quote.text for _, quote, link in linked if not link.runs]
-    unmatched = Search(run, run.target, _has_match).missing(matched)
-    shared_runs = [words for _, _, link in linked for words in link.runs]
-    lost_runs = Search(run, run.target, _has_run).missing(shared_runs)
+    # Another message may serve a quote as well as the one that was removed.
+    matched: set[str] = set()
+    shared_runs: set[str] = set()
+    for _, quote, link in linked:
+        shared_runs.update(link.runs)
+        if not link.runs:
+            matched.add(quote.text)
+    unmatched = Search(run, run.target, has_match).missing(matched)
+    lost_runs = Search(run, run.target, has_run).missing(shared_runs)
+
     broken = []
-    for path, quote, link in linked:
-        is_lost = not lost_runs.isdisjoint(link.runs) if link.runs else quote.text in unmatched
-        old = link.message
+    for path, quote, (old, runs) in linked:
+        is_lost = quote.text in unmatched or not lost_runs.isdisjoint(runs)
         if is_lost and not removed.is_now_assembled(old) and not _moved_out_of_code(run, old):
             broken.append(Broken(path, quote, old))
     return findings_for(run, broken)
-
-
-def find_link(quote: Quote, catalog: Catalog) -> Link | None:
-    """The message that a quote other than a row is taken from, if the catalog has it."""
-    words = prefilter.words_of(quote.text)
-    probes = [_probe_for_run(" ".join(key)) for key in quote.keys]
-    best, most_shared = None, 0
-    for message in catalog.candidates(probes):
-        # Text that the code only tests for is most often another program's.
-        if message.use is Use.COMPARED or not _has_key(message, quote):
-            continue
-        runs = _shared_runs(words, message)
-        if not _is_evidence(runs, message, quote.claim):
-            continue
-        if match(quote.text, [message]):
-            best = Link(message)
-            break
-        # Guides trim, join and recapitalise messages, so runs of the same words are a link too.
-        count = sum(map(len, runs))
-        is_better = quote.claim is Claim.MARKED and count > most_shared
-        if is_better and (long_runs := _runs_that_link(runs, words, message)):
-            best, most_shared = Link(message, long_runs), count
-    return best if best and not is_system_error(quote.text) else None
-
-
-def _has_key(message: Message, quote: Quote) -> bool:
-    phrases = prefilter.phrases_in(message.text)
-    return any(map(phrases.issuperset, quote.keys))
-
-
-def _shared_runs(words: list[str], message: Message) -> list[list[str]]:
-    theirs = _words_and_breaks(message)
-    blocks = SequenceMatcher(None, words, theirs, autojunk=False).get_matching_blocks()
-    return [words[start : start + size] for start, _, size in blocks if size]
-
-
-def _is_evidence(runs: list[list[str]], message: Message, claim: Claim) -> bool:
-    """A few ordinary words, such as a command or a product's name, are in many a string."""
-    shared = [word for run in runs for word in run]
-    is_whole = len(shared) >= _fixed_word_count(message)
-    is_trouble = speaks_of_trouble(" ".join(shared))
-    if message.use is Use.ERROR:
-        return is_whole or is_trouble or len(shared) >= 3
-    if claim is Claim.BARE:  # Prose often gives the same advice as a program's help does.
-        return is_trouble and shared[:1] == prefilter.words_of(message.text)[:1]
-    may_be_command = len(shared) == 2 and message.text.islower()
-    return is_trouble or len(shared) >= MANY_WORDS or (is_whole and not may_be_command)
-
-
-def _runs_that_link(runs: list[list[str]], words: list[str], message: Message) -> tuple[str, ...]:
-    """The runs of three words or more, when they show that the quote is of the message."""
-    shared = sum(map(len, runs))
-    fixed = _fixed_word_count(message)
-    is_error = message.use is Use.ERROR
-    shortest = 2 if is_error and shared == fixed else 3
-    long_runs = [run for run in runs if len(run) >= shortest]
-    long_words = [word for run in long_runs for word in run]
-    if not prefilter.is_telling(long_words):
-        return ()
-    if len(long_words) >= MANY_WORDS and shared * 2 >= min(len(words), fixed):
-        return tuple(map(" ".join, long_runs))
-    # A few words in lower case are often what the code looks for in another program's error.
-    may_be_pattern = not is_error and message.text.islower() and shared == fixed
-    opening = prefilter.words_of(re.split(r"\{\}|[:.;] ", message.text)[0])
-    is_whole = shared == min(len(words), fixed) or opening in long_runs
-    if is_whole and not may_be_pattern and speaks_of_trouble(" ".join(words)):
-        return tuple(map(" ".join, long_runs))
-    return ()
-
-
-def _fixed_word_count(message: Message) -> int:
-    return len(prefilter.words_of(message.text))
-
-
-def _words_and_breaks(message: Message) -> list[str]:
-    """Its words, with a mark at each hole, since no run of them goes through one."""
-    words = []
-    for segment in message.text.split(HOLE):
-        words += [*prefilter.words_of(segment), _BREAK]
-    return words
-
-
-def _probe_for_run(run: str) -> prefilter.Probe:
-    return tuple((word,) for word in sorted(set(run.split()), key=len, reverse=True))
-
-
-def _has_match(catalog: Catalog, quote: str) -> bool:
-    return bool(match(quote, catalog.candidates(prefilter.probes_for(quote))))
-
-
-def _has_run(catalog: Catalog, run: str) -> bool:
-    for message in catalog.candidates([_probe_for_run(run)]):
-        if f" {run} " in f" {' '.join(_words_and_breaks(message))}":
-            return True
-    return False
 
 
 def _moved_out_of_code(run: Run[Options], message: Message) -> bool:
@@ -185,14 +80,10 @@ def describe_guides(run: Run[Options]) -> Iterator[Fact]:
 
 def guarded_quotes(run: Run[Options]) -> Iterator[tuple[str, Quote]]:
     """The quotes, other than rows, that are tied to a message of the source as it stands."""
-    guides = run.shared(all_guides)
-    catalog = None
-    for path, quotes in guides.items():
+    for path, quotes in run.shared(all_guides).items():
         for quote in quotes:
-            if quote.claim is not Claim.ROW:
-                catalog = catalog or _whole_catalog(run)
-                if find_link(quote, catalog):
-                    yield path, quote
+            if quote.claim is not Claim.ROW and find_link(quote, run.shared(_whole_catalog)):
+                yield path, quote
 
 
 def _whole_catalog(run: Run[Options]) -> Catalog:

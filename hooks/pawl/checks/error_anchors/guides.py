@@ -25,6 +25,7 @@ from pawl.text.paths import ending_of
 
 ANCHOR_KEY = "error_anchor"
 _HEADING = r"\n[ \t>*-]*+(?:#++|=++|title:)[ \t](.{1,200})"
+_TITLE_MARKUP = r"\]\(.*?\)|<.*?>"
 _UNDERLINE = r"""\n[ \t>]*+[-=~^"'*+#`_.:]++[ \t]*+(?=\n|\Z)"""
 
 
@@ -80,6 +81,8 @@ def quotes_in(run: Run[Options], path: str, text: str) -> list[Quote] | None:
     ending = ending_of(path)
     if ending == "json" and f'"{ANCHOR_KEY}"' not in text:
         return None
+    if not ending and text.startswith("#!"):
+        return None
     if not (is_whole or _may_have_guide_title(text)) or _is_record(run, path):
         return None
     if "\0" in text or ending in ("html", "htm", "xml"):
@@ -112,11 +115,7 @@ def _may_have_guide_title(text: str) -> bool:
     for underline in re.finditer(_UNDERLINE, text):
         line_start = text.rfind("\n", 0, underline.start())
         titles.append(text[line_start : underline.start()][:200])
-    # Markup can stand between or after the words, so a title is tried without it too.
-    return any(
-        is_guide_title(re.split(r"\]\(|[<{]", title)[0]) or is_guide_title(title)
-        for title in titles
-    )
+    return any(is_guide_title(re.sub(_TITLE_MARKUP, "", title)) for title in titles)
 
 
 def _may_matter(run: Run[Options], snapshot: Snapshot, path: str) -> bool:

@@ -82,9 +82,9 @@ class _Reader:
         for mark in self.inline.finditer(line.text):
             if mark.start() > done:
                 yield _piece("text", line.part(done, mark.start()))
-            if mark["code"]:
+            if code := mark["code"] or mark.groupdict().get("role"):
                 start, end = line.start + mark.start(), line.start + mark.end()
-                yield Piece("code", mark["code"].decode(errors="replace"), start, end)
+                yield Piece("code", code.decode(errors="replace"), start, end)
             elif mark["link"]:
                 yield _piece("text", line.part(*mark.span("link")))
             done = mark.end()
@@ -116,14 +116,14 @@ def _code_block(lines: Sequence[_Line], language: bytes = b"") -> Iterator[Block
 _ADORNMENT = rb"""([-=~^"'*+#`_.:])\1{2,}$"""
 _DIRECTIVE = rb"\s*\.\. +([\w:-]+?)::\s*"
 _CODE_DIRECTIVES = (b"code", b"code-block", b"sourcecode", b"parsed-literal")
-_GRID_BORDER = rb"\s*\+[-=+]+\+$"
-_SIMPLE_BORDER = rb"\s*=+(?: +=+)+$"
+_GRID_BORDER = rb"\s*+(?:\+[-=]++){1,50}\+$"
+_SIMPLE_BORDER = rb"\s*+=++(?: ++=++){1,50}$"
 
 
 class _RestructuredText(_Reader):
     inline = re.compile(
-        rb"(?::(?:code|samp|literal):|`)`(?P<code>.{1,2000}?)``?(?![`\w])"
-        rb"|(?::[\w:]{1,40}:)?`(?P<link>[^`<]+?)(?: ?<[^`>]*>)?`_{0,2}|\*\*?(?=\S)|(?<=\S)\*\*?"
+        rb"``(?P<code>[^`].{0,500}?)``(?!`)|:(?:code|samp):`(?P<role>[^`]{1,2000})`"
+        rb"|(?::[\w:]{1,40}:)?`(?P<link>[^`<]{1,200}+)(?:<[^`>]{0,400}>)?`_{0,2}|\*\*?(?=\S)|(?<=\S)\*\*?"
     )
 
     def __init__(self, source: bytes) -> None:
@@ -254,7 +254,7 @@ _NO_TEXT = rb"\[.*\]$|:[\w!-]+:(?: |$)|//|(?:={4,}|\*{4,}|_{4,}|--|\+)$"
 
 class _AsciiDoc(_Reader):
     inline = re.compile(
-        rb"(?<![\"'])``?\+*(?P<code>[^`]+?)\+*``?(?![\"'])|(?<=[\"'])`|`(?=[\"'])"
+        rb"(?<![\"'])``?\+{0,3}(?P<code>[^`]{1,2000}?)\+{0,3}``?(?![\"'])|(?<=[\"'])`|`(?=[\"'])"
         rb"|<<[^,<>]*,(?P<link>[^<>]*)>>|\[\[[^][]*\]\]|::$|\\(?=\|)"
         rb"|(?<!\w)[*_]{1,2}(?=\S)|(?<=\S)[*_]{1,2}(?!\w)"
     )

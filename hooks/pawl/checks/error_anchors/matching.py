@@ -27,7 +27,8 @@ from pawl.errors import CannotCheck
 from pawl.text.escape import shortened
 from pawl.text.lines import occurrences
 
-_MAX_STEPS = 200_000
+# For one message. Many ellipses against many holes multiply the ways to lay one along the other.
+_MAX_STEPS = 300_000
 _SEVERITIES = ("error", "fatal", "panic", "warning")
 # No rule asks for more fixed words than this.
 _ENOUGH_FIXED_WORDS = 4
@@ -139,7 +140,6 @@ class _Matcher:
     def __init__(self, text: str) -> None:
         self._text = text
         self._quote = QuoteTokens(text)
-        self._steps = 0
 
     def chain(self, messages: Sequence[Message]) -> list[Message]:
         end = len(self._quote.tokens)
@@ -174,12 +174,18 @@ class _Matcher:
         # Every step moves on in the quote or the message, so states leave the heap in order.
         pending = self._first_states(start, message, content[0])
         seen = set()
+        steps_left = _MAX_STEPS + 10 * len(message)
         while pending:
+            steps_left -= 1
+            if steps_left < 0:
+                raise CannotCheck(
+                    f'the quote "{shortened(self._text, 60)}" fits a message in too many ways to'
+                    " try; shorten it, or write out some of its ellipses"
+                )
             state = heapq.heappop(pending)
             if state[:-1] in seen:
                 continue
             seen.add(state[:-1])
-            self._count_step()
             if state.quote_at == len(self._quote.tokens):
                 if state.is_enough(reaches_end=state.message_at > content[-1]):
                     yield state.quote_at
@@ -188,14 +194,6 @@ class _Matcher:
                 yield from self._stops_at_colon(start, state, message, content[-1])
             for following in self._next_states(state, message):
                 heapq.heappush(pending, following)
-
-    def _count_step(self) -> None:
-        self._steps += 1
-        if self._steps > _MAX_STEPS:
-            raise CannotCheck(
-                f'the quote "{shortened(self._text, 60)}" fits the source in too many ways to'
-                " try; shorten it, or write out some of its ellipses"
-            )
 
     def _first_states(self, start: int, message: list[str], first_word: int) -> list[_State]:
         beginnings = set(range(first_word + 1))
@@ -281,7 +279,6 @@ class _Matcher:
                 yield state._replace(quote_at=end)
         state = _with_value(state)
         for end in value_ends:
-            self._count_step()
             yield state._replace(quote_at=end)
         if may_guess:
             yield state._replace(quote_at=here + 1, has_guessed=True, just_guessed=True)

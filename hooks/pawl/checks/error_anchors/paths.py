@@ -15,6 +15,8 @@ from pawl.text.paths import ending_of, name_of
 _MARKUPS = ("markdown", "mdx", "restructuredtext", "asciidoc")
 MARKUP_ENDINGS = tuple(f".{end}" for name in _MARKUPS for end in LANGUAGES[name].endings.split())
 GUIDE_ENDINGS = (*MARKUP_ENDINGS, ".json")
+#: Other prose, which is read as Markdown when the user's own paths take it in.
+TEXT_ENDINGS = (".txt", ".text", ".org", ".textile", ".rdoc", ".qmd", ".rmd", ".mdoc")
 
 TROUBLESHOOTING = "troubleshoot"
 #: Every title of a guide holds one of these.
@@ -61,7 +63,7 @@ def may_be_guide(run: Run[Options], path: str) -> bool:
     selected = run.user_selected(path)
     if selected is None:
         selected = _is_current_document(path)
-    elif selected and not path.lower().endswith((*GUIDE_ENDINGS, ".txt")):
+    elif selected and not path.lower().endswith((*GUIDE_ENDINGS, *TEXT_ENDINGS)):
         selected = _is_named_as_guide(run, path)
     return selected and path != run.options.index and not run.is_suppressed(path)
 
@@ -77,8 +79,7 @@ def _is_named_as_guide(run: Run[Options], path: str) -> bool:
     globs = run.options.docs.globs if run.options.docs else ()
     if any(_spells_out_ending(glob, path) and Globs([glob])(path) for glob in globs):
         return True
-    is_script = not ending_of(path) and not is_guide_title(name_of(path))
-    return run.scope.selection.names(path) and not (is_script or _is_code(path))
+    return run.scope.selection.names(path) and not _is_code(path)
 
 
 def _spells_out_ending(glob: str, path: str) -> bool:

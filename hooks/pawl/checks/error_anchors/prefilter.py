@@ -184,7 +184,7 @@ def keys_of_row(quote: str) -> list[Key]:
     for reading in readings(quote):
         for part in _parts(reading.text):
             words = [" ".join(words_of(re.sub(_VALUE, "", chunk))) for chunk in part]
-            if len(part) == 1 and part[0] == reading.text:
+            if part == [reading.text]:
                 return [_ALWAYS]
             for left, right in pairwise(words):
                 if left and right:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pawl.checks.error_anchors import markup, prefilter
-from pawl.checks.error_anchors.commands import SHELLS, is_command, programs_run
 from pawl.checks.error_anchors.guides import ANCHOR_KEY, Claim, Quote
+from pawl.checks.error_anchors.index import load_json
 from pawl.checks.error_anchors.inline import Inline
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import is_guide_title
 from pawl.checks.error_anchors.runtime import is_system_error
 from pawl.checks.error_anchors.templates import MAX_QUOTE_LENGTH, UNSPACED
-from pawl.text import markdown
+from pawl.text import config, markdown
 from pawl.text.history import is_about_the_past
 from pawl.text.languages import language_of
 from pawl.text.lines import Lines, plain_words
@@ -42,14 +42,11 @@ def document_quotes(
     guide = document if is_whole else _guide_sections(document)
     if not guide and not is_whole:
         return None
-    finder = _Finder(source, programs_run(document), options)
+    finder = _Finder(source, _programs_run(document), options)
     return sorted(finder.quotes(guide), key=lambda quote: (quote.line, quote.column))
 
 
 def json_rows(path: str, text: str) -> list[Quote]:
-    from pawl.checks.error_anchors.index import load_json
-    from pawl.text import config
-
     rows = load_json(path, text)
     if not isinstance(rows, list):
         return []
@@ -174,7 +171,7 @@ class _Finder:
                     yield _quote(piece, claim, self._lines, cells)
 
     def _may_be_message(self, text: str, claim: Claim) -> bool:
-        if len(text) > MAX_QUOTE_LENGTH or not text.strip() or is_command(text, self._programs):
+        if len(text) > MAX_QUOTE_LENGTH or not text.strip() or _is_command(text, self._programs):
             return False
         if claim is Claim.BARE and len(text.split()) > _MAX_BARE_WORDS:
             return False
@@ -226,7 +223,7 @@ class _Finder:
 
     def _rows_if_alone(self, inline: Inline) -> Found:
         for span in inline.spans_alone():
-            if len(span.text.split()) > 1 and not is_command(span.text, self._programs):
+            if len(span.text.split()) > 1 and not _is_command(span.text, self._programs):
                 yield span, Claim.ROW
 
     def _in_text(self, inline: Inline, stands_out: bool) -> Found:
@@ -267,7 +264,7 @@ class _Finder:
                 start = line.start + len(comment[0].encode())
                 piece = line._replace(text=line.text[comment.end() :], start=start)
                 yield from self._in_text(Inline([piece]), stands_out=False)
-            elif is_output or (language in SHELLS and not re.match(r"[a-z][\w.-]* ", line.text)):
+            elif is_output or (language in _SHELLS and not re.match(r"[a-z][\w.-]* ", line.text)):
                 yield line, Claim.MARKED
             else:
                 yield from _errors_in_code(line)
@@ -301,7 +298,7 @@ def _errors_in_code(line: Piece) -> Found:
     is_labelled = re.match(r"[\w.\\ ]+: ", line.text) and not line.text.endswith((",", "{"))
     if is_sentence or (is_trouble and is_labelled):
         yield line, Claim.MARKED
-    elif is_trouble:
+    elif is_trouble and re.match(r"""\W*\w+["']?: """, line.text):  # A field, and not a call.
         for piece in Inline([line]).in_quotation_marks():
             yield piece, Claim.BARE
 
@@ -312,3 +309,42 @@ def _claim(is_marked: bool) -> Claim:
 
 def _is_error_code(text: str) -> bool:
     return re.fullmatch(_ERROR_CODE, text) is not None
+
+
+# Telling a command line from an error, where a code span or a line of a fence may be either
+
+_SHELLS = ("bash", "sh", "shell", "zsh", "console", "powershell")
+_PROGRAMS = (
+    r"apt(?:-get)?|bash|brew|bunx?|bundle|cargo|cd|cmake|composer|conda|curl|deno|docker"
+    r"(?:-compose)?|dotnet|gem|gh|git|go|gradlew?|helm|java|just|kubectl|make|mvnw?|node|np[mx]"
+    r"|php|pip[3x]?|pnpm|podman|poetry|pre-commit|pytest|python[\d.]*|rails|rake|ruby|rustup|sh"
+    r"|ssh|sudo|systemctl|terraform|tox|uvx?|wget|yarn|\.{1,2}/\S+|[A-Z_]+=\S*"
+)
+_COMPLAINT = (
+    r"(?i): |(?<!\S)(?:not?|is|are|was|has|must|cannot|\w+n't|unable|fail(?:s|ed)|err(?:or)?!?"
+    r"|warn|invalid|unknown|missing|requires?|required|needs|denied|refused|exited|expected"
+    r"|un(?:recogni[sz]ed|expected|supported)|already|too|only|timed)(?![\w-])"
+)
+
+
+def _programs_run(document: Iterable[Block]) -> set[str]:
+    """The programs that a document's own examples start, such as the project's."""
+    programs = set()
+    for block in document:
+        if block.kind == "code":
+            is_script = block.info.partition(" ")[0] in _SHELLS and "$ " not in block.text
+            prompt = "" if is_script else r"\$ "
+            programs.update(re.findall(rf"(?m)^ *{prompt}([a-z][\w.-]*) ", block.text))
+        for piece in block.pieces:
+            if piece.kind == "code" and " -" in piece.text and _is_command(piece.text, ()):
+                programs.add(piece.text.split()[0])
+    return programs
+
+
+def _is_command(text: str, programs: Collection[str]) -> bool:
+    first, *rest = text.split()
+    if first in ("$", ">"):
+        return True
+    has_option = first.islower() and any(re.match(r"--?[a-zA-Z]", word) for word in rest)
+    is_program = first in programs or re.fullmatch(_PROGRAMS, first) is not None
+    return (is_program or has_option) and not re.search(_COMPLAINT, text)

@@ -24,10 +24,10 @@ def broken_rows(run: Run[Options], tree: Snapshot) -> Iterator[Finding]:
     if tree is run.target:
         return findings_for(run, run.shared(_broken_in_target))
     # All that matters of a base is which of the target's broken rows it had already.
-    texts = {broken.quote.text for broken in run.shared(_broken_in_target)}
+    broken = run.shared(_broken_in_target)
     changed = run.changed or frozenset()
-    rows = _rows(read_guides(run, tree, sorted(changed)), texts)
-    rows += [(path, row) for path, row, *_ in run.shared(_broken_in_target) if path not in changed]
+    rows = _rows(read_guides(run, tree, sorted(changed)), {one.quote.text for one in broken})
+    rows += [(one.path, one.quote) for one in broken if one.path not in changed]
     missing = _missing(Search(run, tree, _match), rows)
     return (finding_for(path, row) for path, row in rows if row.text in missing)
 

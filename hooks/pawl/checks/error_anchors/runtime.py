@@ -62,6 +62,8 @@ def readings(quote: str) -> list[Reading]:
             break
         is_log_line = is_log_line or bool(prefix.groupdict().get("log"))
         found.append(Reading(text[prefix.end() :], names))
+    if member := re.fullmatch(r"(?:\w+(?:\.|::))*([A-Z]\w*)(?:\.|::)([A-Z]\w+)", text):
+        found.append(Reading(member[2], (*names, member[1])))  # A constant, with its enum.
     for text, names in list(found):
         if ("=" in text or text.endswith("}")) and (fields := re.search(_TRAILING_FIELDS, text)):
             found.append(Reading(text[: fields.start()].strip('"'), names))
