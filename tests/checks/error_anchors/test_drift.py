@@ -1,11 +1,12 @@
 import random
+import re
 import subprocess
 import sys
 
 import pytest
 
 from pawl.checks.error_anchors import changes
-from support import Repo
+from support import PROJECT, Repo
 
 CHECK = "error-anchors"
 GUIDE = "docs/faq.md"
@@ -211,3 +212,13 @@ def test_starting_from_the_diff_changes_no_verdict(repo, monkeypatch):
             assert repo.refused(CHECK) == quick, edited
         verdicts.add(tuple(quick))
     assert len(verdicts) > 1
+
+
+def test_the_example_in_the_manual_is_real(repo):
+    page = (PROJECT / "docs/error-anchors.md").read_text("utf-8")
+    before, output, after = re.findall(r"(?ms)^```\w+\n(.*?)^```$", page)[:3]
+    guide = "docs/troubleshooting.md"
+    repo.commit({"kiln.py": raising(OVEN), guide: before})
+    repo.stage({"kiln.py": raising("oven {} must stay below {} degrees")})
+    assert repo.pawl(CHECK, "--staged", "--fix").out.startswith(output)
+    assert repo.read(guide) == after

@@ -235,7 +235,7 @@ def test_what_is_a_guide(repo, path, heading, is_guide):
 def test_a_named_file_is_read_or_declined(repo):
     repo.commit({name: guide("never was here") for name in ("help.txt", "help.org", "help.html")})
     assert repo.refused(CHECK, "help.txt", "help.org") == ["help.org:3", "help.txt:3"]
-    repo.commit({"HELP": guide("never was here"), "run": "#!/bin/sh\n" + guide("never was here")})
+    repo.commit({"HELP": guide("never was here"), "run": "#!/bin/sh\n\n" + guide("")})
     assert repo.refused(CHECK, "HELP", "run") == ["HELP:3"]
     assert "help.html: error-anchors reads Markdown" in repo.pawl(CHECK, "help.html").err
     repo.commit({"pawl.toml": '[error-anchors]\ndocs = ["*.org", "img/**"]', "img/a.png": b"\0"})

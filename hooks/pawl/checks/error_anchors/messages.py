@@ -93,7 +93,7 @@ def messages_in(language: Language, text: str, errors_only: bool = False) -> lis
 
 # Languages that are not parsed
 
-_QUOTED = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<![\w\\])'(?:[^'\\\n]|\\.)*+\'"""
+_QUOTED = r"""(?<!\\)"(?>(?:[^"\\\n]|\\.)*)"|(?<![\w\\])'(?>(?:[^'\\\n]|\\.)*)\'"""
 _UP_TO = r"(?s:.*?)(?:{}|\Z)"
 _C_BLOCK = r"/\*" + _UP_TO.format(r"\*/")
 # For the mark that starts a language's comments, every comment that its relatives have.
@@ -114,7 +114,7 @@ _REPORTS_ERROR = (
 _TESTS_TEXT = r"\bgrep\b|=~|[=!]=|(?i:contains|include|match|starts_?with)"
 _ERROR_PREFIX = r"(?i)(?:\W|\{\})*(?:error|fatal)\b"
 _HERE_DOCUMENT = r"""<<[-~]? ?["']?([A-Za-z_]\w*)"""
-_UNQUOTED_ECHO = r"\becho ((?:[^\s\"'<>|;&]+ ){2,40}+)1?>& ?2"
+_UNQUOTED_ECHO = r"\becho ((?:[^\s\"'<>|;&]+ ){2,40})1?>& ?2"
 
 
 def code_lines(text: str, comment: str) -> Iterator[tuple[str, int]]:

@@ -44,7 +44,7 @@ _REACH = 400
 _VALUE = rf"""(?<!\w)(["'`]).*?\1|{ANGLED_NAME}"""
 _PUNCTUATION = ".,:;!?()[]=*"
 # Where one literal ends in the middle of a word, and the next one goes on with it.
-_SEAM = r"""["'`](?<=\w.)(?:[\s\\+.()]|append|\#.*\n|//.*\n){0,200}+[a-z]{0,2}["'`](?=\w)"""
+_SEAM = r"""["'`](?<=\w.)(?>(?:[\s\\+.()]|append|\#.*\n|//.*\n){0,200})[a-z]{0,2}["'`](?=\w)"""
 _ESCAPED_LETTER = r"\\(?:[uN]\{[\w -]+\}|x\w\w|u\w{4}|U\w{8}|[0-7]{3}|\n)"
 
 

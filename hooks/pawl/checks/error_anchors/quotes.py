@@ -8,13 +8,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pawl.checks.error_anchors import markup, prefilter
 from pawl.checks.error_anchors.guides import ANCHOR_KEY, Claim, Quote
-from pawl.checks.error_anchors.index import load_json
 from pawl.checks.error_anchors.inline import Inline
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import is_guide_title
 from pawl.checks.error_anchors.runtime import is_system_error
 from pawl.checks.error_anchors.templates import MAX_QUOTE_LENGTH, UNSPACED
-from pawl.text import config, markdown
+from pawl.text import markdown
 from pawl.text.history import is_about_the_past
 from pawl.text.languages import language_of
 from pawl.text.lines import Lines, plain_words
@@ -47,6 +46,10 @@ def document_quotes(
 
 
 def json_rows(path: str, text: str) -> list[Quote]:
+    # Few guides are JSON, and these would slow every commit that edits a page.
+    from pawl.checks.error_anchors.index import load_json
+    from pawl.text import config
+
     rows = load_json(path, text)
     if not isinstance(rows, list):
         return []

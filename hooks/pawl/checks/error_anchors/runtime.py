@@ -29,7 +29,7 @@ _SYMBOL = r"[^\w\s\"'`<{\[(%$./~-]{1,3} |\[[!x]\] "
 _PREFIX = rf"{_LEAD_IN}|{_ERROR_TYPE}|{_SEVERITY}|(?P<log>{_TIME}|{_LEVEL})|{_SYMBOL}"
 _NAME_PREFIX = r"(?:\w+[.:\\$]{1,2})*(?P<before_colon>[\w-]+): |\[(?P<in_brackets>[\w-]+)\]:? "
 _MESSAGE_FIELD = r'\b(?:msg|message|event)(?:=|": ?)"((?:[^"\\]|\\.)+)"'
-_TRAILING_FIELDS = r'(?:,? [\w.-]+=(?:"(?:[^"\\]|\\.)*"|\S*+))++$| \{ ?"\w+": ?.*\}$'
+_TRAILING_FIELDS = r'(?>(?:,? [\w.-]+=(?:"(?:[^"\\]|\\.)*"|\S*+))+)$| \{ ?"\w+": ?.*\}$'
 
 
 class Reading(NamedTuple):
