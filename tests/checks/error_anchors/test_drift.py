@@ -81,11 +81,12 @@ def test_what_ties_a_quote_to_a_message(repo):
     assert repo.refused(CHECK) == [f"{GUIDE}:{2 * number + 1}" for number in range(len(tied))]
 
 
-def test_a_partial_quote_stands_while_its_words_do(repo):
-    guide = "`Tide table of the bay has no high water`\n"
-    repo.commit({"app.py": raising("tide table {} has no high water column"), GUIDE: guide})
-    repo.stage({"app.py": raising("tide table {} has no high water times")})
-    assert repo.refused(CHECK) == []
+@pytest.mark.parametrize(("ending", "is_refused"), [("mark today", False), ("times now", True)])
+def test_a_partial_quote_stands_while_its_words_do(repo, ending, is_refused):
+    guide = "`Tide table of the bay has no high water mark`\n"
+    repo.commit({"app.py": raising("tide table {} has no high water mark now"), GUIDE: guide})
+    repo.stage({"app.py": raising(f"tide table {{}} has no high water {ending}")})
+    assert bool(repo.refused(CHECK)) == is_refused
 
 
 OVEN = "oven {} cannot exceed {} degrees"
@@ -120,6 +121,8 @@ OVEN = "oven {} cannot exceed {} degrees"
             f"[See](#kiln-door-is-open)\n## `{DOOR}`",
             "[See](#lid-is-up)\n## `lid is up`",
         ),
+        (DOOR, "lid is up", f'`{DOOR}` or "{DOOR}"', '`lid is up` or "lid is up"'),
+        ("Error: no {} tray", "Fault: {} is gone", "`Error: no A2 tray`", "`Fault: A2 is gone`"),
         (DOOR, "run `kiln shut` now", f"`{DOOR}`", ""),
         (DOOR, "no <script> here", f'"{DOOR}"', ""),
     ],

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pawl.checks.error_anchors import prefilter
+from pawl.checks.error_anchors import matching, prefilter
 from pawl.checks.error_anchors.matching import Catalog, match
 from pawl.checks.error_anchors.messages import Message, Use
 from pawl.checks.error_anchors.runtime import is_system_error
@@ -191,11 +191,12 @@ def test_any_quote_is_judged_without_a_fault():
         assert not passes(text, "{}: {}", "harbour is shut", "{} {}: {}"), text
 
 
-def test_many_ellipses_match_in_bounded_time():
+def test_many_ellipses_match_in_bounded_time(monkeypatch):
     message = " ".join(["aa {}"] * 45) + " zz"
     assert passes("aa ... " * 30 + "zz", message)
+    monkeypatch.setattr(matching, "_MAX_STEPS", 1000)
     with pytest.raises(CannotCheck, match="too many ways"):
-        passes("aa ... " * 280 + "zz aa", " ".join(["aa {}"] * 900) + " zz")
+        passes("aa ... " * 30 + "zz aa", message)
 
 
 @pytest.mark.parametrize(

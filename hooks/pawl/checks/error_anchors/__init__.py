@@ -57,7 +57,7 @@ def _may_break_a_quote(run: Run[Options]) -> bool:
 def needs_base(run: Run[Options]) -> bool:
     from pawl.checks.error_anchors.drift import guarded_quotes
 
-    return any(guarded_quotes(run))
+    return bool(guarded_quotes(run))
 
 
 def fix(run: Run[Options], findings: Sequence[Finding]) -> dict[str, Fix]:

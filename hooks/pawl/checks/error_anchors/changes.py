@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -68,21 +67,18 @@ def affected(run: Run[Options]) -> Affected:
     if not touched:
         return Affected({}, [])
     guides = run.shared(all_guides)
-    by_phrase = defaultdict[str, list[tuple[Key, Quote]]](list)
-    for quote in chain.from_iterable(guides.values()):
-        for key in quote.keys:
-            by_phrase[key[0]].append((key, quote))
-    if not by_phrase:
-        return Affected({}, [])
-    at_risk: set[str] = set()
+    index = QuoteIndex(guides)
+    at_risk: set[Quote] = set()
     sources = []
     for path, text in touched:
-        if found := _quotes_like(text, by_phrase):
+        if found := index.quotes_like(text):
             at_risk |= found
             sources.append(path)
+    if not at_risk:
+        return Affected({}, [])
     by_guide = {}
     for path, quotes in guides.items():
-        if own := [quote for quote in quotes if quote.text in at_risk]:
+        if own := [quote for quote in quotes if quote in at_risk]:
             by_guide[path] = own
     return Affected(by_guide, sorted(set(sources)))
 
@@ -155,22 +151,29 @@ def _hidden_lines(text: str) -> Counter[str]:
     return hidden
 
 
-def _quotes_like(source: str, by_phrase: dict[str, list[tuple[Key, Quote]]]) -> set[str]:
-    found = set()
-    for piece in _pieces(source):
-        text = prefilter.as_printed(piece)
-        phrases = prefilter.phrases_in(text)
-        for phrase in phrases.intersection(by_phrase):
-            for key, quote in by_phrase[phrase]:
-                if phrases.issuperset(key) and _fits(quote, text):
-                    found.add(quote.text)
-    return found
+class QuoteIndex:
+    """The quotes of guides, arranged by their keys so that a text is tried against all at once."""
+
+    def __init__(self, guides: dict[str, list[Quote]]) -> None:
+        self._by_phrase = defaultdict[str, list[tuple[Key, Quote]]](list)
+        for quote in chain.from_iterable(guides.values()):
+            for key in quote.keys:
+                self._by_phrase[key[0]].append((key, quote))
+
+    def quotes_like(self, source: str) -> set[Quote]:
+        """Those whose message may be in the source."""
+        found: set[Quote] = set()
+        if not self._by_phrase:
+            return found
+        for start in range(0, len(source), _PIECE):
+            text = prefilter.as_printed(source[start : start + _PIECE + _OVERLAP])
+            phrases = prefilter.phrases_in(text)
+            for phrase in phrases & self._by_phrase.keys():
+                for key, quote in self._by_phrase[phrase]:
+                    if phrases.issuperset(key) and _fits(quote, text):
+                        found.add(quote)
+        return found
 
 
 def _fits(quote: Quote, text: str) -> bool:
     return not quote.probes or any(prefilter.fits(probe, text) for probe in quote.probes)
-
-
-def _pieces(text: str) -> Iterator[str]:
-    for start in range(0, len(text), _PIECE):
-        yield text[start : start + _PIECE + _OVERLAP]

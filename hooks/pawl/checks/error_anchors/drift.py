@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pawl.checks.error_anchors.changes import affected, all_guides
+from pawl.checks.error_anchors.changes import QuoteIndex, affected, all_guides
 from pawl.checks.error_anchors.findings import Broken, findings_for
 from pawl.checks.error_anchors.guides import Claim, Quote
 from pawl.checks.error_anchors.links import find_link, has_match, has_run
@@ -78,17 +78,18 @@ def describe_guides(run: Run[Options]) -> Iterator[Fact]:
         yield Fact(f"{total} in {places} guarded: {kinds}")
 
 
-def guarded_quotes(run: Run[Options]) -> Iterator[tuple[str, Quote]]:
+def guarded_quotes(run: Run[Options]) -> list[tuple[str, Quote]]:
     """The quotes, other than rows, that are tied to a message of the source as it stands."""
+    others = {}
     for path, quotes in run.shared(all_guides).items():
-        for quote in quotes:
-            if quote.claim is not Claim.ROW and find_link(quote, run.shared(_whole_catalog)):
-                yield path, quote
-
-
-def _whole_catalog(run: Run[Options]) -> Catalog:
+        others[path] = [quote for quote in quotes if quote.claim is not Claim.ROW]
+    if not any(others.values()):
+        return []
+    index = QuoteIndex(others)
     sources = [path for path in run.target.paths() if is_source(run, path)]
-    catalog = Catalog()
+    linked: set[Quote] = set()
     for messages in read_messages(run, run.target, sources).results.values():
-        catalog.add(messages)
-    return catalog
+        likely = index.quotes_like("\n".join(message.text for message in messages)) - linked
+        catalog = Catalog(messages if likely else ())
+        linked.update(quote for quote in likely if find_link(quote, catalog))
+    return [(path, quote) for path in others for quote in others[path] if quote in linked]

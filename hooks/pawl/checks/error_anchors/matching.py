@@ -28,7 +28,7 @@ from pawl.text.escape import shortened
 from pawl.text.lines import occurrences
 
 # For one message. Many ellipses against many holes multiply the ways to lay one along the other.
-_MAX_STEPS = 300_000
+_MAX_STEPS = 150_000
 _SEVERITIES = ("error", "fatal", "panic", "warning")
 # No rule asks for more fixed words than this.
 _ENOUGH_FIXED_WORDS = 4
