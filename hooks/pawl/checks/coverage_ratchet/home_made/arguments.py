@@ -194,14 +194,14 @@ def _why_off(invocation: Invocation, value: Value) -> Off | None:
 
 
 def _taken_as(label: str, callee: Script) -> str:
-    """The start of the callee's line that receives the argument, which names it."""
+    """The start of the callee's line that receives the argument, up to the end of its name."""
     if label.startswith("$"):
         position = label[1:]
         pattern = rf"\w+\s*=\s*\W*(?:\$\{{?{position}\b|(?:\w+\()?sys\.argv\[{position}\])"
     else:
         pattern = rf"(?<![\w-])-?{re.escape(label.strip('-='))}(?:\)|\||[\"'],|\s*\??=)"
     found = re.search(rf"(?m)^[^\w\n]*(?:local |readonly )?({pattern}.*)", callee.text)
-    return found[1][:60].partition(":-")[0] if found else ""
+    return re.split(r":-|[(\[]", found[1][:60])[0] if found else ""
 
 
 def _default_for(label: str, callee: ScriptNumbers) -> Value | None:
