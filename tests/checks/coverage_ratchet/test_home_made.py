@@ -92,7 +92,9 @@ cases.floor(
 )
 
 # Arguments and inputs
-BY_POSITION = {"gate.py": f"least = float(sys.argv[2]) if len(sys.argv) > 2 else 5\n{READ_XML}{FAILS}"}
+BY_POSITION = {
+    "gate.py": f"least = float(sys.argv[2]) if len(sys.argv) > 2 else 5\n{READ_XML}{FAILS}"
+}
 cases.floor("t.sh", "python gate.py coverage.xml @@\n", beside=BY_POSITION)
 cases.floor("composer.json", '{"scripts": {"c": "coverage-check clover.xml @@"}}')
 cases.floor(

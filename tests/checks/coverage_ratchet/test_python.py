@@ -94,6 +94,14 @@ cases.edit(
     ' --cov-fail-under=90"\n',
     '"\n' + PYPROJECT["pyproject.toml"],
 )
+cases.edit(
+    "cov moved to a program",
+    "pyproject.toml",
+    ADDOPTS,
+    "--cov=a ",
+    "",
+    beside={"scripts/t.py": "run(['pytest', '--cov'])"},
+)
 cases.edit("broken toml", "pyproject.toml", ADDOPTS, "]", "", "REMOVED :2 90")
 cases.floor("Makefile", "d:\n\tdiff-cover coverage.xml --fail-under=@@\n", beside=PYPROJECT)
 cases.floor(

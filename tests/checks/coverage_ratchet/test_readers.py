@@ -16,7 +16,7 @@ from checks.coverage_ratchet import (
     test_switched_off,
 )
 from checks.coverage_ratchet.cases import summary
-from pawl.checks.coverage_ratchet import configuration, files, layers
+from pawl.checks.coverage_ratchet import configuration, files, layers, prefilter
 from pawl.checks.coverage_ratchet.configuration import whole_text
 from pawl.checks.coverage_ratchet.files import SHELL, syntax_by_content
 from pawl.checks.coverage_ratchet.layers import read_contents
@@ -68,11 +68,11 @@ def test_moving_a_whole_project_loses_nothing(judge):
 def test_the_prefilters_change_no_verdict(judge, monkeypatch):
     def everything(run):
         paths = files.candidates(run, {*run.base.paths(), *run.target.paths()})
-        return files.Affected(paths, paths, sorted(run.changed))
+        return prefilter.Affected(paths, paths, sorted(run.changed))
 
-    monkeypatch.setattr(files, "affected", everything)
+    monkeypatch.setattr(prefilter, "affected", everything)
     monkeypatch.setattr(layers, "_MAY_GIVE_FLOOR", ".")
-    monkeypatch.setattr(files, "CALL_WORDS", ".")
+    monkeypatch.setattr(prefilter, "CALL_WORDS", ".")
     monkeypatch.setattr(configuration, "_projects_around", lambda projects, paths: {""})
     for base, change, findings in random.Random(3).sample(CASES, 150):
         assert sorted(map(summary, judge(base, change).findings)) == findings

@@ -2,7 +2,8 @@
 
 The modules, in the order of the work:
 
-    files           which files can hold a floor, and whether a change can have moved one
+    files           which files can hold a floor, by their names
+    prefilter       whether a change can have moved one
     shell, scripts  the commands in a file, with their `variables` filled in
     layers          the settings that one file gives each of the `tools`
     home_made       the floors that a project's own scripts enforce
@@ -16,7 +17,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from pawl.checks.coverage_ratchet import files
+from pawl.checks.coverage_ratchet import files, prefilter
 from pawl.checks.coverage_ratchet.options import FloorRule, Options
 from pawl.core.check import Check, Fact, Finding
 from pawl.core.options import TableOf
@@ -27,7 +28,7 @@ from pawl.errors import CannotCheck
 
 def check_change(run: Run[Options]) -> Iterable[Finding]:
     rules = _affected_rules(run)
-    affected = files.affected(run)
+    affected = prefilter.affected(run)
     if not (rules or affected.gates or affected.callers):
         return []
     from pawl.checks.coverage_ratchet.ratchet import find_losses

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pawl.checks.coverage_ratchet import files
+from pawl.checks.coverage_ratchet import files, prefilter
 from pawl.checks.coverage_ratchet.configuration import Configuration, whole_text
 from pawl.checks.coverage_ratchet.floor import FORGIVEN, Floor, Loss, Off, Weakness, weakness
 from pawl.checks.coverage_ratchet.layers import read_scripts, read_values
@@ -141,7 +141,7 @@ def _read_calls(path: str, data: bytes) -> list[TaskCall]:
         values = read_values(syntax, whole_text(path, decode(data)), _open_nothing)
     except config.Malformed:
         return []
-    scripts = read_scripts(path, syntax, values, _open_nothing, files.CALL_WORDS)
+    scripts = read_scripts(path, syntax, values, _open_nothing, prefilter.CALL_WORDS)
     return [call for one in scripts.invocations() for call in _calls_in(path, one, scripts)]
 
 

@@ -155,8 +155,9 @@ class Comparison:
             return False
         if new.tool is not old.tool and not self._after.layers(new.tool, new.directory, COMMAND):
             return False  # How the new runner is started cannot be seen.
-        was_command = self._before.commands(old.tool, old.on.path)
-        return not was_command or bool(self._after.commands(new.tool, old.on.path))
+        if self._before.commands(old.tool, old.on.path):
+            return bool(self._after.commands(new.tool, old.on.path))
+        return not self._after.is_asked_by_program(new.tool)
 
     def _lost_command(self, old: Floor, new: Floor) -> bool:
         """nyc and c8 check nothing unless a command runs the tests through them."""

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from pawl.checks.coverage_ratchet import files
+from pawl.checks.coverage_ratchet import files, prefilter
 from pawl.checks.coverage_ratchet.floor import OVERRIDDEN, Floor, Off
 from pawl.checks.coverage_ratchet.layers import (
     COMMAND,
@@ -78,7 +78,12 @@ def scan(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[st
     links = snapshot.resolve_links(paths)
     regular = [path for path, target in links.items() if target == path]
     alone = run.read_files(
-        snapshot, regular, read_alone, cache_as="layers", variant=ascii, prefilter=files.FLOOR_WORDS
+        snapshot,
+        regular,
+        read_alone,
+        cache_as="layers",
+        variant=ascii,
+        prefilter=prefilter.FLOOR_WORDS,
     )
     found = {path: contents for path, (contents, _) in alone.items()}
     opener = Opener(run, snapshot)
@@ -96,12 +101,12 @@ def scan(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[st
 def _read(path: str, real_path: str, data: bytes, open_file: config.OpenFile) -> Contents:
     syntax = files.syntax_by_content(path, data)
     text = decode(data) if syntax else ""
-    if syntax is None or not files.may_hold_floor(path, text):
+    if syntax is None or not prefilter.may_hold_floor(path, text):
         return Contents()
     try:
         return read_contents(path, syntax, whole_text(real_path, text), open_file)
     except CannotCheck:  # It is past a limit, which matters only if it may hold a floor.
-        if files.is_likely_to_hold_floor(path, text):
+        if prefilter.is_likely_to_hold_floor(path, text):
             raise
         return Contents()
 
@@ -214,6 +219,15 @@ class Configuration:
     def commands(self, tool: Tool, path: str) -> Counter[tuple[str, ...]]:
         """The tool's commands in a file, counted by their words."""
         return self._commands[tool.name, path]
+
+    def is_asked_by_program(self, tool: Tool) -> bool:
+        """Whether a program, whose commands are not read, holds a flag that asks for coverage."""
+        quoted = [f"{quote}{flag}" for flag in tool.on_flags for quote in "\"'"]
+        for path in self.snapshot.search(quoted):
+            is_program = files.syntax_of(path) == files.PROGRAM and files.is_the_projects(path)
+            if is_program and any(flag in self.snapshot.text(path) for flag in quoted):
+                return True
+        return False
 
     def named(self, tool: Tool, directory: str, written: str) -> Layer | None:
         """What a file that a command or an import names says. None when that cannot be known."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pawl.checks.coverage_ratchet import files
+from pawl.checks.coverage_ratchet import files, prefilter
 from pawl.checks.coverage_ratchet.floor import Floor
 from pawl.checks.coverage_ratchet.home_made import read_home_made
 from pawl.checks.coverage_ratchet.home_made.data import DataFile
@@ -42,7 +42,10 @@ _SYNTAXES_WITH_SCRIPTS = (files.SHELL, "python", "yaml", "toml", "ini")
 _ANY_COMMAND = re.compile("|".join(pattern for tool in TOOLS.values() for pattern in tool.programs))
 # A line can give a floor only with a tool's name, a word for one, or a call with a number.
 _MAY_GIVE_FLOOR = "|".join(
-    [*map(re.escape, files.COMMAND_WORDS), r"min|floor|gate|\.(?:sh|py|[cm]?js)\b.* \W?[\d$]|make "]
+    [
+        *map(re.escape, prefilter.COMMAND_WORDS),
+        r"min|floor|gate|\.(?:sh|py|[cm]?js)\b.* \W?[\d$]|make ",
+    ]
 )
 _WORDS_SEARCHED = 200  # For a program's name.
 _OWN_FLAGS = {flag for tool in TOOLS.values() for flag in tool.own_flags}
@@ -133,10 +136,10 @@ def read_values(syntax: str, source: Value, open_file: OpenFile) -> list[Value]:
 
 
 def read_scripts(
-    path: str, syntax: str, values: Sequence[Value], open_file: OpenFile, prefilter: str
+    path: str, syntax: str, values: Sequence[Value], open_file: OpenFile, wanted: str
 ) -> Scripts:
     has_scripts = syntax in _SYNTAXES_WITH_SCRIPTS or (syntax == "json" and files.is_manifest(path))
-    return Scripts(values if has_scripts else [], open_file, prefilter)
+    return Scripts(values if has_scripts else [], open_file, wanted)
 
 
 def _script_text(syntax: str, source: Value, scripts: Scripts) -> str:

@@ -8,13 +8,13 @@ from pawl.checks.coverage_ratchet.callers import forgiven_losses, newly_forgiven
 from pawl.checks.coverage_ratchet.compare import Comparison, by_key
 from pawl.checks.coverage_ratchet.configuration import Configuration, read_both_sides, scan
 from pawl.checks.coverage_ratchet.declared import declared_floors, unmatched
-from pawl.checks.coverage_ratchet.files import Affected
 from pawl.checks.coverage_ratchet.floor import Floor, Loss, Weakness, weakness
 from pawl.checks.coverage_ratchet.home_made.losses import HomeMadeComparison, measures_the_same
 from pawl.checks.coverage_ratchet.layers import Contents
 from pawl.checks.coverage_ratchet.messages import findings
 from pawl.checks.coverage_ratchet.moves import Family
 from pawl.checks.coverage_ratchet.options import FloorRule, Options
+from pawl.checks.coverage_ratchet.prefilter import Affected
 from pawl.checks.coverage_ratchet.tools import FAMILIES, TOOLS
 from pawl.core.check import Finding
 from pawl.core.run import Run

@@ -153,14 +153,22 @@ class Tool(NamedTuple):
         return self.family or self.name
 
     @property
+    def on_flags(self) -> list[str]:
+        """The flags that ask for coverage."""
+        return [flag for flag, meaning in self.flags.items() if _switches_on(meaning)]
+
+    @property
     def has_on(self) -> bool:
         """Whether its commands must ask for coverage."""
-        meanings = [*self.flags.values(), *self.programs.values()]
-        return any(isinstance(meaning, str) and ON in meaning.split() for meaning in meanings)
+        return any(map(_switches_on, [*self.flags.values(), *self.programs.values()]))
 
     def reads_files_named(self, name: str) -> bool:
         searched = [config_file for files in self.search_lists for config_file in files]
         return any(config_file.is_named(name) for config_file in (*searched, *self.extras))
+
+
+def _switches_on(meaning: str | Extract) -> bool:
+    return isinstance(meaning, str) and not {ON, f"{ON}=true"}.isdisjoint(meaning.split())
 
 
 def keyed(section: str, meanings: Mapping[str, str]) -> Extract:
