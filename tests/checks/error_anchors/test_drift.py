@@ -61,6 +61,7 @@ def test_what_ties_a_quote_to_a_message(repo):
         (raising("glaze sync: {}"), "`glaze sync: what a mess, it failed`"),
         ('x = "the tide has turned against us"\n', "> the tide has turned against us"),
         ('x = "glaze is too thin"\n', "- glaze is too thin"),
+        ('log.warning("cache is stale", age=3)\n', '`level=WARN msg="cache is stale" age=3`'),
         (raising("locker code expired"), "- locker code expired"),
         (raising("烉の扉が開いています"), "「烉の扉が開いています」"),
         ('x = "E_SEAT_TAKEN"\n', "## E_SEAT_TAKEN"),

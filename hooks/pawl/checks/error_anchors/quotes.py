@@ -11,7 +11,7 @@ from pawl.checks.error_anchors.guides import ANCHOR_KEY, Claim, Quote
 from pawl.checks.error_anchors.inline import Inline
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import is_guide_title
-from pawl.checks.error_anchors.runtime import is_system_error
+from pawl.checks.error_anchors.runtime import is_system_error, readings
 from pawl.checks.error_anchors.templates import MAX_QUOTE_LENGTH, UNSPACED
 from pawl.text import markdown
 from pawl.text.history import is_about_the_past
@@ -180,10 +180,10 @@ class _Finder:
             return False
         if not text.isascii() and re.search(f"[{UNSPACED}]{{4}}", text):
             return True
-        words = [word for word in text.split() if word.strip(".,:;!?()").replace("'", "").isalpha()]
+        words = max(_plain_word_count(reading.text) for reading in readings(text))
         if claim is Claim.BARE:
-            return len(words) >= 3 or (len(words) == 2 and prefilter.speaks_of_trouble(text))
-        return len(words) >= 2 or _is_error_code(text)
+            return words >= 3 or (words == 2 and prefilter.speaks_of_trouble(text))
+        return words >= 2 or _is_error_code(text)
 
     def _in_block(self, block: Block) -> Found:
         if block.kind == "code":
@@ -304,6 +304,10 @@ def _errors_in_code(line: Piece) -> Found:
     elif is_trouble and re.match(r"""\W*\w+["']?: """, line.text):  # A field, and not a call.
         for piece in Inline([line]).in_quotation_marks():
             yield piece, Claim.BARE
+
+
+def _plain_word_count(text: str) -> int:
+    return sum(word.strip(".,:;!?()").replace("'", "").isalpha() for word in text.split())
 
 
 def _claim(is_marked: bool) -> Claim:

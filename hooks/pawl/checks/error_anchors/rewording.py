@@ -118,11 +118,10 @@ def _resemblance(old: Message, new: Message) -> float:
     return SequenceMatcher(None, old_words, new_words).ratio()
 
 
-def _code_before(sources: Sources, message: Message) -> tuple[str, str]:
-    """The line above the message, and its own line up to the string."""
-    own_line = sources.line(message.path, message.line)
-    lead = re.split(r"""(?:\b[fr])?["'`]""", own_line, maxsplit=1)[0]
-    return sources.line(message.path, message.line - 1).strip(), lead.strip()
+def _code_before(sources: Sources, message: Message) -> list[str]:
+    """The message's line and the one above, each up to its first string."""
+    lines = [sources.line(message.path, number) for number in (message.line - 1, message.line)]
+    return [re.split(r"""(?:\b[fr])?["'`]""", line, maxsplit=1)[0].strip() for line in lines]
 
 
 def reworded(quote: str, old: str, new: str) -> str | None:
