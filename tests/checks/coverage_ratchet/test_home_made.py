@@ -38,6 +38,9 @@ cases.floor(
 )
 cases.floor("scripts/gate.py", f"{READ_XML}if rate < @@:\n    sys.exit('too low')\n")
 cases.floor("tools/gate.py", f"{READ_XML}assert rate + epsilon >= @@\n")
+cases.floor(
+    "tools/gate.py", f"{READ_XML}low = [a for a in b if a.rate < @@]\nif low:\n    exit(1)\n"
+)
 cases.floor("tools/gate.js", f"{READ_JSON}if (total.lines.pct < @@) {{\n  process.exit(1);\n}}\n")
 cases.floor(
     "ci.ps1", "dotnet test --collect 'XPlat Code Coverage'\nif ($pct -lt @@) { throw 'low' }\n"

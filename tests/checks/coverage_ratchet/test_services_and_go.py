@@ -133,6 +133,9 @@ cases.edit(
 cases.ignored("app/codecov.yml", CODECOV.replace("80", "@@"))
 cases.ignored("pnpm-lock.yaml", "jest: {coverage: @@}\n" + "[" * 200)
 cases.edit("auto removed", "codecov.yml", AUTO, AUTO, "comment: no\n", "REMOVED :1")
+cases.edit(
+    "a total of 100 is enough", ".testcoverage.yml", GO.replace("90", "100"), "  file: 70\n", ""
+)
 cases.add(
     "laxer second file",
     GO_CODE | {".testcoverage.yml": GO},

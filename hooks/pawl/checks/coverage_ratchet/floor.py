@@ -232,8 +232,8 @@ def weakness(old: Floor, new: Floor) -> Weakness | None:
     if new.strength < old.strength:
         is_lower = new.strength + amount(new.slack) < old.strength + amount(old.slack)
         return Weakness.LOWER if is_lower else Weakness.LOOSER
-    is_looser = new.least_passing < old.least_passing or (old.is_per_file and not new.is_per_file)
-    return Weakness.LOOSER if is_looser else None
+    frees_single_files = old.is_per_file and not new.is_per_file and new.strength < 100
+    return Weakness.LOOSER if frees_single_files or new.least_passing < old.least_passing else None
 
 
 def _is_reworked(old: Value, new: Value) -> bool:

@@ -66,6 +66,8 @@ class Family:
         if is_auto and (gone.metric == "patch" or not gone.value.is_written):
             # That is what Codecov does unasked, until it is told not to.
             return not any(floor.off and floor.metric == gone.metric for floor in new)
+        if any(_covers_everything(floor, gone) for floor in new):
+            return True
         if gone.scope and scopes.is_settled(gone):
             return True
         for floor in self._added_by_key.get(gone.key, ()):
@@ -127,6 +129,15 @@ def _by_directory(
 ) -> dict[str, list[Floor]]:
     present = filter(configuration.has_directory, directories)
     return {directory: floors_of(configuration, tools, directory) for directory in present}
+
+
+def _covers_everything(floor: Floor, part: Floor) -> bool:
+    """A total of 100% holds every file and package to 100% too."""
+    if floor.scope or not (floor.measure and floor.enforces and floor.strength >= 100):
+        return False
+    if not part.measure:  # Such as go-test-coverage's floor for each file.
+        return part.metric in ("file", "package", "override")
+    return bool(part.scope) and part.metric == floor.metric
 
 
 def _identity(floor: Floor) -> object:

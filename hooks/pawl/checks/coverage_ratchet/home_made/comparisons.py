@@ -170,7 +170,11 @@ class Comparisons:
         line_start = offset - len(before)
         if _IF.search(before + after):
             block = self._if_block(line_start)
-            return self._block_fails(block, block[len(before) :], line_start)
+            # In `low = [a for a in b if a < 80]`, what comes before the `if` is its consequence.
+            is_filter = ASSIGNMENT.match(before)
+            return self._block_fails(
+                block, block if is_filter else block[len(before) :], line_start
+            )
         if _PICKS_A_WORD.search(after) or _LOOKS.search(before + after):
             return self._block_fails(before + after, before + after, line_start)
         # A test fails by itself. Any other outcome is kept for later, as in `ok = a >= b`.
