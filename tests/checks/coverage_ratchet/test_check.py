@@ -90,25 +90,19 @@ def test_following_the_advice_waives_the_loss(judge, path, before, after):
     assert (outcome.findings, len(outcome.waived)) == ([], 1)
 
 
-@pytest.mark.parametrize(("merged", "refused"), [(85, True), (90, False), (95, False)])
-def test_a_merge_keeps_the_higher_of_two_raises(repo, merged, refused):
+@pytest.mark.parametrize(
+    ("ours", "theirs", "merged", "refused"),
+    [
+        *((90, 85, 85, True), (90, 85, 90, False), (90, 85, 95, False)),
+        *((70, 60, 50, True), (70, 60, 60, False), (70, 60, 70, False)),
+    ],
+)
+def test_a_merge_keeps_each_raise_and_adds_no_lowering(repo, ours, theirs, merged, refused):
     repo.commit(rc(80))
     repo.git("checkout", "-qb", "side")
-    repo.commit(rc(85))
+    repo.commit(rc(theirs))
     repo.git("checkout", "-q", "main")
-    repo.commit(rc(90))
-    repo.run("git", "merge", "side")
-    repo.stage(rc(merged))
-    assert repo.refused(CHECK) == [".coveragerc:2"] * refused
-
-
-@pytest.mark.parametrize(("merged", "refused"), [(50, True), (60, False), (70, False)])
-def test_a_merge_may_take_either_parents_lowering_and_no_more(repo, merged, refused):
-    repo.commit(rc(80))
-    repo.git("checkout", "-qb", "side")
-    repo.commit(rc(60))
-    repo.git("checkout", "-q", "main")
-    repo.commit(rc(70))
+    repo.commit(rc(ours))
     repo.run("git", "merge", "side")
     repo.stage(rc(merged))
     assert repo.refused(CHECK) == [".coveragerc:2"] * refused

@@ -68,7 +68,7 @@ def test_moving_a_whole_project_loses_nothing(judge):
 def test_the_prefilters_change_no_verdict(judge, monkeypatch):
     def everything(run):
         paths = files.candidates(run, {*run.base.paths(), *run.target.paths()})
-        return prefilter.Affected(paths, paths, sorted(run.changed))
+        return prefilter.AffectedGates(paths, paths, sorted(run.changed))
 
     monkeypatch.setattr(prefilter, "affected", everything)
     monkeypatch.setattr(layers, "_MAY_GIVE_FLOOR", ".")

@@ -78,7 +78,7 @@ def syntax_of(path: str) -> str | None:
 def syntax_by_content(path: str, data: bytes) -> str | None:
     """As `syntax_of`, but a file with no ending must show that it is a script."""
     name = name_of(path).lower()
-    if syntax_of(path) == "ruby" and b"impleCov" not in data and _may_be_gate_program(path):
+    if syntax_of(path) == "ruby" and _may_be_gate_program(path) and "SimpleCov" not in decode(data):
         return PROGRAM
     if "." in name or name in _SCRIPT_NAMES or is_threshold_file(path):
         return syntax_of(path)

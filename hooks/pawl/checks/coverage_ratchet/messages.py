@@ -31,7 +31,7 @@ class _Explanation(NamedTuple):
     lost_in: str
 
 
-class _File:
+class _Rows:
     def __init__(self, snapshot: Snapshot, path: str) -> None:
         text = snapshot.text(path)
         self.lines = Lines(text)
@@ -57,7 +57,7 @@ class _Reporter:
         self._before = before
         self._after = after
         self._changed = run.changed or frozenset()
-        self._file = cache(_File)
+        self._file = cache(_Rows)
 
     def finding(self, loss: Loss) -> Finding:
         old = loss.old

@@ -98,7 +98,7 @@ _BORROWERS = [
 ]
 
 
-class Affected(NamedTuple):
+class AffectedGates(NamedTuple):
     #: The files whose floors the change may have moved.
     gates: list[str]
     #: The files in which it may have forgiven a call to a gate.
@@ -107,10 +107,10 @@ class Affected(NamedTuple):
     borrowed: list[str]
 
 
-def affected(run: Run[Options]) -> Affected:
+def affected(run: Run[Options]) -> AffectedGates:
     changed = sorted(run.changed or ())
     own = set(files.candidates(run, changed))
-    found = Affected([], [], [])
+    found = AffectedGates([], [], [])
     for path in changed:
         may_be_borrowed = _may_be_borrowed(path)
         if path not in own and not may_be_borrowed:

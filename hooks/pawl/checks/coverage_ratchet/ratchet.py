@@ -14,13 +14,15 @@ from pawl.checks.coverage_ratchet.layers import Contents
 from pawl.checks.coverage_ratchet.messages import findings
 from pawl.checks.coverage_ratchet.moves import Family
 from pawl.checks.coverage_ratchet.options import FloorRule, Options
-from pawl.checks.coverage_ratchet.prefilter import Affected
+from pawl.checks.coverage_ratchet.prefilter import AffectedGates
 from pawl.checks.coverage_ratchet.tools import FAMILIES, TOOLS
 from pawl.core.check import Finding
 from pawl.core.run import Run
 
 
-def find_losses(run: Run[Options], affected: Affected, rules: Sequence[FloorRule]) -> list[Finding]:
+def find_losses(
+    run: Run[Options], affected: AffectedGates, rules: Sequence[FloorRule]
+) -> list[Finding]:
     forgiven = newly_forgiven(run, affected.callers)
     old = scan(run, run.base, affected.gates)
     new = scan(run, run.target, affected.gates)

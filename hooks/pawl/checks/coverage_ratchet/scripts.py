@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet import shell
 from pawl.checks.coverage_ratchet.shell import ShellCommand, words_of
-from pawl.checks.coverage_ratchet.variables import Definition, Variables
+from pawl.checks.coverage_ratchet.variables import Binding, Variables
 from pawl.text.config import TABLE, Keys, OpenFile, Value
 
 _SCRIPT_KEY = re.compile(
@@ -133,11 +133,11 @@ class Scripts:
         if "matrix" in parents:
             self._add_to_matrix(items)
         elif name in ("default", "value") and len(parents) > 1:  # An input of the workflow.
-            self.variables.define(parents[-1], (), Definition(words_of(items), 0, False))
+            self.variables.define(parents[-1], (), Binding(words_of(items), 0, False))
         elif parents and parents[-1] in _VARIABLE_KEYS and name not in ("global", "jobs", "matrix"):
             words = words_of(items)
             scope = keys[: len(keys) - keys[::-1].index(name) - 2]
-            self.variables.define(name, scope, Definition(words, 0, parents[-1] != "vars"))
+            self.variables.define(name, scope, Binding(words, 0, parents[-1] != "vars"))
             self.sources += items
             if len(words) > 1 or (words and words[0].text.startswith("--")):
                 self._invocations.append(Invocation(words))
@@ -278,12 +278,12 @@ class Scripts:
         words = commands[0].words if commands else []
         if not found["array"]:
             words = words_of(words if is_recipe or found["gap"] else words[:1])
-        definition = Definition(words, 0 if is_setenv or is_recipe else line.start, is_exported)
+        binding = Binding(words, 0 if is_setenv or is_recipe else line.start, is_exported)
         scope = line.keys[:1] if is_setenv else line.keys
         if found["operator"] == "+=":
-            self.variables.append(found["name"], scope, definition)
+            self.variables.append(found["name"], scope, binding)
         else:
-            self.variables.define(found["name"], scope, definition)
+            self.variables.define(found["name"], scope, binding)
 
     def _learn_variables(self, command: ShellCommand, depth: int) -> None:
         """From `export NAME`, from an imported file, and from what a step hands to later ones."""
@@ -300,15 +300,15 @@ class Scripts:
                 self._import(Value(scope, opened[1], opened[0], 0, len(opened[1])), is_handed_on)
         elif is_handed_on and (found := _ASSIGNMENT.match(arguments[0].text)):
             words = words_of([arguments[0].part(found.end()), *arguments[1:]])
-            definition = Definition(words, program.start, "GITHUB_ENV" in command.output)
-            self.variables.define(found["name"], scope, definition)
+            binding = Binding(words, program.start, "GITHUB_ENV" in command.output)
+            self.variables.define(found["name"], scope, binding)
 
     def _import(self, script: Value, is_exported: bool) -> None:
         for line in shell.logical_lines(script):
             if found := _ASSIGNMENT.match(line.text):
                 words = words_of(words_of([line.part(found.end())]))
-                definition = Definition(words, 0, is_exported or bool(found["export"]))
-                self.variables.define(found["name"], script.keys, definition)
+                binding = Binding(words, 0, is_exported or bool(found["export"]))
+                self.variables.define(found["name"], script.keys, binding)
 
 
 def _start(invocation: Invocation) -> int:

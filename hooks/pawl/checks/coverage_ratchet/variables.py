@@ -23,7 +23,7 @@ _MAX_EXPANSIONS = 1000
 _MAX_EXPORTED = 50
 
 
-class Definition(NamedTuple):
+class Binding(NamedTuple):
     words: list[Value]
     #: Where in the file it takes effect.
     start: int
@@ -49,21 +49,21 @@ class Variables:
     def __init__(self, open_file: OpenFile) -> None:
         self._open_file = open_file
         #: By name, then by the keys under which they hold, such as those of one job.
-        self._definitions = defaultdict[str, dict[Keys, list[Definition]]](dict)
+        self._bindings = defaultdict[str, dict[Keys, list[Binding]]](dict)
 
-    def define(self, name: str, scope: Keys, definition: Definition) -> None:
-        if definition.words:
-            self._definitions[name].setdefault(scope, []).append(definition)
+    def define(self, name: str, scope: Keys, binding: Binding) -> None:
+        if binding.words:
+            self._bindings[name].setdefault(scope, []).append(binding)
 
-    def append(self, name: str, scope: Keys, definition: Definition) -> None:
-        earlier = self._definitions[name].get(scope)
+    def append(self, name: str, scope: Keys, binding: Binding) -> None:
+        earlier = self._bindings[name].get(scope)
         if earlier:
-            earlier[-1].words.extend(definition.words)
+            earlier[-1].words.extend(binding.words)
         else:
-            self.define(name, scope, definition)
+            self.define(name, scope, binding)
 
     def export(self, name: str, scope: Keys) -> None:
-        if earlier := self._definitions[name].get(scope):
+        if earlier := self._bindings[name].get(scope):
             earlier[-1] = earlier[-1]._replace(is_exported=True)
 
     def numbers_exported(self, command: Value) -> Iterator[tuple[str, Value]]:
@@ -76,9 +76,9 @@ class Variables:
     @cached_property
     def _exported_numbers(self) -> list[str]:
         names = []
-        for name, by_scope in self._definitions.items():
-            definitions = [one for in_scope in by_scope.values() for one in in_scope]
-            if any(one.is_exported and one.words[0].digits for one in definitions):
+        for name, by_scope in self._bindings.items():
+            bindings = [one for in_scope in by_scope.values() for one in in_scope]
+            if any(one.is_exported and one.words[0].digits for one in bindings):
                 names.append(name)
         return names[:_MAX_EXPORTED]
 
@@ -119,29 +119,29 @@ class Variables:
         name = found["name"]
         if "matrix." in word.text:
             return "", row.get(name) if "" not in inside else None
-        definition = None if name in inside else self._in_scope(name, use) or self._anywhere(name)
-        if definition:
-            return name, definition.words
+        binding = None if name in inside else self._in_scope(name, use) or self._anywhere(name)
+        if binding:
+            return name, binding.words
         return name, [word.part(*found.span("default"))] if found["default"] else None
 
     def in_environment(self, name: str, command: Value) -> list[Value]:
         """The words of a variable that the command's program sees."""
-        definition = self._in_scope(name, command)
-        if definition is None or not definition.is_exported or definition.start > command.start:
+        binding = self._in_scope(name, command)
+        if binding is None or not binding.is_exported or binding.start > command.start:
             return []
-        return self.expand(definition.words)
+        return self.expand(binding.words)
 
-    def _in_scope(self, name: str, use: Value) -> Definition | None:
-        """The definition in the closest scope: the last before the use, or else the first."""
-        by_scope = self._definitions.get(name, {})
+    def _in_scope(self, name: str, use: Value) -> Binding | None:
+        """The binding in the closest scope: the last before the use, or else the first."""
+        by_scope = self._bindings.get(name, {})
         for depth in range(len(use.keys), -1, -1):
-            if definitions := by_scope.get(use.keys[:depth]):
-                before = bisect_left(definitions, use.start, key=lambda one: one.start)
-                return definitions[max(before - 1, 0)]
+            if bindings := by_scope.get(use.keys[:depth]):
+                before = bisect_left(bindings, use.start, key=lambda one: one.start)
+                return bindings[max(before - 1, 0)]
         return None
 
-    def _anywhere(self, name: str) -> Definition | None:
+    def _anywhere(self, name: str) -> Binding | None:
         """Jobs and sections inherit variables in more ways than their keys show."""
-        for definitions in self._definitions.get(name, {}).values():
-            return definitions[0]
+        for bindings in self._bindings.get(name, {}).values():
+            return bindings[0]
         return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import TABLE, UNUSED, Document, Keys, Malformed
+from pawl.text.config import TABLE, UNUSED, Keys, Malformed, ParsedFile
 
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
 _NAMES = ("identifier", "shorthand_property_identifier")
@@ -16,9 +16,9 @@ _DEFAULT = "default"
 _MAX_HOPS = 20
 
 
-def read(document: Document) -> None:
+def read(document: ParsedFile) -> None:
     """Gives the values in every statement. Each local import is listed under the key `import`."""
-    module = _Module(document)
+    module = _JsModule(document)
     for specifier in module.specifiers:
         document.add_quoted(("import", f"#{specifier.start_byte}"), *specifier.byte_range)
     _walk(document, _Part((), module, module.root))
@@ -27,9 +27,9 @@ def read(document: Document) -> None:
             _walk(document, _Part((UNUSED,), module, value))
 
 
-def read_json(document: Document) -> None:
+def read_json(document: ParsedFile) -> None:
     """Comments, trailing commas and bare keys are accepted, since all of that is JavaScript."""
-    module = _Module(document, is_json=True)
+    module = _JsModule(document, is_json=True)
     if module.root.has_error:
         raise Malformed("it is not valid JSON")
     for statement in syntax.items(module.root):
@@ -39,10 +39,10 @@ def read_json(document: Document) -> None:
             document.add_bytes((), *statement.byte_range, TABLE)
 
 
-class _Module:
+class _JsModule:
     """A parsed file, and what its names stand for."""
 
-    def __init__(self, document: Document, *, is_json: bool = False) -> None:
+    def __init__(self, document: ParsedFile, *, is_json: bool = False) -> None:
         self.document = document
         language = "javascript" if is_json else syntax.grammar_for(document.path) or "javascript"
         self.root = syntax.parse(language, document.source)
@@ -54,7 +54,7 @@ class _Module:
         #: The strings that name files of the project's, in `import` and `require`.
         self.specifiers: list[Node] = []
         self.default_export: Node | None = None
-        self._opened: dict[str, _Module | None] = {}
+        self._opened: dict[str, _JsModule | None] = {}
         if not is_json:
             self._find_names()
         elif statements := syntax.items(self.root):
@@ -107,12 +107,12 @@ class _Module:
             name = target.removeprefix("exports.")
             self.constants.setdefault(name, assignment.children[-1])
 
-    def open(self, specifier: Node) -> _Module | None:
+    def open(self, specifier: Node) -> _JsModule | None:
         name = syntax.text_of(specifier)[1:-1]
         if name not in self._opened:
             document = self.document.imported(name) if name.startswith(".") else None
             is_json = document is not None and document.path.endswith(".json")
-            self._opened[name] = _Module(document, is_json=is_json) if document else None
+            self._opened[name] = _JsModule(document, is_json=is_json) if document else None
         return self._opened[name]
 
 
@@ -126,13 +126,13 @@ def _required(node: Node) -> Node | None:
 
 class _Part(NamedTuple):
     keys: Keys
-    module: _Module
+    module: _JsModule
     node: Node
     #: The node is the whole value of its keys, rather than code that may hold some.
     is_value: bool = False
 
 
-def _walk(document: Document, start: _Part) -> None:
+def _walk(document: ParsedFile, start: _Part) -> None:
     pending = [start]
     while pending:
         part = _resolved(pending.pop())
@@ -199,7 +199,7 @@ def _resolved(written: _Part) -> _Part:
     return written if wanted else written._replace(module=module, node=node)
 
 
-def _within_module(module: _Module, node: Node, wanted: list[str]) -> Node | None:
+def _within_module(module: _JsModule, node: Node, wanted: list[str]) -> Node | None:
     if node.type in _WRAPPERS and node.named_children:
         return node.named_children[0]
     if node.type == "member_expression":
@@ -216,7 +216,7 @@ def _within_module(module: _Module, node: Node, wanted: list[str]) -> Node | Non
     return constant
 
 
-def _from_import(module: _Module, node: Node, wanted: list[str]) -> tuple[_Module, Node] | None:
+def _from_import(module: _JsModule, node: Node, wanted: list[str]) -> tuple[_JsModule, Node] | None:
     specifier, member = _required(node), _DEFAULT
     if node.type in _NAMES:
         specifier, member = module.imports.get(syntax.text_of(node), (None, ""))

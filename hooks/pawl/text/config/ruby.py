@@ -5,12 +5,12 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import TABLE, Document, Keys
+from pawl.text.config import TABLE, Keys, ParsedFile
 
 _BODIES = ("program", "body_statement", "block_body", "then", "else", "if_modifier")
 
 
-def read(document: Document) -> None:
+def read(document: ParsedFile) -> None:
     constants: dict[str, Node] = {}
     pending: list[tuple[Keys, Node]] = [((), syntax.parse("ruby", document.source))]
     while pending:
@@ -31,7 +31,9 @@ def read(document: Document) -> None:
         pending += ((keys, part) for part in reversed(parts))
 
 
-def _add_arguments(document: Document, call: Keys, node: Node, constants: dict[str, Node]) -> None:
+def _add_arguments(
+    document: ParsedFile, call: Keys, node: Node, constants: dict[str, Node]
+) -> None:
     pending = [(call, node)]
     while pending:
         keys, node = pending.pop()

@@ -6,10 +6,10 @@ import tomli
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import TABLE, Document, Keys, Malformed
+from pawl.text.config import TABLE, Keys, Malformed, ParsedFile
 
 
-def read(document: Document) -> None:
+def read(document: ParsedFile) -> None:
     root = syntax.parse("toml", document.source)
     pending: list[tuple[Keys, Node]] = [((), root)]
     while pending:

@@ -7,17 +7,17 @@ from collections.abc import Iterable
 
 import yaml
 
-from pawl.text.config import PAD, TABLE, Document, Keys, Malformed, Value, unescaped
+from pawl.text.config import PAD, TABLE, Keys, Malformed, ParsedFile, Value, unescaped
 
 _MERGE = "<<"
 # An anchor, a tag, or the first line of a block scalar.
 _BEFORE_THE_TEXT = re.compile(r"(?:[&!]\S*\s+)*(?:[|>].*\n?)?")
 
 
-def read(document: Document) -> None:
+def read(document: ParsedFile) -> None:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        _Reader(document).read(yaml.parse(document.text, loader))
+        _EventReader(document).read(yaml.parse(document.text, loader))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
@@ -39,8 +39,8 @@ class _Collection:
         self.last_key = ""
 
 
-class _Reader:
-    def __init__(self, document: Document) -> None:
+class _EventReader:
+    def __init__(self, document: ParsedFile) -> None:
         self._document = document
         self._open: list[_Collection] = []
         #: For each anchor, the range of the document's values that it names.
@@ -103,7 +103,7 @@ def _span(event: yaml.Event) -> tuple[int, int]:
     return event.start_mark.index, event.end_mark.index
 
 
-def _add_scalar(document: Document, keys: Keys, start: int, end: int, style: str | None) -> None:
+def _add_scalar(document: ParsedFile, keys: Keys, start: int, end: int, style: str | None) -> None:
     """Keeps the text as long as what is written, so that a word inside it has a place."""
     if before := _BEFORE_THE_TEXT.match(document.text, start, end):
         start = before.end()
