@@ -6,7 +6,8 @@ Most commits end here, so this module searches for nothing and imports no parser
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -14,7 +15,6 @@ from pawl.checks.error_anchors import prefilter
 from pawl.checks.error_anchors.guides import Claim, Quote, read_guides
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, TEXT_ENDINGS, is_source
-from pawl.checks.error_anchors.prefilter import Key
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
@@ -67,11 +67,13 @@ def affected(run: Run[Options]) -> Affected:
     if not touched:
         return Affected({}, [])
     guides = run.shared(all_guides)
-    index = QuoteIndex(guides)
+    every_quote = list(chain.from_iterable(guides.values()))
+    if not every_quote:
+        return Affected({}, [])
     at_risk: set[Quote] = set()
     sources = []
     for path, text in touched:
-        if found := index.quotes_like(text):
+        if found := quotes_like(text, every_quote):
             at_risk |= found
             sources.append(path)
     if not at_risk:
@@ -151,28 +153,18 @@ def _hidden_lines(text: str) -> Counter[str]:
     return hidden
 
 
-class QuoteIndex:
-    """The quotes of guides, arranged by their keys so that a text is tried against all at once."""
-
-    def __init__(self, guides: dict[str, list[Quote]]) -> None:
-        self._by_phrase = defaultdict[str, list[tuple[Key, Quote]]](list)
-        for quote in chain.from_iterable(guides.values()):
+def quotes_like(source: str, quotes: Sequence[Quote]) -> set[Quote]:
+    """Those of the quotes whose message may be in the source."""
+    found = set()
+    for start in range(0, len(source), _PIECE):
+        text = prefilter.as_printed(source[start : start + _PIECE + _OVERLAP])
+        phrases = prefilter.phrases_in(text)
+        for quote in quotes:
             for key in quote.keys:
-                self._by_phrase[key[0]].append((key, quote))
-
-    def quotes_like(self, source: str) -> set[Quote]:
-        """Those whose message may be in the source."""
-        found: set[Quote] = set()
-        if not self._by_phrase:
-            return found
-        for start in range(0, len(source), _PIECE):
-            text = prefilter.as_printed(source[start : start + _PIECE + _OVERLAP])
-            phrases = prefilter.phrases_in(text)
-            for phrase in phrases & self._by_phrase.keys():
-                for key, quote in self._by_phrase[phrase]:
-                    if phrases.issuperset(key) and _fits(quote, text):
-                        found.add(quote)
-        return found
+                # Testing the first phrase alone is quicker, and settles most keys.
+                if key[0] in phrases and phrases.issuperset(key) and _fits(quote, text):
+                    found.add(quote)
+    return found
 
 
 def _fits(quote: Quote, text: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pawl.checks.error_anchors.changes import QuoteIndex, affected, all_guides
+from pawl.checks.error_anchors.changes import affected, all_guides, quotes_like
 from pawl.checks.error_anchors.findings import Broken, findings_for
 from pawl.checks.error_anchors.guides import Claim, Quote
 from pawl.checks.error_anchors.links import find_link, has_match, has_run
@@ -80,16 +80,16 @@ def describe_guides(run: Run[Options]) -> Iterator[Fact]:
 
 def guarded_quotes(run: Run[Options]) -> list[tuple[str, Quote]]:
     """The quotes, other than rows, that are tied to a message of the source as it stands."""
-    others = {}
+    others = []
     for path, quotes in run.shared(all_guides).items():
-        others[path] = [quote for quote in quotes if quote.claim is not Claim.ROW]
-    if not any(others.values()):
+        others += [(path, quote) for quote in quotes if quote.claim is not Claim.ROW]
+    if not others:
         return []
-    index = QuoteIndex(others)
+    quotes = [quote for _, quote in others]
     sources = [path for path in run.target.paths() if is_source(run, path)]
     linked: set[Quote] = set()
     for messages in read_messages(run, run.target, sources).results.values():
-        likely = index.quotes_like("\n".join(message.text for message in messages)) - linked
+        likely = quotes_like("\n".join(message.text for message in messages), quotes) - linked
         catalog = Catalog(messages if likely else ())
         linked.update(quote for quote in likely if find_link(quote, catalog))
-    return [(path, quote) for path in others for quote in others[path] if quote in linked]
+    return [(path, quote) for path, quote in others if quote in linked]

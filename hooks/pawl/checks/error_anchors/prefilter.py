@@ -14,6 +14,7 @@ from pawl.checks.error_anchors.runtime import readings
 from pawl.checks.error_anchors.templates import (
     ANGLED_NAME,
     UNSPACED,
+    has_unspaced,
     with_plain_marks,
     without_escapes,
 )
@@ -72,7 +73,7 @@ def stem(word: str) -> str:
 
 def spaced(text: str) -> str:
     """The text with each character of an unspaced script as a word of its own."""
-    return text if text.isascii() else re.sub(f"[{UNSPACED}]", r" \g<0> ", text)
+    return re.sub(f"[{UNSPACED}]", r" \g<0> ", text) if has_unspaced(text) else text
 
 
 # Probes

@@ -12,7 +12,7 @@ from pawl.checks.error_anchors.inline import Inline
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import is_guide_title
 from pawl.checks.error_anchors.runtime import is_system_error, readings
-from pawl.checks.error_anchors.templates import MAX_QUOTE_LENGTH, UNSPACED
+from pawl.checks.error_anchors.templates import MAX_QUOTE_LENGTH, UNSPACED, has_unspaced
 from pawl.text import markdown
 from pawl.text.history import is_about_the_past
 from pawl.text.languages import language_of
@@ -178,7 +178,7 @@ class _Finder:
             return False
         if claim is Claim.BARE and len(text.split()) > _MAX_BARE_WORDS:
             return False
-        if not text.isascii() and re.search(f"[{UNSPACED}]{{4}}", text):
+        if has_unspaced(text) and re.search(f"[{UNSPACED}]{{4}}", text):
             return True
         words = max(_plain_word_count(reading.text) for reading in readings(text))
         if claim is Claim.BARE:

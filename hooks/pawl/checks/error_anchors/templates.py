@@ -59,6 +59,13 @@ def without_escapes(text: str) -> str:
     return re.sub(_ESCAPE, lambda sequence: unescape(sequence[0]), text)
 
 
+def has_unspaced(text: str) -> bool:
+    """A pattern with the ranges of those scripts takes milliseconds to compile, so ask first."""
+    if text.isascii():
+        return False
+    return any("\u0e00" <= one <= "\u0eff" or "\u3040" <= one <= "\u9fff" for one in set(text))
+
+
 def with_plain_marks(text: str) -> str:
     """Editors curl quotation marks, and save an accent with its letter or after it."""
     if text.isascii():

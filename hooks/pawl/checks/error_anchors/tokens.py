@@ -7,7 +7,13 @@ from functools import cached_property
 from itertools import pairwise
 
 from pawl.checks.error_anchors.runtime import normalised
-from pawl.checks.error_anchors.templates import ANGLED_NAME, HOLE, PRINTF_VERB, UNSPACED
+from pawl.checks.error_anchors.templates import (
+    ANGLED_NAME,
+    HOLE,
+    PRINTF_VERB,
+    UNSPACED,
+    has_unspaced,
+)
 
 ELLIPSIS = "..."
 #: A hole that touches the end of a word, and so may hold a plural's ending or nothing.
@@ -23,8 +29,7 @@ _PUNCTUATION = frozenset(".,:;!?()[]=*\"'`")
 
 
 def _token_pattern(text: str) -> str:
-    # The ranges of the unspaced scripts take milliseconds to compile, so ASCII goes without.
-    word = "[a-zA-Z_]+" if text.isascii() else rf"[^\W\d{UNSPACED}]+"
+    word = rf"[^\W\d{UNSPACED}]+" if has_unspaced(text) else r"[^\W\d]+"
     return rf"{word}(?:'{word})?|\d+|\.\.\.|{_PLACEHOLDER}|\S"
 
 
