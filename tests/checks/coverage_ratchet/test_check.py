@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from checks.coverage_ratchet.cases import CODECOV, JEST, PYPROJECT
+from checks.coverage_ratchet.cases import CI, CODECOV, JEST, PYPROJECT, steps
 
 CHECK = "coverage-ratchet"
 
@@ -239,12 +239,14 @@ def test_a_rule_needs_one_form(repo):
 
 
 def test_ordinary_changes_load_no_parser(repo):
+    workflow = steps("run: cc @.c", "run: pytest --cov")
+    repo.commit({CI: workflow.replace("@", "a")})
     manifest = '{\n "devDependencies": {\n  "jest": "^@.0.0"\n }\n}\n'
     repo.commit(
         PYPROJECT | {"Makefile": "all:\n\tcc a.c\n", "package.json": manifest.replace("@", "1")}
     )
     repo.stage({"a.py": "x = 1\n", "Makefile": "all:\n\tcc b.c\n", "LICENSE": "free\n"})
-    repo.stage({"package.json": manifest.replace("@", "2")})
+    repo.stage({"package.json": manifest.replace("@", "2"), CI: workflow.replace("@", "b")})
     result = repo.pawl_process(CHECK, "--staged", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert result.code == 0
     assert not re.search(r"\| +(?:tree_sitter|yaml|decimal|sqlite3)\b", result.err)

@@ -72,6 +72,11 @@ _INERT = (
     rf'(?m)^[ \t]*+(?:(?:{_DEPENDENCY})[^"\n]*+",?|#(?![!>]).*)\n'
     r"|(?<![\d.])\d++\.\d++\.\d++|[@#] ?v\d[\d.]*+|@[0-9a-f]{40}"
 )
+_STEP = r"(?m)^( ++)- (?:name|uses|run|id|if):.*\n(?:(?:\1 .*)?\n)*"
+_BEARS_ON_A_GATE = (
+    r"\bmin|_min|floor|gate|github_(?:env|output)|outcome|pipefail|\bexit\b|-[lg][te] |[<>]=? ?\d"
+    r"|(?:run:|\n) *\"?\$|\.(?:sh|py|[cm]?js)\b|make "
+)
 #: What a line that calls a task or a script holds, in lower case.
 CALL_WORDS = (
     r"\b(?:make|npm|yarn|pnpm|bun|just|task|tox|nox|hatch|pdm|poe|composer)\b"
@@ -123,7 +128,7 @@ def affected(run: Run[Options]) -> AffectedGates:
         if old == new and not is_added_or_deleted:
             continue
         lines = "\n".join(set(old.split("\n")) ^ set(new.split("\n"))).lower()
-        if path in own and (may_hold_floor(path, old) or may_hold_floor(path, new)):
+        if path in own and _may_move_floor(path, old, new):
             found.gates.append(path)
         if path in own and old and new and _may_forgive(path, lines):
             found.callers.append(path)
@@ -145,6 +150,19 @@ def _comparable_text(snapshot: Snapshot, path: str) -> str | None:
         return None if files.syntax_by_content(path, error.start) else ""
     except CannotCheck:
         return None
+
+
+def _may_move_floor(path: str, old: str, new: str) -> bool:
+    if not (may_hold_floor(path, old) or may_hold_floor(path, new)):
+        return False
+    if "/workflows/" in path:  # Most edits are to steps that have nothing to do with a gate.
+        return re.sub(_STEP, _if_it_may_matter, old) != re.sub(_STEP, _if_it_may_matter, new)
+    return True
+
+
+def _if_it_may_matter(step: re.Match[str]) -> str:
+    text = step[0].lower()
+    return step[0] if _holds_any(text, COMMAND_WORDS) or re.search(_BEARS_ON_A_GATE, text) else ""
 
 
 def _may_forgive(path: str, changed_lines: str) -> bool:

@@ -94,8 +94,12 @@ class CallReader:
                 yield _Argument(f"{name}=", value)
 
     def _is_floor(self, call: _ScriptCall, argument: _Argument) -> bool:
-        callee = self._callee(call.file)
         name = argument.label
+        if name.startswith("--") and not (
+            vocabulary.names_floor(name) or vocabulary.measure_named(name)
+        ):
+            return False  # Most numbers end here, before the callee is read.
+        callee = self._callee(call.file)
         if callee and not name.startswith("--"):  # `$1` and `-t` say little, but their use may.
             name += " " + _taken_as(argument.label, callee.script)
         program = name_of(call.program.plain)
