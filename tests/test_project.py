@@ -93,3 +93,9 @@ def test_an_idle_hook_imports_nothing_slow(repo, command):
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=repo.root, text=True)
     slow = "dataclasses pathlib json shutil sqlite3 regex yaml tomli tree_sitter pyromark"
     assert not set(loaded.split()) & set(slow.split())
+
+
+def test_the_index_of_codes_is_complete():
+    source = "".join(path.read_text("utf-8") for path in (PROJECT / "hooks").rglob("*.py"))
+    listed = re.findall(r"(?m)^\| `(ERR_\w+)`", (PROJECT / "docs/codes.md").read_text("utf-8"))
+    assert set(listed) == set(re.findall(r'"(ERR_[A-Z_]+)"', source))
