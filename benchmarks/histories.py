@@ -11,6 +11,14 @@ import peers
 import workshop
 
 COMMITS = 60
+NAMES = (
+    "steveyegge/beads",
+    "vitejs/vite",
+    "cli/cli",
+    "kubernetes-sigs/cluster-api",
+    "jaegertracing/jaeger",
+    "typescript-eslint/typescript-eslint",
+)
 
 
 def _timed(command, root):
@@ -43,7 +51,7 @@ def _commit_by_commit(root):
 
 
 def _row(name):
-    root = workshop.history(name)
+    root = workshop.clone(name)
     shutil.rmtree(root / ".git/pawl", ignore_errors=True)
     pawl_seconds, pygrep_seconds, refused = _commit_by_commit(root)
 

@@ -3,9 +3,21 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import peers
-from workshop import TASKS_WITH_A_PHRASE, aws, django, empty, files_17k, files_170k, gcloud, tasks
+from workshop import (
+    TASKS_WITH_A_PHRASE,
+    aws,
+    clone,
+    django,
+    empty,
+    files_17k,
+    files_170k,
+    gcloud,
+    small,
+    tasks,
+)
 
 GUIDE = "# Troubleshooting\n\n| Error | Fix |\n| --- | --- |\n"
 ROW = "| `{}` | Ask. |\n"
@@ -35,6 +47,10 @@ only-in = ["internal/sdk/**"]
 name = "services have a module"
 each = "service/{name}/doc.go"
 requires = ["service/{name}/go.mod"]
+[[change]]
+name = "shipped"
+paths = ["names.txt"]
+refuse = ["edit"]
 [[generated-fresh]]
 output = "sorted.txt"
 command = ["sort", "names.txt"]
@@ -52,6 +68,13 @@ BAD = {
     "go-test-context": {"a/a_test.go": GO_CASE.format("A", "context.Background()")},
     "error-anchors": {"docs/troubleshooting.md": ROW.format("credentials cache has melted")},
     "coverage-ratchet": {".testcoverage.yml": lambda text: text.replace("80", "70")},
+}
+GO_PROJECTS = {
+    "jackc/pgx": 2,
+    "steveyegge/beads": 2,
+    "kubernetes-sigs/cluster-api": 2,
+    "jaegertracing/jaeger": 2,
+    "containers/buildah": 1,  # Few tests, and a vendor folder.
 }
 REFUSES = {"code": 1, "prints": FINDING, "times": 1}
 
@@ -126,14 +149,18 @@ def _audits():
         tasks,
         {},
         cold=True,
-        **REFUSES | {"times": len(TASKS_WITH_A_PHRASE)},
+        code=1,
+        prints=f"refused {len(TASKS_WITH_A_PHRASE)} findings",
     )
     yield replace(phrases, peer=peers.pygrep_on_tasks, goal=2)
     yield replace(phrases, peer=peers.vale, goal=15)
-    go = Row("", "pawl go-test-context --all", gcloud, {}, peer=peers.ast_grep, **REFUSES)
-    go.times = 701
+    go = Row("", "pawl go-test-context --all", gcloud, {}, peer=peers.ast_grep, code=1)
+    go.prints = r"refused [\d,]+ findings"
     yield replace(go, name="`go-test-context --all`, Google Cloud, no cache", cold=True, goal=2)
     yield replace(go, name="`go-test-context --all`, Google Cloud, warm", goal=4)
+    for name, goal in GO_PROJECTS.items():
+        title = f"`go-test-context --all`, {name}, no cache"
+        yield replace(go, name=title, corpus=partial(clone, name), cold=True, goal=goal)
     index = {"peer": peers.ast_parse, "goal": 2, "cold": True, "prints": "settings are not conf"}
     yield Row("`anchors index`, Django, no cache", "pawl anchors index", django, {}, **index)
     everything = Row("`check --all`, AWS, no cache", "pawl check --all", code=1, prints=FINDING)
@@ -156,22 +183,33 @@ def _runners():
     yield Row(
         "`pre-commit run --all-files`, the hook `pawl`", "pre-commit run --all-files", **audit
     )
-    yield Row("`agent`, the finish", "pawl agent", stdin=_event("Stop"))
 
 
-def _other_commands():
+def _small_and_large():
     team = TEAM | {"pawl.toml": RULES, "names.txt": "b\n", "sorted.txt": "b\n"}
+    team["a/go.mod"] = "module a\n\ngo 1.24\n"
     changes = {
         "confine": {"aws/config.go": "\nfunc wait() { time.Sleep(1) }\n"},
         "layout": {"service/new/doc.go": "package new\n"},
+        "change": {"names.txt": "a\n"},
         "generated-fresh": {"names.txt": "a\n"},
         "doc-symbols": {"README.md": "\nCall `imds.NewFromNothing`.\n"},
     }
-    for hook, change in changes.items():
-        name, command = f"`{hook}`, one file, refused", f"pawl {hook} --staged"
-        yield Row(name, command, aws, team, change, peers.pygrep, **REFUSES)
+    for corpus, size in ((small, "small"), (aws, "AWS")):
+        row = partial(Row, corpus=corpus, committed=team)
+        for hook, change in changes.items():
+            yield row(
+                f"`{hook}`, refused, {size}", f"pawl {hook} --staged", staged=change, **REFUSES
+            )
+        fix = "pawl go-test-context --staged --fix"
+        yield row(f"`--fix`, one file, {size}", fix, staged=BAD["go-test-context"], **REFUSES)
+        yield row(f"`agent`, the finish, {size}", "pawl agent", stdin=_event("Stop"))
+        yield row(f"`replay -n 1`, {size}", "pawl replay -n 1", prints="of 1 commit")
+        yield row(f"`status`, {size}", "pawl status", prints="inherited finding")
+
+
+def _other_commands():
     yield Row("`lookup`", "pawl lookup imds.NewFromConfig", prints="func NewFromConfig")
-    yield Row("`status`", "pawl status", prints="inherited finding")
     yield Row("`init`", "pawl init", prints="already")
     yield Row("`stats`", "pawl stats", prints=".")
     profile = TEAM | {
@@ -226,7 +264,8 @@ def all_rows():
     sections = {
         "Commits": _commits,
         "Audits": _audits,
-        "Through a runner or an agent": _runners,
+        "Through a runner": _runners,
+        "Small and large": _small_and_large,
         "Other commands": _other_commands,
         "Growth": _growth,
     }

@@ -61,7 +61,7 @@ def main():
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {git}"
     )
-    names = [name for name in workshop.HISTORIES if re.search(options.k, f"Real histories {name}")]
+    names = [name for name in histories.NAMES if re.search(options.k, f"Real histories {name}")]
     if names:
         histories.print_table(names)
     for section, rows in all_rows().items():

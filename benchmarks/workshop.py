@@ -19,10 +19,15 @@ for role in ("AUTHOR", "COMMITTER"):
     ENV |= {f"GIT_{role}_NAME": "Bench", f"GIT_{role}_EMAIL": "bench@example.com"}
 
 #: Repositories on GitHub, and the last commit that is used of each.
-HISTORIES = {
+REPOSITORIES = {
     "steveyegge/beads": "fbcee6c6246c874ed98a129d9c1ac22127d8c585",
     "vitejs/vite": "a98c8d95d552c6fa98ab66fb810f5b39ad5abf49",
     "cli/cli": "44ee17760709bedf1cad7e452e61751489b81a33",
+    "kubernetes-sigs/cluster-api": "ae7ff047db499ac3858ade268ba38db8c9f128bb",
+    "jaegertracing/jaeger": "8498073ff809b1a3923521920a9b1b017ea97ecf",
+    "typescript-eslint/typescript-eslint": "56c9ed90d0aee0b5a71cfc39fc76b715b82e3ea8",
+    "jackc/pgx": "728cefa8008f2b06aeca071cd3239862aa80f9af",
+    "containers/buildah": "5b1b18eebdc249bf445fe58b6f3d82fa91f35cf7",
 }
 TASK_FILES = 1715
 #: As in real task files, about one in eight has a phrase.
@@ -89,12 +94,12 @@ def corpus(fill):
     return repository
 
 
-def history(name):
-    """A clone of one of the HISTORIES, with its last commit tagged as the corpus."""
+def clone(name):
+    """A clone of one of the REPOSITORIES, with its last commit tagged as the corpus."""
     root = HOME / name.replace("/", "+")
     if not root.exists():
         run("git", "clone", "-q", f"https://github.com/{name}", root)
-    run("git", "tag", "-f", "corpus", HISTORIES[name], cwd=root)
+    run("git", "tag", "-f", "corpus", REPOSITORIES[name], cwd=root)
     run("git", "checkout", "-qf", "--detach", "corpus", cwd=root)
     return root
 
@@ -162,3 +167,12 @@ def files_170k(root):
 @corpus
 def empty(root):
     write(root, {"README.md": "Empty.\n"})
+
+
+@corpus
+def small(root):
+    """The parts of the AWS corpus that the rows use, with little else."""
+    for folder in ("aws/retry", "aws/ratelimit", "feature/ec2/imds"):
+        shutil.copytree(aws() / folder, root / folder)
+    for name in ("aws/config.go", "aws/credential_cache.go", "go.mod"):
+        shutil.copy(aws() / name, root / name)

@@ -1,3 +1,3 @@
 """pawl turns a repeated mistake into a check that refuses it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
