@@ -17,6 +17,7 @@ from pawl.checks.coverage_ratchet.files import is_candidate, is_manifest, may_ho
 from pawl.checks.coverage_ratchet.floor import Bound, Floor
 from pawl.checks.coverage_ratchet.tools import SOURCE_ENDINGS
 from pawl.checks.coverage_ratchet.tools.go import GO_TEST_COVERAGE
+from pawl.checks.coverage_ratchet.tools.javascript import JEST
 from pawl.checks.coverage_ratchet.tools.python import COVERAGE_PY
 from pawl.commands.coverage_reports import Count, Report, summed
 from pawl.errors import CannotCheck
@@ -68,7 +69,7 @@ class Measurements:
             return "a total does not measure it"
         if floor.is_unmeasured:
             return "what its script compares it with cannot be told"
-        if floor.tool.replaces and floor.tool.negatives and self._has_path_keys(floor):
+        if floor.tool is JEST and self._has_path_keys(floor):
             return "the total includes files that have floors of their own"
         if self._is_for_a_part(floor):
             return "its command may run other tests than the report's"

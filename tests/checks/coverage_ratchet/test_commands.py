@@ -327,4 +327,11 @@ cases.add(
 )
 cases.floor("noxfile.py", 'N = @@\ns.run("coverage", "report", "--fail-under=" + str(N))\n')
 
+cases.add(
+    "deleted beside a new zero",
+    PYPROJECT,
+    {"pyproject.toml": "", "t.sh": "coverage xml --fail-under=0"},
+    "REMOVED pyproject.toml:1 90",
+)
+
 test_case = cases.as_test()

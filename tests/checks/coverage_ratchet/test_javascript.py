@@ -321,4 +321,22 @@ cases.add(
     },
 )
 
+NAMED_EXPORT = VITEST.replace("default", "const shared =")
+cases.floor("vitest.shared.ts", NAMED_EXPORT.replace("90", "@@"))
+cases.add(
+    "to a named export",
+    {"vitest.config.ts": VITEST},
+    {
+        "vitest.config.ts": "import { shared } from './vitest.shared'",
+        "vitest.shared.ts": NAMED_EXPORT,
+    },
+)
+cases.edit(
+    "declared after its use",
+    "jest.config.js",
+    JEST,
+    "module.exports =",
+    "module.exports = () => a; const a =",
+)
+
 test_case = cases.as_test()

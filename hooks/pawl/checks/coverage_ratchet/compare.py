@@ -60,7 +60,7 @@ def _unchanged(floor: Floor) -> object:
 
 
 def _as_written(floor: Floor) -> object:
-    return floor.gate[:3]
+    return floor.gate.wording
 
 
 def _reworded(floor: Floor) -> object:
@@ -111,11 +111,10 @@ class Comparison:
         self._after = after
         self._new = new
         likenesses = (_unchanged, _as_written, _reworded, _moved, _rewritten)
-        self._pairs, self._unpaired = paired(old, new, likenesses)
+        self._pairs, unpaired = paired(old, new, likenesses)
         woken = [now for was, now in self._pairs if now and now.enforces and not was.enforces]
         #: The gates that are new, or that enforced nothing before.
-        self._added = self._unpaired + woken
-        self._added_kinds = _one_of_each_kind(self._added)
+        self._added = _one_of_each_kind(unpaired + woken)
 
     def losses(self) -> Iterator[Loss]:
         for old, new in self._pairs:
@@ -135,19 +134,12 @@ class Comparison:
 
     def _is_narrowed(self, old: Floor, new: Floor) -> bool:
         """Whether it applies to fewer of the paths, or of the branches that matter."""
-        for kind in {value.keys[-1] for value in new.only}:
-            was, now = ({v.plain for v in one.only if v.keys[-1] == kind} for one in (old, new))
-            if not was:
-                return True
-            if kind == "branches":
-                if was & _TRUNKS and not now & _TRUNKS:
-                    return True
-                continue
-            folders = tuple(re.sub(r"/?\*.*", "", path).strip("/") for path in now)
-            dropped = (re.sub(r"/?\*.*", "", path) for path in was - now)
-            if any(self._after.has("", path) and not path.startswith(folders) for path in dropped):
-                return True
-        return False
+        was, now = _limited_to(old, "branches"), _limited_to(new, "branches")
+        if now and (not was or (was & _TRUNKS and not now & _TRUNKS)):
+            return True
+        was, now = _limited_to(old, "paths"), _limited_to(new, "paths")
+        dropped = [path for path in was if not path.startswith(tuple(now))]
+        return bool(now) and (not was or any(self._after.has("", path) for path in dropped))
 
     def _lost_switch(self, old: Floor, new: Floor) -> bool:
         """A command that leaves its file altogether may have gone where pawl cannot see it."""
@@ -168,23 +160,28 @@ class Comparison:
     def _weakened(self, old: Floor, new: Floor) -> Loss | None:
         """The same gate is weaker. That is no loss only when another has taken over its work."""
         how = weakness(old, new)
-        is_unasked = how is None
-        if not old.gate.is_command:
-            is_off = is_unasked or how in (Weakness.OFF, Weakness.GONE)
-            replacements = [f for f in self._new if f.gate.is_command and (f.is_own or is_off)]
-        elif is_unasked or _is_incidental(old):
-            replacements = [f for f in _related(old, self._new) if f.gate.is_command or is_unasked]
+        if old.gate.is_command:
+            replacements = self._in_place_of_command(old, new, how)
         else:
-            replacements = [f for f in _related(old, self._added_kinds) if f.gate.is_command]
-        if new.off and new.off.reason == FORGIVEN:  # Another command of its task may still fail.
-            same_task = (
-                f for f in self._new if (f.gate.path, f.gate.task) == (old.gate.path, old.gate.task)
-            )
-            replacements += (f for f in same_task if f.place == old.place and f.enforces)
+            is_off = how in (None, Weakness.OFF, Weakness.GONE)
+            commands = [floor for floor in self._new if floor.gate.is_command]
+            replacements = commands if is_off else [floor for floor in commands if floor.is_own]
         # It may have moved to a file that is read in its place, or that it now refers to.
         if how is Weakness.UNREADABLE or (new.off and not old.gate.is_command):
-            replacements += (floor for floor in self._added_kinds if floor.gate.path)
+            replacements += (floor for floor in self._added if floor.gate.path)
         return None if self._is_kept(old, replacements) else self._loss(old, new)
+
+    def _in_place_of_command(self, old: Floor, new: Floor, how: Weakness | None) -> list[Floor]:
+        if how is None:  # It only stopped asking for coverage, which any other gate may do.
+            return list(_related(old, self._new))
+        others = self._new if _is_incidental(old) else self._added
+        replacements = [floor for floor in _related(old, others) if floor.gate.is_command]
+        if new.off and new.off.reason == FORGIVEN:  # Another command of its task may still fail.
+            for floor in self._new:
+                is_in_task = (floor.gate.path, floor.gate.task) == (old.gate.path, old.gate.task)
+                if is_in_task and floor.place == old.place:
+                    replacements.append(floor)
+        return replacements
 
     def _loss(self, old: Floor, new: Floor) -> Loss:
         how = weakness(old, new)
@@ -200,7 +197,7 @@ class Comparison:
             return None  # It passed on a number from elsewhere, and that may have been 0.
         if old.gate.is_command and left_with_its_code(old, self._before, self._after):
             return None
-        added = self._added_kinds
+        added = self._added
         nearby = [floor for floor in added if floor.gate.path == old.gate.path]
         # The configuration does not make up for a command that overrides it.
         replacements = [floor for floor in added if floor.gate.path or not nearby]
@@ -209,7 +206,9 @@ class Comparison:
         if self._is_kept(old, replacements):
             return None
         for new in nearby or added or self._fallbacks(old):
-            if _may_replace(old, new) and not self._keeps(old, new):
+            # A command that opts out with 0 is not what became of a deleted key.
+            opts_out = new.is_zero and new.gate.is_command and not old.gate.is_command
+            if _may_replace(old, new) and not opts_out and not self._keeps(old, new):
                 return self._loss(old, new)
         return Loss(Weakness.GONE, old)
 
@@ -218,7 +217,9 @@ class Comparison:
         commands = self._after.commands(old.tool, old.gate.path)[old.gate.words]
         if not (old.is_own and commands):
             return False
-        return commands > sum(new.is_own and new.gate[:3] == old.gate[:3] for new in self._new)
+        return commands > sum(
+            new.is_own and new.gate.wording == old.gate.wording for new in self._new
+        )
 
     def _fallbacks(self, old: Floor) -> list[Floor]:
         """A command falls back to the configuration, and that to flags which came in its place."""
@@ -227,10 +228,19 @@ class Comparison:
         return [new for was, new in self._pairs if new and new.is_own and not was.is_own]
 
 
+def _limited_to(floor: Floor, kind: str) -> set[str]:
+    """Its branches, or its paths up to any wildcard."""
+    entries = [value.plain for value in floor.only if value.keys[-1] == kind]
+    return {entry.partition("*")[0].rstrip("/") for entry in entries}
+
+
 def _may_replace(old: Floor, new: Floor) -> bool:
     """A Jest or Vitest file that nothing names or imports takes over from no working gate."""
-    is_unnamed_file = new.gate.path and not new.gate.is_command and new.tool.negatives
-    return not is_unnamed_file or bool(old.gate.path and not old.gate.is_command)
+    return not (new.tool.extras_need_naming and _is_extra_file(new)) or _is_extra_file(old)
+
+
+def _is_extra_file(floor: Floor) -> bool:
+    return bool(floor.gate.path) and not floor.gate.is_command
 
 
 def _is_run(configuration: Configuration, floor: Floor) -> bool:

@@ -17,6 +17,7 @@ from pawl.checks.coverage_ratchet.layers import (
     SEARCHED,
     Contents,
     Layer,
+    places_of,
     read_contents,
     read_values,
     settings_in,
@@ -256,13 +257,9 @@ class Configuration:
     def home_made(self) -> list[Floor]:
         floors = [floor for contents in self.contents.values() for floor in contents.home_made]
         calls = Counter(call for contents in self.contents.values() for call in contents.calls)
-        overridden = Counter(floor.overrides[2:4] for floor in floors if floor.overrides)
-        settings = {
-            one[2:4]
-            for layers in self._layers.values()
-            for layer in layers
-            for one in layer.settings
-        }
+        overridden = Counter(floor.overrides.place for floor in floors if floor.overrides)
+        layers = [layer for contents in self.contents.values() for layer in contents.layers]
+        settings = places_of(layers)
         placed = []
         for floor in floors:
             if floor.place in settings:

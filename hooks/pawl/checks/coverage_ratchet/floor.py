@@ -52,6 +52,10 @@ class Gate(NamedTuple):
     task: str = ""
 
     @property
+    def wording(self) -> tuple[str, tuple[str, ...]]:
+        return self.path, self.words
+
+    @property
     def subject(self) -> frozenset[str]:
         """What a command is told to test or measure, or the name of a variable or a file."""
         return _operands(self.words) if self.is_command else frozenset(self.words)
@@ -110,7 +114,7 @@ class Floor(NamedTuple):
     @property
     def place(self) -> tuple[str, int]:
         """Where its number is written."""
-        return self.value.path, self.value.start
+        return self.value.place
 
     @property
     def bound(self) -> Bound:

@@ -122,8 +122,12 @@ def read_contents(path: str, syntax: str, source: Value, open_file: OpenFile) ->
     code = source._replace(text=_script_text(syntax, source, scripts))
     floors, calls = read_home_made(code, scripts, other_commands, open_file)
     # A variable that feeds a tool's flag is judged as that flag.
-    taken = {(setting.path, setting.start) for layer in layers for setting in layer.settings}
+    taken = places_of(layers)
     return Contents(layers, [floor for floor in floors if floor.place not in taken], calls)
+
+
+def places_of(layers: Sequence[Layer]) -> set[tuple[str, int]]:
+    return {setting.place for layer in layers for setting in layer.settings}
 
 
 def read_values(syntax: str, source: Value, open_file: OpenFile) -> list[Value]:
@@ -201,10 +205,10 @@ def _misplaced(tool: Tool, path: str, values: Sequence[Value], layers: list[Laye
     """The numbers in one of the tool's files that look like floors, and that it does not read."""
     if not tool.lookalike or not tool.reads_files_named(name_of(path)):
         return []
-    read = {(setting.path, setting.start) for layer in layers for setting in layer.settings}
+    read = places_of(layers)
     settings = []
     for value in values:
-        if value.digits and (value.path, value.start) not in read:
+        if value.digits and value.place not in read:
             metric = tool.lookalike(".".join(value.names))
             if metric:
                 settings.append(value.at("", metric))

@@ -115,7 +115,8 @@ class Scripts:
 
     def forgiving_setting(self, keys: Keys) -> Value | None:
         """What in the step or the job keeps it from running, or its failure from counting."""
-        for setting in self._settings_around(keys, *zip(_FORGIVING_SETTINGS)):
+        names = [(name,) for name in _FORGIVING_SETTINGS]
+        for setting in self._settings_around(keys, *names):
             said = setting.plain.lower().removeprefix("${{").removesuffix("}}").strip()
             if not re.fullmatch(_FORGIVING_SETTINGS[setting.keys[-1]], said):
                 continue

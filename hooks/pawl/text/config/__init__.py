@@ -77,6 +77,11 @@ class Value(NamedTuple):
         return tuple([key for key in self.keys if key[:1] != "#"])
 
     @property
+    def place(self) -> tuple[str, int]:
+        """What tells it from every other value that is written."""
+        return self.path, self.start
+
+    @property
     def is_true(self) -> bool:
         """An expression may be true, and so counts."""
         return self.plain.lower() not in _FALSE

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -22,9 +23,11 @@ def read(document: ParsedFile) -> None:
     for specifier in module.specifiers:
         document.add_quoted(("import", f"#{specifier.start_byte}"), *specifier.byte_range)
     _walk(document, _Part((), module, module.root))
-    for name, value in module.constants.items():
-        if name not in module.used:
-            _walk(document, _Part((UNUSED,), module, value))
+    # A constant is read where it is used. That leaves those that are only exported, or are dead.
+    for name, value in module.declarations:
+        if value.id not in module.used:
+            is_dead = module.mentions[name] == 1 and name not in module.exported
+            _walk(document, _Part((UNUSED,) if is_dead else (), module, value))
 
 
 def read_json(document: ParsedFile) -> None:
@@ -47,8 +50,11 @@ class _JsModule:
         language = "javascript" if is_json else syntax.grammar_for(document.path) or "javascript"
         self.root = syntax.parse(language, document.source)
         self.constants: dict[str, Node] = {}
-        #: The constants that a statement has referred to.
-        self.used: set[str] = set()
+        #: Every constant, also those whose names are taken again, and the ids of those in use.
+        self.declarations: list[tuple[str, Node]] = []
+        self.used: set[int] = set()
+        self.mentions = Counter[str]()
+        self.exported: set[str] = set()
         #: For each imported name, the string that names its file, and the member that it is.
         self.imports: dict[str, tuple[Node, str]] = {}
         #: The strings that name files of the project's, in `import` and `require`.
@@ -65,7 +71,9 @@ class _JsModule:
         while pending:
             node = pending.pop()
             pending += reversed(node.named_children)
-            if node.type == "variable_declarator":
+            if node.type in _NAMES:
+                self.mentions[syntax.text_of(node)] += 1
+            elif node.type == "variable_declarator":
                 self._declare(node)
             elif node.type == "import_statement":
                 self._import(node)
@@ -82,6 +90,10 @@ class _JsModule:
         value = declarator.child_by_field_name("value")
         if value and name.type == "identifier":
             self.constants[syntax.text_of(name)] = value
+            self.declarations.append((syntax.text_of(name), value))
+            statement = declarator.parent and declarator.parent.parent
+            if statement and statement.type == "export_statement":
+                self.exported.add(syntax.text_of(name))
         elif value and (specifier := _required(value)):
             for member in map(syntax.text_of, name.named_children):
                 self.imports[member.rpartition(":")[2].strip()] = (specifier, member.split(":")[0])
@@ -211,8 +223,7 @@ def _within_module(module: _JsModule, node: Node, wanted: list[str]) -> Node | N
     constant = module.constants.get(syntax.text_of(node)) if node.type in _NAMES else None
     if constant is None or constant.end_byte > node.start_byte:
         return None  # An object may mention itself in a callback.
-    if not wanted:
-        module.used.add(syntax.text_of(node))
+    module.used.add(constant.id)
     return constant
 
 

@@ -48,7 +48,7 @@ def _unchanged(floor: Floor) -> object:
 
 
 def _as_written(floor: Floor) -> object:
-    return floor.gate.path, floor.gate.words
+    return floor.gate.wording
 
 
 def _same_number(floor: Floor) -> object:
@@ -104,14 +104,14 @@ class HomeMadeComparison:
             return None
         if old.scope and not self._is_missed_row(old):
             return None
-        for new in self._successors(old):
-            return Loss(weakness(old, new) or Weakness.GONE, old, new)
+        if successors := self._successors(old):
+            return Loss(weakness(old, successors[0]) or Weakness.GONE, old, successors[0])
         return None if self._is_written_again(old) else Loss(Weakness.GONE, old)
 
     def _successors(self, old: Floor) -> list[Floor]:
         """What took its place: a new floor in its file, or the default that it overrode."""
         own_file = [new for new in self._unpaired if new.gate.path == old.gate.path]
-        script = old.overrides and old.overrides.path
+        script = old.overrides.path if old.overrides else None
         defaults = [new for new in self.added if new.is_default and new.value.path == script]
         candidates = own_file + defaults or self.added
         alike = [

@@ -114,6 +114,7 @@ JEST = Tool(
         "-c": "config",
     },
     lookalike=_lookalike("coverageThresholds?"),
+    extras_need_naming=True,
     negatives=True,
     files_of=_path_pattern,
     replaces=lambda scope, metric: (metric,),
@@ -166,6 +167,7 @@ VITEST = Tool(
         "-c": "config",
     },
     lookalike=_lookalike(r"coverage\.|thresholds?\.|coverageThreshold"),
+    extras_need_naming=True,
     negatives=True,
     files_of=_path_pattern,
 )

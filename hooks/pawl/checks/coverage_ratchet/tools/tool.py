@@ -99,6 +99,8 @@ class Tool(NamedTuple):
     #: Files that are a gate of their own, and files that count only when a command names them.
     extras: tuple[ConfigFile, ...] = ()
     named: tuple[ConfigFile, ...] = ()
+    #: It reads an extra file only if something names it, so a floor cannot just move to one.
+    extras_need_naming: bool = False
     only_at_root: bool = False
     #: The endings of files whose settings hold in the folders below them. Properties always do.
     inherits: tuple[str, ...] = ()
