@@ -192,6 +192,7 @@ def lcov(*names, branches=""):
 
 
 SHOP = {"shop/__init__.py": "", "shop/a.py": "a", "shop/core/b.py": "b"}
+TESTS = {"tests/unit/test_a.py": "", "tests/slow/test_b.py": ""}
 BOTH = lcov("shop/a.py", "shop/core/b.py")
 BRANCHES = lcov("shop/a.py", "shop/core/b.py", branches="BRF:4\nBRH:1\n")
 FLOOR = "[report]\nfail_under = @\n"
@@ -244,6 +245,24 @@ SCRIPT = 'NAME=@\npytest --cov\n[ "$total" -ge "$NAME" ]\n'
             "74",
             "",
         ),
+        (
+            ".coveragerc",
+            FLOOR,
+            {"t.sh": "coverage run --source=shop/core a"},
+            BOTH,
+            "5",
+            "includes",
+        ),
+        (".coveragerc", FLOOR, {"t.sh": "pytest --cov -m 'not slow'"}, BOTH, "5", "other tests"),
+        (
+            ".coveragerc",
+            FLOOR,
+            TESTS | {"t.sh": "pytest --cov tests/unit"},
+            BOTH,
+            "5",
+            "other tests",
+        ),
+        (".coveragerc", FLOOR, TESTS | {"t.sh": "python -m pytest tests --cov"}, BOTH, "74", ""),
         ("ci/n", "@\n", {"t.sh": "pytest --cov --cov-fail-under=$(cat ci/n)"}, BOTH, "74", ""),
     ],
     ids=lambda value: str(value)[:30],

@@ -29,8 +29,11 @@ from pawl.text.globs import Globs
 from pawl.text.lines import Lines
 from pawl.text.paths import folder_of, lineage, name_of, under
 from pawl.text.patterns import UserPattern
+from pawl.text.roles import TEST, has_role
 
 _FEW_FILES = 4
+_SOURCE_FLAG = re.compile(r"--(?:source|include)[= ][\"']?([^\s\"']+)")
+_TEST_FILTERS = {"-k", "-m", "--ignore", "--deselect", "--testPathPattern", "--testPathPatterns"}
 
 
 class Measurements:
@@ -71,7 +74,7 @@ class Measurements:
             return "what its script compares it with cannot be told"
         if floor.tool is JEST and self._has_path_keys(floor):
             return "the total includes files that have floors of their own"
-        if self._is_for_a_part(floor):
+        if self._is_for_a_part(floor) or self._selects_tests(floor):
             return "its command may run other tests than the report's"
         if floor.tool is GO_TEST_COVERAGE and floor.excludes:
             return self._without_excluded(floor)
@@ -93,13 +96,18 @@ class Measurements:
         lines = self._report.total("lines") or count
         return min(count, lines, key=lambda one: one.percent)
 
-    @cached_property
+    @property
     def _counts_branches(self) -> bool:
-        """Whether any run measures branches, since `coverage report` takes what a run recorded."""
-        if any(floor.counts_branches for floor in self.floors):
-            return True
-        scripts = filter(may_hold_commands, filter(is_candidate, self._tree.search(["--branch"])))
-        return any(re.search(r"coverage3? run.* --branch", self._tree.text(one)) for one in scripts)
+        return "--branch" in self._run_flags or any(one.counts_branches for one in self.floors)
+
+    @cached_property
+    def _run_flags(self) -> str:
+        """Those of every `coverage run`, which decide what a later `coverage report` counts."""
+        flags = []
+        for path in sorted(self._tree.search(["coverage run"])):
+            if is_candidate(path) and may_hold_commands(path):
+                flags += re.findall(r"coverage run( .*)", self._tree.text(path))
+        return " ".join(flags)
 
     # Which project the report is for
 
@@ -152,6 +160,19 @@ class Measurements:
                 return True
         return False
 
+    def _selects_tests(self, floor: Floor) -> bool:
+        """Whether its command leaves out tests that may have added to the report."""
+        if not floor.gate.is_command:
+            return False
+        if not _TEST_FILTERS.isdisjoint(word.rstrip("=") for word in floor.gate.words):
+            return True
+        tests = [path for path in self._sources if has_role(name_of(path), TEST)]
+        tests = [path for path in tests if name_of(path) != "conftest.py"]
+        operands = [posixpath.join(floor.directory, name) for name in floor.gate.subject]
+        selected = [path for path in tests if not set(lineage(path)).isdisjoint(operands)]
+        in_project = [path for path in tests if floor.directory in lineage(path)]
+        return 0 < len(selected) < len(in_project)
+
     @cached_property
     def _paths(self) -> dict[str, list[str]]:
         """For each file in the report, the files here that it may be."""
@@ -170,13 +191,16 @@ class Measurements:
 
     def _other_scope(self, floor: Floor) -> str:
         """Why the report's files are not the ones that the gate measures, if they are not."""
-        if not (floor.sources or floor.excludes):
+        sources = _entries(floor.sources)
+        if floor.tool is COVERAGE_PY:
+            sources += re.findall(r"[^\s,]+", ",".join(_SOURCE_FLAG.findall(self._run_flags)))
+        if not (sources or floor.excludes):
             return ""
-        is_measured = _measured_files(floor)
+        is_measured = _measured_files(floor, sources)
         for paths in self._paths.values():
             if paths and not any(map(is_measured, paths)):
                 return f"the report includes {paths[0]}, which it does not measure"
-        if floor.tool is COVERAGE_PY and floor.sources and self._paths:
+        if floor.tool is COVERAGE_PY and sources and self._paths:
             reported = {path for paths in self._paths.values() for path in paths}
             for path in filter(is_measured, self._sources):
                 is_importable = posixpath.join(folder_of(path), "__init__.py") in self._tree
@@ -209,9 +233,9 @@ def _runs_other_tests(floor: Floor, other: Floor) -> bool:
     )
 
 
-def _measured_files(floor: Floor) -> Callable[[str], bool]:
+def _measured_files(floor: Floor, sources: list[str]) -> Callable[[str], bool]:
     """Tells whether the floor's gate measures a file, by its sources and exclusions."""
-    sources, excludes = _entries(floor.sources), _entries(floor.excludes)
+    excludes = _entries(floor.excludes)
     excludes += (entry[1:] for entry in sources if entry.startswith("!"))
     sources = [entry for entry in sources if not entry.startswith("!")]
 

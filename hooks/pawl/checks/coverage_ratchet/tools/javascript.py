@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from pawl.checks.coverage_ratchet.tools.tool import (
+    EXCLUDE,
     EXTENDS,
     SOURCE,
     ConfigFile,
@@ -130,6 +131,7 @@ _VITEST_KEYS = keyed(
         "thresholds * 100": _ALL_100,
         "enabled": "on",
         "include": SOURCE,
+        "exclude": EXCLUDE,
     },
 )
 
@@ -178,6 +180,7 @@ _NYC_KEYS = {
     "per-file|perFile": "per-file",
     "100": f"on=true {_ALL_100}",
     "include": SOURCE,
+    "exclude": EXCLUDE,
     "import|extends": EXTENDS,
 }
 _NYC_FLAGS = {
@@ -186,6 +189,7 @@ _NYC_FLAGS = {
     "--checkcoverage": "on enabled",
     "--no-check-coverage": "off",
     "--per-file": "per-file",
+    "--include": SOURCE,
     "--100": f"on=true {_ALL_100}",
 }
 _FLAGS_WITHOUT_VALUE = re.compile(
