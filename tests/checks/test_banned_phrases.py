@@ -51,10 +51,7 @@ TEXTS = [
     '!!! note "▶TBD"\n    Oil ▶if needed.\n\n    === "A"\n\n        ▶TBD\n\n            TBD',
     "Check if necessary permissions are granted. Verify if needed tools work.",
     "Fail if needed input files are missing. Pad it as needed by the exporter.",
-    "Mark the field as needed. It can be undone if needed. Allow a retry if necessary.",
-    "The pool grows as needed. Open a.log (create if needed). Commit any fixes if needed.",
-    "Tune it later if needed. Create an index ▶if needed.",
-    "---\nassignee: TBD\n---\n**Reviewer:** TBD\nLimit: ▶TBD\n\nI want to move the pin if needed.",
+    "Mark the field as needed. The pool grows ▶as needed. Create it ▶if needed. Assignee: ▶TBD",
     "▶If needed add an index that is unique. Check ▶if needed. Retry ▶if needed and it is late.",
     "It can fail. Retry ▶if needed; add keys ▶as needed for the export.",
 ]
@@ -84,10 +81,10 @@ def test_what_counts_as_prose(repo, text):
 
 
 def test_an_oversized_file_blocks_only_if_it_may_hold_a_phrase(repo):
-    filler = "Add the column.\n" * 1_100_000
+    filler = "Add every figure.\n" * 1_000_000
     repo.stage({"tasks/a.md": filler})
     assert repo.refused(CHECK) == []
-    repo.stage({"tasks/a.md": filler + "TBD"})
+    repo.stage({"tasks/a.md": filler + "Walk the path and fix every\nstep."})
     result = repo.pawl(CHECK, "--staged")
     assert result.code == 2
     assert "larger than the limit" in result.text
@@ -218,6 +215,45 @@ def test_mangled_files_are_read_without_a_fault(repo):
     assert (result.code, result.err) == (1, "")
 
 
+# Long plans
+
+LONG_PLAN = "# Kiln\n\n## Story\n\n" + "The kiln fires pots. " * 50 + "\n\n## Work\n\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [ ] Paint it ▶if needed\n  - The lid swells as needed\n- [ ] ▶TBD",
+        "Add a lid ▶if needed. Run it, then fix the fan ▶as needed. The pool grows as needed.",
+        "### Step 2: Update the dial (▶if needed)\n\n▶If necessary, remove the shelf.",
+        "| `a.py` | Modify ▶if needed |\n|-|-|\n| `b.py` | TBD |",
+        "Edit `a.py` (create it if needed). Edit `b.py` (fix its test ▶if needed).",
+        "Commit if needed. We can rest, or add a fan if needed. Extend it later if needed.",
+        "- [ ] Commit it if needed\n- [ ] Open the log (create it if needed)\n- Tag it E-TBD",
+        "Limit: ▶TBD\n\nThe size is ▶TBD.\n\n- **Results:** TBD",
+        "TBD\n\nScanned for TODO, TBD and gaps.",
+        "Shape it ▶by analogy.",
+        "## Risks\n### Heat\nAdd a fan if needed.\n- [ ] Oil ▶if needed\n## Next\nAdd ▶if needed",
+    ],
+)
+def test_in_a_long_plan_only_instructions_count(repo, text):
+    text = LONG_PLAN + text
+    assert found_places(repo, "tasks/a.md", text.replace("▶", "")) == marked_places(text)
+
+
+@pytest.mark.parametrize("key", ["phrases", "extend-phrases"])
+def test_a_phrase_that_the_settings_list_counts_anywhere_in_a_long_plan(repo, key):
+    text = LONG_PLAN + "It grows ▶as needed.\n\nAssignee: ▶TODO\n\n## Risks\n\n▶Somehow"
+    settings = f"{key} = ['as needed', 'TODO', 'somehow']"
+    assert found_places(repo, "tasks/a.md", text.replace("▶", ""), settings) == marked_places(text)
+
+
+def test_shortening_a_plan_introduces_nothing(repo):
+    repo.commit({"tasks/a.md": LONG_PLAN + "It grows as needed."})
+    repo.stage({"tasks/a.md": "It grows as needed."})
+    assert repo.refused(CHECK) == []
+
+
 # Finished work
 
 FINISHED = [
@@ -281,6 +317,17 @@ def test_reopened_work_is_new(repo, before, after, lines):
     repo.commit({"tasks/a.md": before})
     repo.stage({"tasks/a.md": after})
     assert repo.refused(CHECK) == [f"tasks/a.md:{line}" for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("written", "is_refused"),
+    [("a.py b.py", False), ("a.py b.py c.py z.py", False), ("a.py z.py", True), ("", True)],
+)
+def test_a_plan_that_lands_with_its_code_is_finished(repo, written, is_refused):
+    repo.commit({"README.md": "Kiln"})
+    plan = "- [ ] Write `src/a.py`, b.py, c.py and d.py.\n- [ ] Add a lid if needed."
+    repo.stage({"tasks/a.md": plan, **{f"src/{name}": "" for name in written.split()}})
+    assert bool(repo.refused(CHECK)) == is_refused
 
 
 def test_archived_and_foreign_files_are_read_only_by_name(repo):

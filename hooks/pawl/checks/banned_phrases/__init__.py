@@ -36,7 +36,7 @@ def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:
         from pawl.checks.banned_phrases.search import TaskFile
 
         task_file = TaskFile(path, source, candidates, run.options)
-        return list(task_file.findings(is_base=tree is not run.target))
+        return list(task_file.findings(run.changed or (), is_base=tree is not run.target))
 
     by_path = run.read_files(tree, paths, read, prefilter=prefilter.words)
     return [finding for findings in by_path.values() for finding in findings]

@@ -1,11 +1,11 @@
-"""When the words of a phrase leave no hole: they are quoted, ruled out, or meant literally."""
+"""When a phrase leaves no hole: it is quoted, ruled out, meant literally, or only a remark."""
 
 from __future__ import annotations
 
 import re
 
 from pawl.checks.banned_phrases.phrases import Phrase
-from pawl.checks.banned_phrases.prose import HIDDEN, Passage
+from pawl.checks.banned_phrases.prose import HIDDEN
 
 # How many characters on either side of a phrase can change its meaning.
 _CONTEXT = 120
@@ -29,8 +29,6 @@ _NEGATION = (
     rf"(?i)(?:\b(?:no|not|nothing|zero|without|never|neither|free\s+of)|n['’]t)\s+"
     rf"(?>(?:(?:{_QUALIFIER}|{_OTHER_PLACEHOLDER}|or|and|nor)(?!\w)[\s/,(]*+)*)\[?\Z"
 )
-# Fields that are filled in as the work goes, and that nobody needs in order to do it.
-_BOOKKEEPING = r"(?i)\b(?:assignee|assigned to|reviewer|pr|pull request|commit|completed)s?\W+\Z"
 
 _CONDITIONS = ("if needed", "as needed", "if necessary")
 # Words that start a further part of the sentence, and so are not what "necessary" describes.
@@ -43,16 +41,13 @@ _ARTICLES = {"a", "an", "the", "that", "which", "what"}
 _STATE_VERB = r"(?:is|are|was|were|has|have|do|does|can|cannot|exists?|remains?)(?:n['’]t)?"
 _ASKS_WHETHER = r"\b(?:check|verif|validat|confirm|determin|detect|test|see|ask)\w*\s+\Z"
 _CLASSIFIES = r"\b(?:mark|flag|treat|identif|classif|regard)\w*(?:\s+\S+){0,3}\s+\Z"
-# What a clause says before "if needed" when it leaves the reader nothing to decide.
-_NO_DECISION = (
-    # A possibility: "it can be undone", "extend it later", a story's "I want to".
-    r"\b(?:can|could|may|might|able|ability|capability|available|allows?|option to)\b",
-    r"\b(?:later|future|i want)\b",
-    # How the product behaves: "the pool grows".
-    r"\b(?:automatically|dynamically|gracefully|lazily)\b",
-    r"\b(?:grows|shrinks|scrolls|wraps|scales|creates|installs|includes)\b",
-    # A step whose condition goes without saying: "create it" if missing, "commit" if changed.
-    r"\b(?:(?:create|install)s?(?: it| one| them)?|commit(?: any [\w ]+)?)[ (]+\Z",
+
+# What could be done one day is not a step, and whether there is anything to commit is no decision.
+_NO_DECISION = r"\b(?:can|could|may|might|want|later|future|mitigation|commit)\b"
+# A clause that tells its reader to change the project.
+_ORDERS_A_CHANGE = (
+    r"(?:^|[:,;.)—–]|\b(?:and|or|then)\b)[\W\d]*\b(?:add|adjust|change|configure|edit|extend|fix"
+    r"|implement|migrate|modify|move|refactor|remove|rename|replace|set up|update|write)\b"
 )
 
 
@@ -62,24 +57,39 @@ def quoted_spans(prose: str) -> list[tuple[int, int]]:
     return [match.span() for match in re.finditer(_QUOTED, prose)]
 
 
-def is_exempt(phrase: Phrase, passage: Passage, start: int, end: int) -> bool:
+def is_exempt(phrase: Phrase, prose: str, start: int, end: int) -> bool:
     """Whether the words around the phrase, which runs from `start` to `end`, make it harmless."""
-    prose = passage.prose
     before = prose[max(0, start - _CONTEXT) : start]
     if phrase.is_placeholder:
-        return _is_ruled_out(before) or bool(re.search(_BOOKKEEPING, before or f"{passage.label}:"))
+        return _is_ruled_out(before)
     if phrase.name not in _CONDITIONS:
         return False
     clause = re.split(r"[.!?;] ", re.sub(r"\s+", " ", before.lower()))[-1]
     following = re.match(r"(?:\s+[\w'’\ufffc-]+)*", prose[end : end + _CONTEXT].lower())
     words_after = following[0].split() if following else []
-    if words_after[:1] in (["by"], ["later"]):  # "As needed by the exporter" names the need.
-        return True
-    if any(re.search(pattern, clause) for pattern in _NO_DECISION):
+    if words_after[:1] == ["by"]:  # "As needed by the exporter" names the need.
         return True
     if phrase.name == "as needed":  # "Mark the field as needed".
         return bool(re.search(_CLASSIFIES, clause))
     return _is_adjective(clause, words_after)
+
+
+def is_remark(phrase: Phrase, prose: str, start: int, is_open_box: bool) -> bool:
+    """Whether a default phrase asks nothing of whoever carries out the plan."""
+    before = re.split(r"[.!?]\s", prose[max(0, start - 2 * _CONTEXT) : start].lower())[-1]
+    has_words = bool(re.search(r"[^\W\d]", before))
+    if phrase.is_placeholder:
+        is_only_named = "TODO" in prose[max(0, start - 30) : start + 30] or before.endswith("-")
+        return not is_open_box and (is_only_named or not has_words)
+    if phrase.name not in _CONDITIONS:
+        return False
+    if re.search(_NO_DECISION, before):
+        return True
+    parenthesis = re.search(r"\((\w[^()]*)\Z", before)
+    if parenthesis and ")" in prose[start : start + _CONTEXT]:  # "Edit a.py (create it if needed)"
+        return not re.search(_ORDERS_A_CHANGE, parenthesis[1])
+    clause = before if has_words else prose[start : start + _CONTEXT].lower()
+    return not (is_open_box or re.search(_ORDERS_A_CHANGE, clause))
 
 
 def _is_ruled_out(before: str) -> bool:

@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pawl.checks.banned_phrases.prose import Field
 from pawl.text import markdown
+from pawl.text.languages import language_of
 from pawl.text.lines import plain_words
 from pawl.text.markdown import Block, ListItem
+from pawl.text.paths import name_of
 
 _DONE_WORDS = (
     *("done", "complete", "completed", "implemented", "finished", "closed", "resolved", "shipped"),
@@ -31,9 +33,13 @@ _NOT_THIS_TASK = r"out of scope|non goals|future (?:work|enhancements|improvemen
 _LINE_MARKER = r"\s*(?:[-*+#]+|\d+[.)])\s*"
 # With fewer, a ticked box is more likely a precondition than the whole of the work.
 _BOXES_IN_A_FINISHED_LIST = 3
+_FILES_IN_A_FINISHED_PLAN = 2
 # A file with none of these, and no done word at the end of a phrase, has no finished part.
-_CLUES = ("status", "[x]", "✅", "✔", "✓", "☑", "~~", "scope", "goals", "future")
-_END_OF_PHRASE = rb"(?! +(?!tasks|work|items)[^\W_])"
+_CLUES = (b"status", b"[x]", b"scope", b"goals", b"future", b"won")
+# What strikes out, and the middle byte of each tick. A single byte is the quickest to find.
+_MARKS = b"~" + bytes(tick.encode()[1] for tick in "✅✔✓☑")
+_DONE_ENDINGS = (rb"ed(?<!needed)", rb"done", rb"lete")
+_END_OF_PHRASE = rb"(?![a-z])(?! +(?!tasks|work|items)[^\W_])"
 
 
 class _Section:
@@ -76,11 +82,10 @@ class Progress:
     def _has_clue(self) -> bool:
         """A prefilter. Plain searches are several times as fast as one pattern for them all."""
         text = self._source.lower()
-        if any(clue.encode() in text for clue in _CLUES):
+        if any(mark in text for mark in (*_MARKS, *_CLUES)):
             return True
-        for word in map(str.encode, _DONE_WORDS):
-            if word in text and re.search(word + _END_OF_PHRASE, text):
-                return True
+        if any(re.search(ending + _END_OF_PHRASE, text) for ending in _DONE_ENDINGS):
+            return True
         for title in self._skipped:
             if not title.isascii() or all(word.encode() in text for word in title.split()):
                 return True
@@ -186,6 +191,19 @@ class Progress:
         line = self._source[start : start + 2000].lstrip().partition(b"\n")[0]
         text = line.decode(errors="ignore")
         return re.sub(f"^{_LINE_MARKER}|[*_]", "", text).strip()
+
+
+def is_carried_out(source: bytes, changed: Collection[str]) -> bool:
+    """Whether a plan lands with most of the code that it names, as in a squash merge."""
+    written = _code_files(map(name_of, changed))
+    if len(written) < _FILES_IN_A_FINISHED_PLAN:
+        return False
+    named = _code_files(re.findall(r"(?<![\w.-])[\w.-]*\w", source.decode()))
+    return len(named & written) >= max(_FILES_IN_A_FINISHED_PLAN, len(named) / 2)
+
+
+def _code_files(names: Iterable[str]) -> set[str]:
+    return {name for name in set(names) if (language := language_of(name)) and language.is_code}
 
 
 def _is_done(status: str) -> bool:

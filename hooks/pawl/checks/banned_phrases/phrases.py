@@ -30,6 +30,7 @@ _APOSTROPHE = "['’ʼ]"
 
 _LOWER_CASE = bytes(range(256)).lower()
 _EMPHASIS = b"*_~"
+_RAREST_FIRST = b"zqjxkvbywgpfmucdlhrsnioate"
 # Whatever Markdown can put between two words and not show: tags, entities and link targets.
 _GAP = rb"(?><[^<>]{0,300}>|&#?\w+;|\]\([^)]{0,2000}\)|\]\[[^]]{0,300}\]|\W){0,400}?"
 
@@ -37,7 +38,13 @@ _GAP = rb"(?><[^<>]{0,300}>|&#?\w+;|\]\([^)]{0,2000}\)|\]\[[^]]{0,300}\]|\W){0,4
 class Phrase:
     """Either literal `spellings`, or a pattern that a user wrote."""
 
-    def __init__(self, spellings: Sequence[str], help: str, pattern: UserPattern | None = None):
+    def __init__(
+        self,
+        spellings: Sequence[str],
+        help: str,
+        pattern: UserPattern | None = None,
+        is_default: bool = False,
+    ) -> None:
         self.spellings = [form for spelling in spellings for form in _unicode_forms(spelling)]
         self.help = help
         self._user_pattern = pattern
@@ -46,6 +53,8 @@ class Phrase:
         self.keys = {pattern.text} if pattern else set(map(_normalized, spellings))
         #: A word such as TBD, which a sentence may mention in order to rule it out.
         self.is_placeholder = self.name.isupper() and self.name.isalpha()
+        #: False for any phrase that the settings list, even one of the defaults.
+        self.is_default = is_default
 
     @cached_property
     def _pattern(self) -> UserPattern:
@@ -106,12 +115,13 @@ def _literal(text: str, help: str | None) -> Phrase:
 
 
 def phrases_in_force(options: Options) -> list[Phrase]:
-    listed: Sequence[str | PhraseTable] | None = options.phrases
-    if listed is None:
-        listed = [spellings[0] for spellings in _DEFAULTS]
+    phrases = [phrase_of(entry) for entry in (*(options.phrases or ()), *options.extend_phrases)]
+    if options.phrases is None:
+        defaults = [Phrase(*default, is_default=True) for default in _DEFAULTS.items()]
+        phrases = defaults + phrases
     ignored = {key for entry in options.ignore_phrases for key in phrase_of(entry).keys}
     in_force = {}
-    for phrase in map(phrase_of, (*listed, *options.extend_phrases)):
+    for phrase in phrases:
         if phrase.keys.isdisjoint(ignored):
             in_force[min(phrase.keys)] = phrase
     return list(in_force.values())
@@ -129,24 +139,36 @@ class Prefilter:
     """A quick look at raw text. It spares most files the parser, and the others most of it."""
 
     def __init__(self, phrases: Sequence[Phrase]) -> None:
-        self._is_ascii = all("".join(phrase.spellings).isascii() for phrase in phrases)
+        self._spellings = [spelling for phrase in phrases for spelling in phrase.spellings]
+        self._is_ascii = all(map(str.isascii, self._spellings))
         # These have no literal words to look for, and so may stand anywhere.
         self._patterns = [phrase for phrase in phrases if not phrase.spellings]
-        self._by_longest_word: dict[bytes, list[tuple[Phrase, bytes]]] = {}
+        self._by_loose_pattern: dict[bytes, list[Phrase]] = {}
         for phrase in phrases:
             for spelling in phrase.spellings:
-                parts = re.findall(r"[^\Wʼ]+", spelling.casefold()) or spelling.split()[:1]
-                words = [self._folded(part.encode()) for part in parts]
-                loose_pattern = _GAP.join(map(re.escape, words))
-                entries = self._by_longest_word.setdefault(max(words, key=len), [])
-                entries.append((phrase, loose_pattern))
+                self._by_loose_pattern.setdefault(self._loose_pattern(spelling), []).append(phrase)
+
+    def _loose_pattern(self, spelling: str) -> bytes:
+        """Its first words. A search that starts at a rare letter is twice as fast."""
+        parts = re.findall(r"[^\Wʼ]+", spelling.casefold()) or spelling.split()[:1]
+        first, *rest = (self._folded(part.encode()) for part in parts[:3])
+        rare = next((first.index(one) for one in _RAREST_FIRST if one in first), 0)
+        start = b"%b(?<=%b)" % (re.escape(first[rare:]), re.escape(first))
+        return _GAP.join([start, *map(re.escape, rest)])
 
     @property
     def words(self) -> list[str] | None:
         """A file that holds a phrase holds one of these. None when that cannot be said."""
         if self._patterns or not self._is_ascii:
             return None
-        return [word.decode() for word in self._by_longest_word]
+        words = []
+        for spelling in self._spellings:
+            parts = spelling.split()
+            if len(parts) < 4:
+                words.append(max(re.findall(r"\w+", spelling) or parts, key=len))
+            else:  # Each word alone is common. A line break leaves one of the two ends whole.
+                words += [" ".join(parts[:2]), " ".join(parts[-2:])]
+        return words
 
     def _folded(self, source: bytes) -> bytes:
         if not self._is_ascii:
@@ -157,13 +179,10 @@ class Prefilter:
         folded = self._folded(source)
         phrases = dict.fromkeys(self._patterns)
         offsets = [0, len(folded)] if phrases else []
-        for word, entries in self._by_longest_word.items():
-            if word not in folded:
-                continue
-            for phrase, loose_pattern in entries:
-                for match in re.finditer(loose_pattern, folded):
-                    phrases[phrase] = None
-                    offsets += match.span()
+        for loose_pattern, listed in self._by_loose_pattern.items():
+            for match in re.finditer(loose_pattern, folded):
+                phrases |= dict.fromkeys(listed)
+                offsets += match.span()
         if not phrases:
             return None
         # Folding drops and changes characters, but keeps the lines.

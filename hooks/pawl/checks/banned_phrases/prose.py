@@ -32,6 +32,7 @@ class Passage:
 
     def __init__(self, pieces: Sequence[Piece], label: str = "") -> None:
         self.label = label
+        self.start = pieces[0].start if pieces else 0
         self._pieces = pieces
         shown, prose = [], []
         in_code = False
