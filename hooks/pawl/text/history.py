@@ -11,7 +11,7 @@ from pawl.text.lines import plain_words
 _DATE = r"(?<!\d)20\d\d([-_./]?)[01]\d\1[0-3]\d(?!\d)"
 # A plan names what does not exist yet, and is not revised once it is carried out.
 _PLAN = (
-    r"(?i)(?:^|/)\.?(?:plans?|planning|specs/[^/]+|openspec/changes|backlog)/"
+    r"(?i)(?:^|/)\.?(?:plans?|planning[^/]*|specs/[^/]+|openspec/changes|backlog)/"
     r"|(?:^|[/_.-])(?:plan|todos?|roadmap|prd)\.\w+$"
 )
 # A folder of designs holds proposals and the options that they rejected. One DESIGN.md is current.

@@ -93,6 +93,12 @@ def test_a_name_is_not_taken_for_that_of_a_sample(repo):
     assert messages(repo) == []
 
 
+def test_a_string_in_an_example_is_not_taken_for_a_distant_file(repo):
+    repo.commit({"web/index.html": "", "README.md": "```py\nrender('index.html')\n```\n"})
+    repo.stage({"web/index.html": None})
+    assert messages(repo) == []
+
+
 def test_a_common_name_is_not_taken_for_that_of_a_distant_file(repo):
     repo.commit({"web/package.json": "{}", "README.md": "It reads your `package.json`.\n"})
     repo.stage({"web/package.json": None})

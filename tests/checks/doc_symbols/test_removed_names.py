@@ -1,6 +1,11 @@
 """A change that removes the last definition of a name. In each page, ▶ marks a refused line."""
 
+import re
+
 import pytest
+
+from pawl.checks import doc_symbols
+from pawl.text import syntax
 
 SHELF = """\
 MAX_JARS = 9
@@ -50,6 +55,8 @@ PAGE = """\
 Not count_jars, `weigh`, `make weigh`, `filter()`, `innerTotal`, `log.close()`, `os.count_jars`,
 `Other.restock_jars`, `count_jars.py`, `--count_jars`, `a/count_jars` or `"count_jars"`.
 
+`other.count_jars()`
+
 `count_jars` was removed. <!-- `count_jars` -->
 
 ```python
@@ -92,8 +99,16 @@ def marked(page, path="README.md"):
         "```py\nfrom scales import count_jars\ncount_jars()\n```",
         "```py\n▶from pantry.shelf import count_jars\ncount_jars()\n```",
         "▶`pantry.shelf.count_jars()`",
+        "```js\nclass A {\n  async useCart() {\n  }\n}\nuseCart()\n```",
     ],
-    ids=["forms", "its own", "imported from outside", "imported from here", "in full"],
+    ids=[
+        "forms",
+        "its own",
+        "imported from outside",
+        "imported from here",
+        "in full",
+        "its method",
+    ],
 )
 @pytest.mark.parametrize("scope", ["--staged", "--all"])
 def test_which_uses_are_refused(repo, page, scope):
@@ -171,6 +186,57 @@ def test_which_documents_must_stay_true(repo):
 
 
 @pytest.mark.parametrize(
+    ("path", "others", "is_refused"),
+    [
+        ("docs/how-to/count-jars.md", {}, True),
+        ("docs/why-we-count-twice.md", {}, False),
+        ("docs/why-we-count-twice.md", {"mkdocs.yml": ""}, True),
+        ("docs/why-we-count-twice.md", {"pawl.toml": "[doc-symbols]\npaths = ['docs']"}, True),
+        ("docs/JAR_COUNTS.md", {}, False),
+        ("misc/b.md", {}, False),
+        ("misc/b.md", {"AGENTS.md": "Read @misc/b.md."}, True),
+        ("misc/b.md", {"README.md": "[a](misc/a.md)", "misc/a.md": "[b](./b.md)"}, True),
+        ("misc/b.md", {"misc/a.md": "[b](./b.md)"}, False),
+        ("research/b.md", {"README.md": "[b](research/b.md)"}, False),
+        ("pantry/deep/README.md", {}, True),
+        (".claude/skills/count/SKILL.md", {}, True),
+        (".claude/commands/pack/agents/count.md", {}, False),
+        (".pack/README.md", {}, False),
+    ],
+)
+def test_a_page_is_maintained_when_readers_are_sent_to_it(repo, path, others, is_refused):
+    repo.commit({**BASE, **others, path: "Call `count_jars`."})
+    repo.stage(EMPTIED)
+    assert bool(repo.refused("doc-symbols")) == is_refused
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "// useCart\nconst a = 'call useCart'",
+        "/*\nexport const useCart = () => {}\n*/",
+        "const glob = 'a/*'\nconst useCart = 1 /* b */",
+        "export { useCart } from 'shop'",
+    ],
+)
+def test_the_prefilter_changes_no_result(repo, monkeypatch, code):
+    repo.commit({**BASE, "README.md": PAGE.replace("▶", "")})
+    repo.stage({**EMPTIED, "web/cart.ts": code})
+    quick = repo.refused("doc-symbols")
+    every_word = {path: set(re.findall(r"\w+", text)) for path, text in BASE.items()}
+    monkeypatch.setattr(doc_symbols, "lost_words", lambda run: every_word)
+    assert repo.refused("doc-symbols") == quick != []
+
+
+@pytest.mark.parametrize("code", ["const useCart = () => 2", "const useCart = () => {} // a"])
+def test_a_change_that_drops_no_mentioned_word_parses_no_code(repo, monkeypatch, code):
+    repo.commit({**BASE, "README.md": "`useCart`"})
+    repo.stage({"web/cart.ts": code})
+    monkeypatch.setattr(syntax, "parse", None)
+    assert repo.refused("doc-symbols") == []
+
+
+@pytest.mark.parametrize(
     ("path", "head", "is_refused"),
     [
         ("docs/a.md", "# Shelves\n\n**Date**: March 3, 2025", False),
@@ -182,7 +248,7 @@ def test_which_documents_must_stay_true(repo):
     ],
 )
 def test_a_dated_document_is_a_record(repo, path, head, is_refused):
-    repo.commit({**BASE, path: f"{head}\n\nCall `count_jars`.\n"})
+    repo.commit({**BASE, "site/hugo.toml": "", path: f"{head}\n\nCall `count_jars`.\n"})
     repo.stage(EMPTIED)
     assert bool(repo.refused("doc-symbols")) == is_refused
 

@@ -10,7 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from pawl.checks.doc_symbols.options import Options
-from pawl.checks.doc_symbols.paths import changed_code, is_document, source_files
+from pawl.checks.doc_symbols.paths import changed_code, is_document
+from pawl.checks.doc_symbols.prefilter import lost_words
 from pawl.core.check import Check, Fact, Finding
 from pawl.core.options import TableOf
 from pawl.core.run import Run
@@ -33,10 +34,10 @@ def check_change(run: Run[Options]) -> Iterator[Finding]:
         from pawl.checks.doc_symbols import removed_files
 
         yield from removed_files.findings(run)
-    if run.base.existing(source_files(run)):
+    if lost := lost_words(run):
         from pawl.checks.doc_symbols import removed_names
 
-        yield from removed_names.findings(run)
+        yield from removed_names.findings(run, lost)
 
 
 def needs_base(run: Run[Options]) -> bool:

@@ -9,8 +9,8 @@ from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from pawl.checks.doc_symbols.document import blocks_with_tense, is_disclaimed
+from pawl.checks.doc_symbols.maintained import Manual
 from pawl.checks.doc_symbols.options import Options
-from pawl.checks.doc_symbols.paths import is_dated, is_maintained, without_old_editions
 from pawl.core.check import Finding
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
@@ -46,12 +46,12 @@ class Page:
         self.path = path
         self.source = text.encode()
         self._lines = Lines(self.source)
-        #: Those that are not prose, in order.
-        self.regions = self._read_regions()
         # A line may hold thousands of mentions.
         self._was_left_behind = cache(self._judge_line)
 
-    def _read_regions(self) -> list[Region]:
+    @cached_property
+    def regions(self) -> list[Region]:
+        """Those that are not prose, in order."""
         regions = []
         for block, is_past in blocks_with_tense(self.source):
             if is_past:
@@ -74,6 +74,10 @@ class Page:
                 yield Region("span", start, end, text)
             elif kind == "code" or content.startswith("<!--"):
                 yield Region("ignored", start, end)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.source.decode()))
 
     def region_at(self, offset: int) -> Region:
         index = bisect_right(self.regions, offset, key=lambda region: region.start) - 1
@@ -124,13 +128,13 @@ def pages_holding(
     run: Run[Options], words: Collection[str] | None, also: Collection[str] = ()
 ) -> Iterator[Page]:
     """The maintained documents that hold any of the words, or are in `also`. None asks for all."""
-    maintained = [path for path in run.target.paths() if is_maintained(run, path)]
-    for path in without_old_editions(run.target, maintained):
+    manual = run.shared(Manual)
+    for path in manual.candidates:
         try:
             # Not `git grep`, which cannot see into a file that was saved as UTF-16.
             text = run.target.text(path)
             is_wanted = words is None or path in also or _holds_any(text, words)
-            if is_wanted and (run.scope.selection.names(path) or not is_dated(path, text)):
+            if is_wanted and manual.includes(path, text):
                 yield Page(run, path, text)
         except CannotCheck as error:
             if words is None or run.target.search(words, [f":(literal){path}"]):

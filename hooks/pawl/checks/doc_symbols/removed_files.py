@@ -61,10 +61,12 @@ def findings(run: Run[Options]) -> Iterator[Finding]:
         return
     # A document that moves takes its relative links along, whatever they name.
     added = set(run.changed or ()) - before.paths
-    for page in pages_holding(run, _words_for(gone), also=added):
+    words = _words_for(gone)
+    for page in pages_holding(run, words, also=added):
+        mentions = _mentions(page, None if page.path in added else words)
         reported = set()
         # A link's text often repeats its target, and then the link is the one to report.
-        for mention in sorted(_mentions(page), key=lambda one: not one.is_link):
+        for mention in sorted(mentions, key=lambda one: not one.is_link):
             target = _lost_target(mention, page, before, after)
             if not target or not (mention.is_link or _names_our_file(run, page, mention, target)):
                 continue
@@ -90,7 +92,7 @@ def has_dead_mention(run: Run[Options]) -> bool:
     """Whether a link or a path leads nowhere, so that only a base can say since when."""
     tree = _Tree(run.target)
     for page in pages_holding(run, None):
-        for mention in _mentions(page):
+        for mention in _mentions(page, None):
             is_path = mention.is_link or language_of(mention.path)
             if is_path and not (tree.find(mention, page.path) or tree.find_by_tail(mention)):
                 return True
@@ -115,7 +117,8 @@ def _message(run: Run[Options], mention: _Mention, target: str) -> str:
     return f"{verb} `{target}`, which this change removes"
 
 
-def _mentions(page: Page) -> Iterator[_Mention]:
+def _mentions(page: Page, words: set[str] | None) -> Iterator[_Mention]:
+    """Those that hold any of the words. None asks for all."""
     for match in _MENTION.finditer(page.source):
         group = match.lastgroup
         if group is None:
@@ -125,6 +128,8 @@ def _mentions(page: Page) -> Iterator[_Mention]:
         # In an agent's instructions, "@" includes a file.
         path = re.split("[#?]", text)[0] if is_link else text.rstrip(".*").lstrip("@*")
         if not 0 < len(path) <= _LONGEST_PATH or not (is_link or _may_be_path(path)):
+            continue
+        if words and words.isdisjoint(["", *re.findall(r"\w+", path)]):
             continue
         region = page.region_at(start)
         # A link in a code block is an example of one.
@@ -159,9 +164,13 @@ def _is_too_far(mention: _Mention, page: Page, target: str) -> bool:
         return False
     if roles.has_role(target, *_NOT_THE_PRODUCT):
         return not target.startswith(f"{page_folder}/")
+    if "/" in mention.path.rstrip("/"):
+        return False
+    if page.source.endswith((b'"', b"'"), 0, mention.start):
+        return True  # It is a string in an example.
     language = language_of(target)
     is_source = is_prose(target) or (language and language.is_code)
-    return "/" not in mention.path and not is_source  # Every project has a package.json.
+    return not is_source or "/." in f"/{target}"  # Every project has a package.json.
 
 
 def _answers(run: Run[Options]) -> dict[tuple[str, str], bool]:

@@ -17,7 +17,6 @@ from pawl.checks.doc_symbols.definitions import (
 from pawl.checks.doc_symbols.go_names import STANDARD_PACKAGES
 from pawl.checks.doc_symbols.mentions import Page, Region, pages_holding
 from pawl.checks.doc_symbols.options import Options
-from pawl.checks.doc_symbols.paths import source_files
 from pawl.checks.doc_symbols.references import MISSING
 from pawl.checks.doc_symbols.table import is_still_in_use, table_of
 from pawl.core.check import Finding
@@ -42,6 +41,7 @@ _BINDINGS = (
     r"(?m)^[ \t>.]*+(?:const |let |var )?(?P<names>\w+(?:, \w+)*)(?:: [\w.]+)? :?= (?P<source>.*)",
     r"(?m)^[ \t>.]*+(?:async )?with (?P<source>.*) as (?P<names>\w+):",
     r"\b(?:def|class|func|function|fn|type|interface) (?:\([^()]*\) )?(?P<names>\w+)(?P<source>)",
+    r"(?m)^[ \t]*+(?:async )?(?P<names>\w+)\([^()]*\) \{$(?P<source>)",
 )
 _SAYS_IT_IS_CODE = r"(?i)\b(?:function|method|helper|call|class|constant|decorator)(?:s|es|ing)?\b"
 _STANDARD_MODULES = {"go": STANDARD_PACKAGES, "python": sys.stdlib_module_names}
@@ -54,22 +54,27 @@ _SAME_LANGUAGE = {
 }
 
 
-def findings(run: Run[Options]) -> Iterator[Finding]:
-    changed = source_files(run)
+def findings(run: Run[Options], lost: dict[str, set[str]]) -> Iterator[Finding]:
+    """`lost` holds the words that each changed file may define no more."""
+    words = set().union(*lost.values())
+    pages = [(page, words & page.words) for page in pages_holding(run, words)]
+    mentioned = {word for _, held in pages for word in held}
+    changed = [path for path in lost if lost[path] & mentioned]
     before = definitions_in(run, run.base, changed)
-    after = definitions_in(run, run.target, changed) if before else []
-    kept = {definition.name for definition in after}
     removed: dict[str, list[Definition]] = {}
     for definition in before:
-        if definition.name not in kept:
+        if definition.name in lost[definition.path]:
             removed.setdefault(definition.name, []).append(definition)
-    if not removed:
+    stale = []
+    for page, held in pages:
+        if not held.isdisjoint(removed):
+            stale += _stale_uses(page, removed)
+    if not stale:
         return
-    stale = [found for page in pages_holding(run, removed) for found in _stale_uses(page, removed)]
     gone = absent_from_code(run, {use.name for _, use, _ in stale})
     paths = {definition.path for _, use, definition in stale if use.name in gone}
     moved_out = _moved_to_a_dependency(run, paths)
-    added = set(after).difference(before)
+    added = set(definitions_in(run, run.target, sorted(paths))).difference(before)
     # Where the name is written in full, the other rule has already said that it does not exist.
     reported = {(finding.path, finding.line) for finding in run.refused}
     for page, use, definition in stale:
@@ -210,8 +215,8 @@ class _CodeOnPage:
         origins = self._sources.get(receiver, set()) | {receiver}
         if origins & self._imported or origins.intersection(_STANDARD_MODULES.get(language, ())):
             return False
-        is_other_class = receiver[:1].isupper()
-        return is_named_after_owner or (_is_distinctive(use.name) and not is_other_class)
+        may_be_instance = bool(definition.owner) and not receiver[:1].isupper()
+        return is_named_after_owner or (may_be_instance and _is_distinctive(use.name))
 
     def _comes_from(self, name: str, own_words: set[str]) -> bool:
         """As `shelf` does from `pantry`, after `from pantry import load` and `shelf = load()`."""
