@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from pawl.checks.banned_phrases import finished
 from pawl.checks.banned_phrases.finished import Progress
 from pawl.checks.banned_phrases.phrases import Candidates, Prefilter, phrases_in_force
 from pawl.text import markdown
@@ -233,7 +234,8 @@ LONG_PLAN = "# Kiln\n\n## Story\n\n" + "The kiln fires pots. " * 50 + "\n\n## Wo
         "Limit: ▶TBD\n\nThe size is ▶TBD.\n\n- **Results:** TBD",
         "TBD\n\nScanned for TODO, TBD and gaps.",
         "Shape it ▶by analogy.",
-        "## Risks\n### Heat\nAdd a fan if needed.\n- [ ] Oil ▶if needed\n## Next\nAdd ▶if needed",
+        "## Risks\n### Heat\nAdd a fan if needed.\n- [ ] Oil if needed\n## Next\nAdd ▶if needed",
+        "### Out of scope\nSize: TBD\n## Next\nSize: ▶TBD",
     ],
 )
 def test_in_a_long_plan_only_instructions_count(repo, text):
@@ -276,7 +278,7 @@ FINISHED = [
     "A\nStatus: done\n\nB, ▶TBD\nStatus: open",
     "- A, TBD\n  - Status: done\n- B, TBD\n  Status: closed\n- C, ▶TBD\n  - Status: open",
     "## Done\nTBD\n## A ✅\nTBD\n## B - COMPLETE\nTBD\n## Definition of Done\n▶TBD",
-    "## Complete the form\n▶TBD\n## Out of scope\nTBD\n## Future work\nTBD",
+    "## Complete the form\n▶TBD",
     "| Step | Done |\n|-|-|\n| TBD | ✅ |\n| ▶TBD | no |\n| TBD | Done |",
     "## A\n- [x] a\n- [x] b\n- [x] c\n\nTBD\n## B\n- [ ] d\n\n▶TBD",
     "## A\n- [x] a\n- [x] b\n## B\n- [x] c\n## Notes\nTBD",
@@ -296,6 +298,9 @@ def test_finished_work_is_skipped(repo, text):
 
 def test_the_search_for_clues_changes_no_result(monkeypatch):
     lines = [line for text in FINISHED for line in text.replace("▶", "").split("\n")]
+    lines += [f"- Oil ({word})" for word in finished._DONE_WORDS] + [
+        f"- {tick} Oil" for tick in "✅✔✓☑"
+    ]
 
     def finished_lines():
         return [line for line in lines if Progress(line.encode() + b"\n", [], []).is_finished(0)]

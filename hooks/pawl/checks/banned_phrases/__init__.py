@@ -1,12 +1,13 @@
 """Refuses wording in task files that leaves a hole where a fact should be.
 
 `search` looks for the `phrases` in the `prose` of each file. It lets pass those that have
-`exemptions` in their sentence, and those in work that is `finished`.
+`exemptions` in their sentence, and those in a plan's `background` or in work that is `finished`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 
 from pawl.checks.banned_phrases.options import Options
 from pawl.checks.banned_phrases.phrases import Prefilter, phrases_in_force
@@ -27,6 +28,8 @@ def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:
     if not paths:
         return []
     prefilter = Prefilter(phrases_in_force(run.options))
+    if run.changed is None:  # An audit forks, and each worker would load the parser again.
+        import_module("pawl.checks.banned_phrases.search")
 
     def read(path: str, data: bytes) -> list[Finding]:
         source = _text_of(path, data)

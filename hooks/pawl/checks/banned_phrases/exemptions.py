@@ -1,4 +1,4 @@
-"""When a phrase leaves no hole: it is quoted, ruled out, meant literally, or only a remark."""
+"""When the words of a phrase leave no hole: they are quoted, ruled out, or meant literally."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _NEGATION = (
     rf"(?>(?:(?:{_QUALIFIER}|{_OTHER_PLACEHOLDER}|or|and|nor)(?!\w)[\s/,(]*+)*)\[?\Z"
 )
 
-_CONDITIONS = ("if needed", "as needed", "if necessary")
+CONDITIONS = ("if needed", "as needed", "if necessary")
 # Words that start a further part of the sentence, and so are not what "necessary" describes.
 _LINKING_WORDS = {
     *("to", "for", "in", "on", "at", "with", "from", "of", "as", "per", "via", "during"),
@@ -41,14 +41,6 @@ _ARTICLES = {"a", "an", "the", "that", "which", "what"}
 _STATE_VERB = r"(?:is|are|was|were|has|have|do|does|can|cannot|exists?|remains?)(?:n['’]t)?"
 _ASKS_WHETHER = r"\b(?:check|verif|validat|confirm|determin|detect|test|see|ask)\w*\s+\Z"
 _CLASSIFIES = r"\b(?:mark|flag|treat|identif|classif|regard)\w*(?:\s+\S+){0,3}\s+\Z"
-
-# What could be done one day is not a step, and whether there is anything to commit is no decision.
-_NO_DECISION = r"\b(?:can|could|may|might|want|later|future|mitigation|commit)\b"
-# A clause that tells its reader to change the project.
-_ORDERS_A_CHANGE = (
-    r"(?:^|[:,;.)—–]|\b(?:and|or|then)\b)[\W\d]*\b(?:add|adjust|change|configure|edit|extend|fix"
-    r"|implement|migrate|modify|move|refactor|remove|rename|replace|set up|update|write)\b"
-)
 
 
 def quoted_spans(prose: str) -> list[tuple[int, int]]:
@@ -62,7 +54,7 @@ def is_exempt(phrase: Phrase, prose: str, start: int, end: int) -> bool:
     before = prose[max(0, start - _CONTEXT) : start]
     if phrase.is_placeholder:
         return _is_ruled_out(before)
-    if phrase.name not in _CONDITIONS:
+    if phrase.name not in CONDITIONS:
         return False
     clause = re.split(r"[.!?;] ", re.sub(r"\s+", " ", before.lower()))[-1]
     following = re.match(r"(?:\s+[\w'’\ufffc-]+)*", prose[end : end + _CONTEXT].lower())
@@ -72,24 +64,6 @@ def is_exempt(phrase: Phrase, prose: str, start: int, end: int) -> bool:
     if phrase.name == "as needed":  # "Mark the field as needed".
         return bool(re.search(_CLASSIFIES, clause))
     return _is_adjective(clause, words_after)
-
-
-def is_remark(phrase: Phrase, prose: str, start: int, is_open_box: bool) -> bool:
-    """Whether a default phrase asks nothing of whoever carries out the plan."""
-    before = re.split(r"[.!?]\s", prose[max(0, start - 2 * _CONTEXT) : start].lower())[-1]
-    has_words = bool(re.search(r"[^\W\d]", before))
-    if phrase.is_placeholder:
-        is_only_named = "TODO" in prose[max(0, start - 30) : start + 30] or before.endswith("-")
-        return not is_open_box and (is_only_named or not has_words)
-    if phrase.name not in _CONDITIONS:
-        return False
-    if re.search(_NO_DECISION, before):
-        return True
-    parenthesis = re.search(r"\((\w[^()]*)\Z", before)
-    if parenthesis and ")" in prose[start : start + _CONTEXT]:  # "Edit a.py (create it if needed)"
-        return not re.search(_ORDERS_A_CHANGE, parenthesis[1])
-    clause = before if has_words else prose[start : start + _CONTEXT].lower()
-    return not (is_open_box or re.search(_ORDERS_A_CHANGE, clause))
 
 
 def _is_ruled_out(before: str) -> bool:

@@ -29,13 +29,12 @@ _MARKED_DONE = (
     rf"(?i)^(?:{_TICK}|~~.*~~$|{_DONE_WORD}(?::| tasks$| work$| items$|$))"
     rf"|(?:{_TICK}|[\[(]{_DONE_WORD}[\])]|(?:{_TICK}|\s[-–—]) ?{_DONE_WORD})$"
 )
-_NOT_THIS_TASK = r"out of scope|non goals|future (?:work|enhancements|improvements|considerations)"
 _LINE_MARKER = r"\s*(?:[-*+#]+|\d+[.)])\s*"
 # With fewer, a ticked box is more likely a precondition than the whole of the work.
 _BOXES_IN_A_FINISHED_LIST = 3
 _FILES_IN_A_FINISHED_PLAN = 2
 # A file with none of these, and no done word at the end of a phrase, has no finished part.
-_CLUES = (b"status", b"[x]", b"scope", b"goals", b"future", b"won")
+_CLUES = (b"status", b"[x]", b"won")
 # What strikes out, and the middle byte of each tick. A single byte is the quickest to find.
 _MARKS = b"~" + bytes(tick.encode()[1] for tick in "✅✔✓☑")
 _DONE_ENDINGS = (rb"ed(?<!needed)", rb"done", rb"lete")
@@ -179,7 +178,7 @@ class Progress:
     def _conclude(self) -> None:
         for section in self._sections:
             is_done = section.statuses and all(section.statuses)
-            if is_done or section.title in self._skipped or re.match(_NOT_THIS_TASK, section.title):
+            if is_done or section.title in self._skipped:
                 self._finished_spans.append((section.start, section.end))
             if len(section.boxes) >= _BOXES_IN_A_FINISHED_LIST and all(section.boxes):
                 _fill(self._is_all_ticked, section.start, section.end, True)

@@ -7,7 +7,8 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
-from pawl.checks.banned_phrases.exemptions import is_exempt, is_remark, quoted_spans
+from pawl.checks.banned_phrases.background import Background
+from pawl.checks.banned_phrases.exemptions import is_exempt, quoted_spans
 from pawl.checks.banned_phrases.finished import Progress, is_carried_out
 from pawl.checks.banned_phrases.options import Options
 from pawl.checks.banned_phrases.phrases import Candidates, Phrase, phrase_of
@@ -21,12 +22,6 @@ CODE = "ERR_BANNED_PHRASE"
 _SENTENCE_END = re.compile(r"""(?<!\.\w)[.!?]["'”’)]*\s+|[。！？✅✓✔]""")
 _WORD_OR_CHECKBOX = re.compile(r"\[[xX]\]|([^\W_]+)")
 _LONGEST_IDENTITY = 200
-# A shorter task has no room for background, so all of it is instruction.
-_BYTES_IN_A_LONG_PLAN = 1000
-_OPEN_BOX = re.compile(rb"[ \t>]*(?:[-*+]|\d+[.)]) +\[[ ~/-]\]")
-# A template's field, such as "**Results:** TBD", is filled in as the work goes.
-_FORM_LABEL = rb"(?::\*\*|\*\*:)[ *_\[]*\Z"
-_ASIDE = r"(?i)\b(?:risks?|mitigations?|rollback|troubleshooting|future|deferred|alternatives?)\b"
 
 
 class TaskFile:
@@ -39,6 +34,7 @@ class TaskFile:
         self._accepted = [phrase_of(entry) for entry in options.ignore_phrases]
         self._lines = Lines(source)
         self._fields = front_matter_fields(path, source)
+        self._background = Background(source)
         self._skip_sections = options.skip_sections
         self._words_by_line: dict[int, str] = {}
 
@@ -55,39 +51,11 @@ class TaskFile:
                 # An edit elsewhere can end these excuses, as one new box reopens a list that was
                 # all ticked. The wording is still old, so the base must report it.
                 is_excused = not is_base and (
-                    self._is_background(phrase, passage, start)
+                    self._background.holds(phrase, passage, start)
                     or self._progress.is_all_ticked(offset)
                 )
                 if not (is_excused or self._progress.is_finished(offset)):
                     yield self._finding(passage, phrase, start, end, sentence)
-
-    def _is_background(self, phrase: Phrase, passage: Passage, start: int) -> bool:
-        """Besides its steps, a long plan describes the product, weighs risks and keeps records."""
-        if not phrase.is_default or len(self._source) < _BYTES_IN_A_LONG_PLAN:
-            return False
-        line_start = self._source.rfind(b"\n", 0, passage.start) + 1
-        is_open_box = bool(_OPEN_BOX.match(self._source, line_start))
-        if is_remark(phrase, passage.prose, start, is_open_box):
-            return len(self._headings) > 1
-        if is_open_box:
-            return False
-        offset = passage.offset(start)
-        if phrase.is_placeholder and re.search(
-            _FORM_LABEL, self._source[max(0, offset - 10) : offset]
-        ):
-            return len(self._headings) > 1
-        return self._is_in_aside(offset)
-
-    def _is_in_aside(self, offset: int) -> bool:
-        above = bisect_right(self._headings, offset, key=lambda heading: heading[0])
-        titles = self._headings[above - 1][1] if above else ()
-        return any(re.search(_ASIDE, title) for title in titles[1:])
-
-    @cached_property
-    def _headings(self) -> list[tuple[int, tuple[str, ...]]]:
-        """Where each heading starts, and the titles down to its own."""
-        sections = markdown.in_sections(markdown.blocks(self._source))
-        return [(block.start, titles) for block, titles in sections if block.kind == "heading"]
 
     def _passages(self) -> Iterator[Passage]:
         for field in self._fields:
