@@ -131,7 +131,7 @@ def test_which_uses_are_refused(repo, page, scope):
         ({"pantry/shelf.py": '"""Once had count_jars."""\n# count_jars\n'}, True),
         ({"pantry/shelf.py": "def count_jars_twice(): ...\n"}, True),
         ({"tests/test_shelf.py": "def test():\n    count_jars()\n"}, True),
-        ({"README.md": "Call `count_jars` twice.\n"}, True),
+        ({"README.md": "# Jars\n\nCall `count_jars`.\n"}, True),
         ({"README.md": None, "docs/use.md": "Call `count_jars`.\n"}, True),
         ({"README.md": "`tally` replaces `count_jars`.\n"}, False),
         ({"README.md": "Call `count_jars`. <!-- pawl: allow doc-symbols (a plugin's) -->"}, False),

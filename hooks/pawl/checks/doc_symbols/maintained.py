@@ -30,7 +30,7 @@ _TOPIC = r"(?:docs?/(?:[\w-]+/)?(?:[a-z\d]+[-_](?=[a-z\d]))?)?[a-zA-Z\d]+\.\w+"
 _PAGE_NAME = r"(?<![\w./-])[\w./-]+\.(?:mdx?|rst|adoc)\b"
 # Records of one piece of work. What they name was there when they were written.
 _RECORD = (
-    r"(?i)(?:^|/)(?:done|completed?|legacy|old|tasks|issues|notes|brainstorms?|research|analysis"
+    r"(?i)(?:^|/)(?:done|completed?|legacy|old|tasks|stories|issues|notes|brainstorms?|research|analysis"
     r"|audits?|reports|reviews?|investigations?|retros?|postmortems?|sessions?|handoffs?)/"
     r"|(?:^|[/_-])(?:task|phase|sprint|story|epic|issue|pr)[-_ ]?\d"
     r"|[_-](?:summary|analysis|audit|review|verification|investigation|findings|results|issue|fix"

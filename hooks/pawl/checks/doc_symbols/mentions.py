@@ -20,11 +20,8 @@ from pawl.text.markdown import Block
 
 #: Past this many, one pass over all the words of a file beats a search for each.
 MAX_WORDS_TO_SEARCH = 50
-_TELLS_OF_THE_PAST = r"(?i)\b(?:removed|deleted|renamed|moved|formerly|previously|no longer)\b|→"
-# In a line that the change itself wrote, weaker words show that it knows the thing is gone.
-_TELLS_OF_A_CHANGE = (
-    r"(?i)\b(?:remov|delet|renam|replac|deprecat|dropp|merged|former|previous|legacy|old\b"
-    r"|instead of|used to|was\b|gone\b)|->"
+_TELLS_OF_THE_PAST = (
+    r"(?i)\b(?:removed|deleted|renamed|moved|formerly|previously|obsolete|no longer)\b|→"
 )
 
 
@@ -95,28 +92,21 @@ class Page:
         return self.path
 
     @cached_property
-    def _old_text(self) -> str:
-        try:
-            return self._run.base.text(self.old_path)
-        except TooLarge:
-            return ""
-
-    @cached_property
     def _old_lines(self) -> set[str]:
-        return set(self._old_text.split("\n"))
+        try:
+            return set(self._run.base.text(self.old_path).split("\n"))
+        except TooLarge:
+            return set()
 
-    def was_left_behind(self, word: str, offset: int) -> bool:
+    def was_left_behind(self, offset: int) -> bool:
         """Whether the mention is from before the change, and not its own word on the removal."""
-        return self._was_left_behind(word, self._lines.line(offset))
+        return self._was_left_behind(self._lines.line(offset))
 
-    def _judge_line(self, word: str, number: int) -> bool:
+    def _judge_line(self, number: int) -> bool:
         start, end = self._lines.offset(number), self._lines.offset(number + 1) - 1
         line = self.source[start:end].decode()
-        if re.search(_TELLS_OF_THE_PAST, line):
-            return False
-        if self.path not in (self._run.changed or ()) or line in self._old_lines:
-            return True
-        return word in self._old_text and not re.search(_TELLS_OF_A_CHANGE, line)
+        is_old = self.path not in (self._run.changed or ()) or line in self._old_lines
+        return is_old and not re.search(_TELLS_OF_THE_PAST, line)
 
     def finding(self, code: str, message: str, advice: str, start: int, end: int) -> Finding:
         span = (*self._lines.position(start), *self._lines.position(end))

@@ -146,7 +146,7 @@ def _may_be_path(word: str) -> bool:
 
 def _names_our_file(run: Run[Options], page: Page, mention: _Mention, target: str) -> bool:
     """Unlike a link, a name can mean a file of the reader's, or one that a build makes."""
-    if not page.was_left_behind(mention.path, mention.start):
+    if not page.was_left_behind(mention.start):
         return False
     if _is_too_far(mention, page, target):
         return False

@@ -100,7 +100,7 @@ def _stale_uses(
     code = _CodeOnPage(page)
     for use in code.uses(removed):
         meant = next((one for one in removed[use.name] if code.means(use, one)), None)
-        if meant and page.was_left_behind(use.name, use.start):
+        if meant and page.was_left_behind(use.start):
             yield page, use, meant
 
 
