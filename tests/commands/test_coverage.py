@@ -193,6 +193,9 @@ def lcov(*names, branches=""):
 
 SHOP = {"shop/__init__.py": "", "shop/a.py": "a", "shop/core/b.py": "b"}
 TESTS = {"tests/unit/test_a.py": "", "tests/slow/test_b.py": ""}
+GO_CODE = {"a/a.go": "", "b/b.go": ""}
+GO_REPORT = "mode: set\nm/a/a.go:1.1,2.2 1 0\nm/b/b.go:1.1,2.2 1 1\n"
+PROFILE = "go test -coverprofile=./c.out"
 BOTH = lcov("shop/a.py", "shop/core/b.py")
 BRANCHES = lcov("shop/a.py", "shop/core/b.py", branches="BRF:4\nBRH:1\n")
 FLOOR = "[report]\nfail_under = @\n"
@@ -263,6 +266,15 @@ SCRIPT = 'NAME=@\npytest --cov\n[ "$total" -ge "$NAME" ]\n'
             "other tests",
         ),
         (".coveragerc", FLOOR, TESTS | {"t.sh": "python -m pytest tests --cov"}, BOTH, "74", ""),
+        (".testcoverage.yml", GO, GO_CODE | {"t.sh": f"{PROFILE} ./..."}, GO_REPORT, "49", ""),
+        (
+            ".testcoverage.yml",
+            GO,
+            GO_CODE | {"t.sh": f"{PROFILE} ./a/..."},
+            GO_REPORT,
+            "5",
+            "b/b.go",
+        ),
         ("ci/n", "@\n", {"t.sh": "pytest --cov --cov-fail-under=$(cat ci/n)"}, BOTH, "74", ""),
     ],
     ids=lambda value: str(value)[:30],

@@ -76,8 +76,12 @@ class Measurements:
             return "the total includes files that have floors of their own"
         if self._is_for_a_part(floor) or self._selects_tests(floor):
             return "its command may run other tests than the report's"
-        if floor.tool is GO_TEST_COVERAGE and floor.excludes:
-            return self._without_excluded(floor)
+        if floor.tool is GO_TEST_COVERAGE:
+            packages = tuple(floor.value.implying(folder) for folder in self._go_packages)
+            reason = self._other_scope(floor._replace(sources=packages, excludes=()))
+            return reason or (
+                self._without_excluded(floor) if floor.excludes else self._total(floor)
+            )
         return self._other_scope(floor) or self._total(floor)
 
     def _total(self, floor: Floor) -> Count | str:
@@ -103,11 +107,24 @@ class Measurements:
     @cached_property
     def _run_flags(self) -> str:
         """Those of every `coverage run`, which decide what a later `coverage report` counts."""
-        flags = []
-        for path in sorted(self._tree.search(["coverage run"])):
+        return " ".join(self._lines_with("coverage run"))
+
+    @cached_property
+    def _go_packages(self) -> list[str]:
+        """The folders whose profile go-test-coverage is given. Empty when that is all of them."""
+        folders = re.findall(
+            r"(?: |-coverpkg=|,)\./([\w/-]*)(?:\.\.\.|\s|$)",
+            " ".join(self._lines_with("-coverprofile")),
+        )
+        return folders if all(folders) else []
+
+    def _lines_with(self, words: str) -> list[str]:
+        """The commands that hold the words, for a program that has no floor of its own."""
+        lines = []
+        for path in sorted(self._tree.search([words])):
             if is_candidate(path) and may_hold_commands(path):
-                flags += re.findall(r"coverage run( .*)", self._tree.text(path))
-        return " ".join(flags)
+                lines += (line for line in self._tree.text(path).split("\n") if words in line)
+        return lines
 
     # Which project the report is for
 

@@ -14,8 +14,10 @@ from pawl.errors import CannotCheck
 from pawl.text.config import PAD, Value
 
 _COMMENT_LINE = re.compile(r"(?m)^[ \t@]*+(?:#|(?i:rem) |:: |// ).*|^[ \t]*+<#(?s:.*?)(?:#>|\Z)")
+# A here-document that `cat` prints. The search for its end stops at the next one.
 _PRINTED_TEXT = re.compile(
-    r"""(?m)^[ \t]*+cat\b[^\n|<]*+<<-? ?["']?(\w+)[^\n|]*+$(?:\n.*+){0,100}?\n[ \t]*+\1$"""
+    r"""(?m)^[ \t]*+cat\b[^\n|<]*+<<-? ?["']?(\w+)[^\n|]*+$"""
+    r"(?:\n(?![ \t]*+cat <<).*+){0,100}?\n[ \t]*+\1$"
 )
 _CONTINUATION = re.compile(r"(?:\\|(?<= )[`^])[ \t\0]*+\n")
 _ARRAY = re.compile(r"(?<=\w=\()[^()]*+(?=\))|(?<=\w\+=\()[^()]*+(?=\))")
