@@ -120,7 +120,7 @@ class Measurements:
 
     def _lines_with(self, words: str) -> list[str]:
         """The commands that hold the words, for a program that has no floor of its own."""
-        lines = []
+        lines: list[str] = []
         for path in sorted(self._tree.search([words])):
             if is_candidate(path) and may_hold_commands(path):
                 lines += (line for line in self._tree.text(path).split("\n") if words in line)
