@@ -6,13 +6,23 @@ from typing import NamedTuple
 _COMMENT = r"//.*|/\*(?s:.*?)\*/"
 _LEADING_COMMENTS = rf"(?>(?:\s+|{_COMMENT})*)"
 _PACKAGE_CLAUSE = rf"{_LEADING_COMMENTS}package\s+(\w+)"
-_IMPORT_DECLARATION = (
-    rf"(?>(?:[\s;]+|{_COMMENT})*)import\b\s*"
-    rf"(?P<specs>\((?>(?:[^)/]+|{_COMMENT}|/)*)|[\w. \t]*+[\"`][^\"`\n]*.)"
-    r"\)?"
-)
-_IMPORT_SPEC = rf"{_COMMENT}|(?:(?P<alias>\b\w++|\.)[ \t]*+)?[\"`](?P<path>[^\"`\n]*)[\"`]"
-_DECLARATION = r"(?m)^(?:[ \t]*func\s+(?:\((?:\w+\s+)?\*?\s*(\w+)[^()\n]*\)\s*)?|var\s+)(\w+)"
+_IMPORT_DECLARATION = rf"""(?x)
+    (?> (?: [\s;]+ | {_COMMENT} )* ) import\b \s*
+    (?P<specs> \( (?> (?: [^)/]+ | {_COMMENT} | / )* )      # A group in brackets,
+             | [\w. \t]*+ ["`] [^"`\n]* .                   # or one: std "context"
+    ) \)?
+"""
+_IMPORT_SPEC = rf"""(?x)
+    {_COMMENT}
+    | (?: (?P<alias> \b\w++ | \. ) [ \t]*+ )? ["`] (?P<path> [^"`\n]* ) ["`]
+"""
+_DECLARATION = r"""(?xm)
+    ^ (?: [ \t]* func \s+
+          (?: \( (?: \w+\s+ )? \*? \s* (?P<receiver> \w+ ) [^()\n]* \) \s* )?   # (s *store[T])
+        | var \s+
+      )
+    (?P<name> \w+ )
+"""
 _WITHOUT_GO_LINE = 16
 
 
@@ -87,9 +97,10 @@ def imports(text: str) -> list[Import]:
     offset = clause.end() if clause else 0
     found = []
     declaration_at = re.compile(_IMPORT_DECLARATION).match
+    specs_in = re.compile(_IMPORT_SPEC).finditer
     while declaration := declaration_at(text, offset):
         offset = declaration.end()
-        for spec in re.compile(_IMPORT_SPEC).finditer(text, declaration.start("specs"), offset):
+        for spec in specs_in(text, declaration.start("specs"), offset):
             if spec["path"]:
                 found.append(Import(spec["path"], spec["alias"] or "", *spec.span()))
     return found

@@ -61,6 +61,6 @@ def test_functions_and_variables_are_where_a_parser_finds_them(name):
     assert bodies == {node.start_byte for node in parsed["body"]}
     for node in parsed.get("variable", ()):
         declaration = file.declaration_at(node.start_byte)
-        assignments = declaration.assignments_to[syntax.text_of(node)]
+        assignments = declaration.assignments_to(syntax.text_of(node))
         offset = node.start_byte - declaration.start
         assert any(one.start <= offset < one.value_start for one in assignments)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pawl.checks.go_test_context import handles, hazards, package, source
+from pawl.checks.go_test_context import handles, hazards, package, prefilter, source
 from pawl.text import go
 
 CHECK = "go-test-context"
@@ -50,8 +50,9 @@ def test_annotated_verdicts_and_advice(repo, saved):
 def test_the_cache_and_the_shortcuts_change_nothing(repo, monkeypatch):
     repo.write(FILES | {f"fix/{p.name}": p.read_text() for p in FOLDER.with_name("fix").iterdir()})
     with monkeypatch.context() as patch:
-        patch.setattr(package, "_PREFILTER", [""])
-        patch.setattr(package, "_CALLS", [""])
+        patch.setattr(prefilter, "_EVIDENCE_WORDS", [""])
+        patch.setattr(prefilter, "_BACKGROUND", re.compile(""))
+        patch.setattr(prefilter, "_may_keep_a_context", lambda text: True)
         patch.setattr(package, "MAX_SEARCHES", 0)
         patch.setattr(source, "MAX_SEARCHES", 0)
         patch.setattr(handles, "_only_name", lambda declaration: "")

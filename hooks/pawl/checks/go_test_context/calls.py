@@ -11,16 +11,28 @@ from pawl.checks.go_test_context.code import MAX_CALLS, Span, is_word_character,
 from pawl.checks.go_test_context.flow import Flow
 from pawl.checks.go_test_context.handles import Handle, Handles
 from pawl.checks.go_test_context.hazards import Hazards
-from pawl.checks.go_test_context.records import OTHER, TEST, Call, Hazard, Need, Summary
+from pawl.checks.go_test_context.records import OTHER, TEST, UNDER_TEST, Call, Hazard, Need, Summary
 from pawl.checks.go_test_context.source import Declaration, GoFile, root_of
 from pawl.checks.go_test_context.uses import Uses, is_cancelled_by_defer
 from pawl.text import go
 from pawl.text.lines import Lines
 
 _BOUNDING = ("WithCancel", "WithTimeout", "WithDeadline")
-_MEASURING = (".AllocsPerRun(", ".NumGoroutine(", "defer goleak.")
-_EMPTY_TYPE = r'context\.(?:(?:background|todo|empty)Ctx|Background"|TODO")'
-_NOLINT = r"//[ \t]*nolint:[ \t]*(?:[\w-]+[ \t]*,[ \t]*)*usetesting(?![\w-])"
+# Words that give each call in their function a reason to be left.
+_REASON_OF_WORD = {
+    ".AllocsPerRun(": records.MEASURED,
+    ".NumGoroutine(": records.MEASURED,
+    "defer goleak.": records.MEASURED,
+    "if t != nil": records.FAKE_HANDLE,
+    "if t == nil": records.FAKE_HANDLE,
+}
+# The name of an empty context's type, as in `mock.AnythingOfType("context.backgroundCtx")`.
+_EMPTY_TYPE = re.compile(r'context\.(?:(?:background|todo|empty)Ctx|Background"|TODO")')
+_NOLINT = r"""(?x)
+    // [ \t]* nolint: [ \t]*
+    (?: [\w-]+ [ \t]* , [ \t]* )*       # Other linters, as in //nolint:gosec,usetesting
+    usetesting (?! [\w-] )
+"""
 
 
 def empty_contexts(file: GoFile) -> dict[Declaration, list[Span]]:
@@ -50,21 +62,40 @@ def _is_on_a_local(declaration: Declaration, call: Span) -> bool:
     return declaration.variable(root_of(declaration.text(call)), call.start) is not None
 
 
+def _takes_a_context(declaration: Declaration) -> bool:
+    return bool(declaration.name) and ".Context" in declaration.code.partition("{\n")[0]
+
+
 class Reader:
     def __init__(self, text: str, role: str) -> None:
         self._file = file = GoFile(text)
         self._role = role
         self._handles = Handles(file)
         self._lines = Lines(text)
-        self._calls = empty_contexts(file)
-        self._uses = {one: Uses(one, spans) for one, spans in self._calls.items()}
+        self._calls = {} if role == UNDER_TEST else empty_contexts(file)
         self._flow = Flow(file, self._calls)
+        self._function_reasons: dict[Declaration, set[str]] = {}
 
-    def summary(self, needs: Collection[Need]) -> Summary:
-        """`needs` are what the other files of the package ask of this one."""
+    def revised(self, earlier: Summary, needs: Collection[Need]) -> Summary:
+        """The summary once the file has met what the other files of its package need."""
+        for need in needs:
+            self._flow.follow(need)
+        if self._flow.hazards:
+            return self.summary()
+        return earlier._replace(needs=earlier.needs | self._flow.needs)  # No call was reached.
+
+    def summary(self) -> Summary:
         file, flow = self._file, self._flow
         hazards = Hazards(file, self._handles)
-        for start in (*hazards.late_code(), *hazards.stores(), *self._comparisons(), *needs):
+        if self._role == UNDER_TEST:
+            for start in hazards.stores(filter(_takes_a_context, file.declarations)):
+                flow.follow(start)
+            return Summary([], frozenset(flow.needs))
+        for start in (
+            *hazards.late_code(),
+            *hazards.stores(file.declarations),
+            *self._comparisons(),
+        ):
             flow.follow(start)
         return Summary(
             calls=list(self._described_calls()),
@@ -75,6 +106,10 @@ class Reader:
             uses_ginkgo="ginkgo" in file.imports,
             has_fuzz_target=any(f"*{prefix}F)" in file.code for prefix in file.prefixes["testing"]),
         )
+
+    @cached_property
+    def _uses(self) -> dict[Declaration, Uses]:
+        return {one: Uses(one, spans) for one, spans in self._calls.items()}
 
     def _described_calls(self) -> Iterator[Call]:
         number = 0
@@ -93,15 +128,7 @@ class Reader:
         handle = next((handle for handle in in_scope if handle.spelling), None)
         derivation = self._file.member(uses.callees[span], "context")
         is_bounded = derivation.removesuffix("Cause") in _BOUNDING
-        hazards = set(self._flow.hazards.get((declaration, span), ()))
-        given_to = uses.given_to.get(span, frozenset())
-        if is_bounded and (hazards or given_to) and is_cancelled_by_defer(declaration, span):
-            # The child already ends before its test does, so what becomes of it is no hazard.
-            made_late = self._flow.made_late.get((declaration, span), ())
-            hazards = {one for one in hazards if one.is_direct or one.reason in made_late}
-            given_to = frozenset()
-        if is_bounded:  # Nothing can tell what its child's parent is.
-            hazards.discard(Hazard(records.COMPARED))
+        hazards, given_to = self._fate(declaration, span, is_bounded)
         spec_handle = "" if in_scope else self._handles.of_spec(declaration, span.start)
         if handle or spec_handle:
             hazards.update(map(Hazard, self._other_reasons(declaration, span)))
@@ -125,6 +152,21 @@ class Reader:
             hazards=frozenset(hazards),
             given_to=given_to,
         )
+
+    def _fate(
+        self, declaration: Declaration, span: Span, is_bounded: bool
+    ) -> tuple[set[Hazard], frozenset[str]]:
+        """The hazards that a call's context meets, and the exported helpers that it is given to."""
+        hazards = set(self._flow.hazards.get((declaration, span), ()))
+        given_to = self._uses[declaration].given_to.get(span, frozenset())
+        if not is_bounded:
+            return hazards, given_to
+        hazards.discard(Hazard(records.COMPARED))  # Nothing can tell what its child's parent is.
+        if not (hazards or given_to) or not is_cancelled_by_defer(declaration, span):
+            return hazards, given_to
+        # The child already ends before its test does, so what becomes of it is no hazard.
+        made_late = self._flow.made_late.get((declaration, span), ())
+        return {one for one in hazards if one.is_direct or one.reason in made_late}, frozenset()
 
     def _is_entry_point(self, declaration: Declaration) -> bool:
         """TestMain, init and examples, none of which is given a handle."""
@@ -158,25 +200,23 @@ class Reader:
     # Reasons to leave a call that have nothing to do with where its context goes
 
     def _other_reasons(self, declaration: Declaration, span: Span) -> Iterator[str]:
-        for reason, declarations in self._marked_functions.items():
-            if declaration in declarations:
-                yield reason
-        is_a_test = declaration.receiver and declaration.name.startswith(("Test", "Benchmark"))
-        if declaration.name[:1].isupper() and self._role != TEST and not is_a_test:
-            yield records.EXPORTED
+        if declaration not in self._function_reasons:
+            self._function_reasons[declaration] = set(self._reasons_of_function(declaration))
+        yield from self._function_reasons[declaration]
         if declaration in self._with_synctest:
             runners = map(declaration.runner_of, declaration.functions_around(span.start))
             if "synctest.Test" not in runners:
                 yield records.SYNCTEST
 
-    @cached_property
-    def _marked_functions(self) -> dict[str, set[Declaration]]:
-        """For each reason that covers a whole function, the functions that have it."""
-        return {
-            records.UNBALANCED: {one for one in self._calls if not one.is_balanced()},
-            records.MEASURED: set(self._file.holding(*_MEASURING)),
-            records.FAKE_HANDLE: set(self._file.holding("if t != nil", "if t == nil")),
-        }
+    def _reasons_of_function(self, declaration: Declaration) -> Iterator[str]:
+        if not declaration.is_balanced():
+            yield records.UNBALANCED
+        for word, reason in _REASON_OF_WORD.items():
+            if word in declaration.code:
+                yield reason
+        is_a_test = declaration.receiver and declaration.name.startswith(("Test", "Benchmark"))
+        if declaration.name[:1].isupper() and self._role != TEST and not is_a_test:
+            yield records.EXPORTED
 
     @cached_property
     def _with_synctest(self) -> set[Declaration]:
@@ -187,7 +227,7 @@ class Reader:
         file = self._file
         comparing = [one for one, uses in self._uses.items() if uses.compares]
         # Mocks also match a context by the name of its type, in a string.
-        for type_name in re.finditer(_EMPTY_TYPE, file.text):
+        for type_name in _EMPTY_TYPE.finditer(file.text):
             if file.code[type_name.start()] == '"':
                 comparing.append(file.declaration_at(type_name.start()))
         for declaration in comparing:

@@ -23,8 +23,14 @@ LOOK_BACK = 200
 
 # Each closing mark is optional, so that an unclosed one does not make the search quadratic.
 _COMMENT_OR_LITERAL = re.compile(
-    r'("[^"\\\n]*+(?:\\.[^"\\\n]*+)*"?'
-    r"|//.*|`[^`]*+`?|'\\?.[^'\n]{0,8}'|/\*(?s:.*?)(?:\*/|\Z))"
+    r"""(
+        " [^"\\\n]*+ (?: \\. [^"\\\n]*+ )* "?       # "a \" b"
+      | // .*
+      | ` [^`]*+ `?                                 # `a raw string`
+      | ' \\? . [^'\n]{0,8} '                       # 'a' or '\u00e9'
+      | /\* (?s: .*? ) (?: \*/ | \Z )
+    )""",
+    re.VERBOSE,
 )
 _BRACKET = re.compile(r"[(){}\[\]]")
 _BRACKET_OR_SEPARATOR = re.compile(r"[(){}\[\],;\n]")

@@ -36,16 +36,38 @@ from pawl.checks.go_test_context.source import (
 #: These hold no context, whatever is assigned to them.
 PLAIN_NAMES = ("_", "err", "ok")
 _KEYWORDS = {"defer", "else", "for", "func", "go", "if", "nil", "range", "return", "var"}
-_PLAIN_TYPE = r"[\[\].*]*(?:string|bool|byte|error|u?int\d*|float\d+|time\.\w+|\w+\.(?:T|B|F|TB))"
-# A name that is read: not a key, a parameter before its type, or the target of an assignment.
-_MENTION = r"(?:\.\s*)?\b[^\W\d]\w*+(?!:| [\w*\[][\w\]]|(?:, \w+){0,9} *:?=[^=])"
-_CONTEXT_NAME = r"(?:[cC]tx|[cC]ontext)\d*$|^ctx"
-_DERIVED = r"(?:\w+\.)?(?:Background|TODO|With(?:Cancel|Timeout|Deadline|Value)\w*)\("
-_CLOSURE = r"(?:append\([\w.]+, )?func *\("
-_CONTEXT_OR_CLOSURE = rf"{_DERIVED}|func\b|\w*[cC]tx\b"
-_KEYED_VALUE = re.compile(rf":(?!=) *+(?=[a-z])(?={_CONTEXT_OR_CLOSURE})")
-_ONLY_NAMES = r"[\w, ]*\w *[\n}]"
-_CLOSING = r"\w[\w.]*\.(?:Close|Stop|Shutdown|Disconnect|Release|Rollback|Cancel|Kill|Wait)"
+_NOT_SOURCES = {*PLAIN_NAMES, *_KEYWORDS}
+# A type whose values hold no context, such as `[]string`, `time.Duration` or `*testing.T`.
+_PLAIN_TYPE = re.compile(
+    r"""
+    [\[\].*]*
+    (?: string | bool | byte | error | u?int\d* | float\d+ | time\.\w+ | \w+\.(?:T|B|F|TB) )
+    """,
+    re.VERBOSE,
+)
+# A name that is read: `client`, `.Get` and `ctx` in `got := client.Get(ctx)`.
+_MENTION = re.compile(
+    r"""
+    (?: (?P<dot> \. ) \s* )? \b (?P<word> [^\W\d] \w*+ )
+    (?! :                                       # Not a key,
+      | [ ] [\w*\[] [\w\]]                      # a parameter before its type,
+      | (?: ,[ ]\w+ ){0,9} [ ]* :?= [^=]        # or the target of an assignment.
+    )
+    """,
+    re.VERBOSE,
+)
+_CONTEXT_NAME = re.compile(r"(?:[cC]tx|[cC]ontext)\d*$|^ctx")  # baseCtx, context2, ctxWithUser
+# The start of a value that is a context: `context.WithTimeout(`.
+_DERIVED = re.compile(r"(?:\w+\.)?(?:Background|TODO|With(?:Cancel|Timeout|Deadline|Value)\w*)\(")
+_CLOSURE = re.compile(r"(?:append\([\w.]+, )?func *\(")  # Also `append(checks, func(`.
+_VARIABLE = re.compile(r"(?:range )?[\w.]+$")
+_CONTEXT_OR_CLOSURE = re.compile(rf"{_DERIVED.pattern}|func\b|\w*[cC]tx\b")
+# The colon in `fixture{ctx: ctx}`.
+_KEYED_VALUE = re.compile(rf":(?!=) *+(?=[a-z])(?={_CONTEXT_OR_CLOSURE.pattern})")
+_ONLY_NAMES = re.compile(r"[\w, ]*\w *[\n}]")  # The rest of a statement, as in `= oldIn, oldOut`.
+_CLOSING = re.compile(
+    r"\w[\w.]*\.(?:Close|Stop|Shutdown|Disconnect|Release|Rollback|Cancel|Kill|Wait)"
+)
 
 
 class Trail(NamedTuple):
@@ -55,9 +77,12 @@ class Trail(NamedTuple):
     hazard: Hazard
     #: If given, the body of a function that it does not leave for outer variables or for callers.
     within: Span | None = None
+    #: It started in this declaration, at a store in a package-level variable.
+    is_from_a_global: bool = False
 
     def indirect(self) -> Trail:
-        return self._replace(hazard=Hazard(self.hazard.reason))
+        declaration, hazard, within, is_from_a_global = self
+        return Trail(declaration, Hazard(hazard.reason), within, is_from_a_global)
 
 
 class Step(NamedTuple):
@@ -72,7 +97,7 @@ class Step(NamedTuple):
 
 
 def names_a_context(name: str) -> bool:
-    return re.search(_CONTEXT_NAME, name) is not None
+    return _CONTEXT_NAME.search(name) is not None
 
 
 class Flow:
@@ -114,7 +139,7 @@ class Flow:
         return [Need(name, USERS, 0, hazard) for name in _names_for_users(declaration)]
 
     def _mark_calls(self, step: Step) -> None:
-        declaration, hazard, _ = step.trail
+        declaration, hazard = step.trail.declaration, step.trail.hazard
         calls = self._calls.get(declaration, [])
         first, last = (bisect_left(calls, (offset,)) for offset in step.span)
         for call in calls[first:last]:
@@ -124,23 +149,26 @@ class Flow:
 
     def _sources(self, step: Step) -> Iterator[Step | Need]:
         """Where the names in a piece of code get their values."""
-        declaration, hazard, _ = step.trail
-        for mention in re.compile(_MENTION).finditer(declaration.code, *step.span):
-            name = "".join(mention[0].split())
-            if name in PLAIN_NAMES or name in _KEYWORDS or _is_harmless(step, mention.start()):
+        declaration, hazard = step.trail.declaration, step.trail.hazard
+        for mention in _MENTION.finditer(declaration.code, *step.span):
+            dot, word = mention.groups("")
+            name = dot + word
+            # Most members and package-level variables have nothing to do with the context, and a
+            # value that is stored in one is a hazard of its own.
+            if dot and not hazard.is_direct:
+                continue
+            if name in _NOT_SOURCES or _is_harmless(step, mention.start()):
                 continue
             is_called = declaration.code.startswith("(", mention.end())
             is_called = is_called or (step.runs and mention.span() == step.span)  # A callback.
-            if variable := declaration.variable(name, mention.start()):
+            variable = None if dot else declaration.variable(name, mention.start())
+            if variable:
                 if not step.span.start < variable.scope.start < step.span.end:
                     yield from self._variable_sources(step.trail, variable)
-            # Most members and package-level variables have nothing to do with the context, and a
-            # value that is stored in one is a hazard of its own.
-            elif hazard.is_direct or (is_called and not name.startswith(".")):
-                if is_called and not step.runs:
-                    yield Need(name, RESULT, step.place, hazard)
-                else:
-                    yield Need(name, WHOLE, 0, hazard)
+            elif is_called and not step.runs:
+                yield Need(name, RESULT, step.place, hazard)
+            elif is_called or hazard.is_direct:
+                yield Need(name, WHOLE, 0, hazard)
 
     def _variable_sources(self, trail: Trail, variable: Variable) -> Iterator[Step | Need]:
         is_outside = trail.within and variable.scope.start < trail.within.start
@@ -149,7 +177,7 @@ class Flow:
         self._followed_variables.add((trail, variable))
         if variable.function and variable.function.body != trail.within:
             yield from _callers(trail, variable.name, variable.function)
-        for assignment in trail.declaration.namesakes(variable.name).assignments.get(variable, ()):
+        for assignment in trail.declaration.assignments_of(variable):
             yield from assigned(trail, variable.name, assignment)
 
     # From one declaration to another
@@ -202,6 +230,8 @@ class Flow:
         for offset in self._file.mentions(name):
             declaration = self._file.declaration_at(offset)
             bracket = offset + len(name) - declaration.start
+            if declaration.code.startswith("[", bracket):  # As in `keep[T](ctx)`.
+                bracket = declaration.inside(bracket).end + 1
             is_header = declaration.name and bracket < declaration.code.find("{")
             if declaration.code.startswith("(", bracket) and not is_header:
                 yield declaration, bracket
@@ -220,7 +250,7 @@ def _names_for_users(declaration: Declaration) -> list[str]:
     if declaration.name:
         return [declaration.name]
     top_level = [one for one in declaration.stores if not declaration.functions_around(one.start)]
-    return [root_of(one.targets[0]) for one in top_level if one.targets != ["_"]]
+    return [root_of(one.targets[0]) for one in top_level if one.targets != ("_",)]
 
 
 def _stores_in(declaration: Declaration) -> Iterator[tuple[str, Assignment]]:
@@ -233,35 +263,43 @@ def _stores_in(declaration: Declaration) -> Iterator[tuple[str, Assignment]]:
             if not dot:
                 yield root_of(target), assignment
             # Any struct may have a field of this name, so only a context or a closure counts.
-            elif names_a_context(field) or re.match(_CONTEXT_OR_CLOSURE, value):
+            elif names_a_context(field) or _CONTEXT_OR_CLOSURE.match(value):
                 yield dot + field, assignment
     for colon in _KEYED_VALUE.finditer(declaration.code):
         key = "." + declaration.name_before(colon.start())
-        yield key, Assignment(colon.start(), "", [key], ":", colon.end())
+        yield key, Assignment(colon.start(), "", (key,), ":", colon.end())
 
 
 def _is_harmless(step: Step, mention: int) -> bool:
     """Whether a mention cannot show that the context was cancelled."""
-    declaration, hazard, _ = step.trail
+    declaration, hazard = step.trail.declaration, step.trail.hazard
     before = declaration.before(mention)
     if before.endswith("WithoutCancel("):
         return True
     if hazard.reason != CLEANUP or not step.runs:
         return False
-    # A cleanup may put saved values back, or close a value and ignore the error.
-    if before.endswith((" =", ",")) and re.compile(_ONLY_NAMES).match(declaration.code, mention):
-        assignment = declaration.assignment_at(mention)
-        if assignment and re.compile(_ONLY_NAMES).match(declaration.code, assignment.value_start):
-            return assignment.operator == "="
+    if before.endswith((" =", ",")) and _is_put_back(declaration, mention):
+        return True
+    # A cleanup may close a value and ignore the error.
     is_checked = mention != step.span.start and before.endswith(("(", ",", "err =", ":="))
-    return not is_checked and re.compile(_CLOSING).match(declaration.code, mention) is not None
+    return not is_checked and _CLOSING.match(declaration.code, mention) is not None
+
+
+def _is_put_back(declaration: Declaration, mention: int) -> bool:
+    """Whether the mention is a saved value, as `saved` is in `current = saved`."""
+    if not _ONLY_NAMES.match(declaration.code, mention):
+        return False
+    assignment = declaration.assignment_at(mention)
+    if not assignment or assignment.operator != "=":
+        return False
+    return _ONLY_NAMES.match(declaration.code, assignment.value_start) is not None
 
 
 def _passes_it_on(target: str, value: str) -> bool:
     """Whether `target` gets the context itself, or a closure. Without types, names must tell."""
-    return names_a_context(target) or bool(
-        re.match(rf"{_DERIVED}|{_CLOSURE}|(?:range )?[\w.]+$", value)
-    )
+    if names_a_context(target):
+        return True
+    return bool(_DERIVED.match(value) or _CLOSURE.match(value) or _VARIABLE.match(value))
 
 
 def _value(trail: Trail, span: Span, target: str, place: int = 0) -> Iterator[Step | Need]:
@@ -271,7 +309,7 @@ def _value(trail: Trail, span: Span, target: str, place: int = 0) -> Iterator[St
         if helper := re.match(r"\w+(?=\()", value):
             yield Need(helper[0], RESULT, place, trail.hazard)  # Its `return` will tell.
         trail = trail.indirect()
-    yield Step(trail, span, runs=bool(re.match(_CLOSURE, value)), place=place)
+    yield Step(trail, span, runs=bool(_CLOSURE.match(value)), place=place)
 
 
 def assigned(trail: Trail, name: str, assignment: Assignment) -> Iterator[Step | Need]:
@@ -286,7 +324,7 @@ def assigned(trail: Trail, name: str, assignment: Assignment) -> Iterator[Step |
             continue
         if len(values) == len(assignment.targets):
             yield from _value(trail, values[place], target)
-        elif place == 0 or not re.match(_DERIVED, trail.declaration.text(whole)):  # Not `cancel`.
+        elif place == 0 or not _DERIVED.match(trail.declaration.text(whole)):  # Not `cancel`.
             yield from _value(trail, whole, target, place)
 
 
@@ -305,9 +343,9 @@ def _returned(trail: Trail, function: Function, place: int) -> Iterator[Step | N
         return
     place = min(place, len(results) - 1)
     name, type_name = results[place]
-    if re.fullmatch(_PLAIN_TYPE, type_name):
+    if _PLAIN_TYPE.fullmatch(type_name):
         return
-    for assignment in declaration.assignments_to.get(name, ()):
+    for assignment in declaration.assignments_to(name):
         yield from assigned(trail, name, assignment)
     for keyword in word_offsets("return", declaration.code):
         if declaration.functions_around(keyword) != [function]:
@@ -324,14 +362,15 @@ def _callers(trail: Trail, name: str, function: Function) -> Iterator[Step | Nee
     declaration = trail.declaration
     callee = _name_of(declaration, function)
     if callee.startswith("."):
-        # Too many types share a method such as Get, unless it takes a handle or has a cleanup.
+        # Too many types share a method such as Get, unless it takes a handle, or plainly keeps
+        # its argument for a cleanup or in a package-level variable.
         takes_a_handle = any("testing." in parameter.type for parameter in function.parameters)
-        if not (takes_a_handle or trail.hazard.reason == CLEANUP):
+        if not (takes_a_handle or trail.hazard.reason == CLEANUP or trail.is_from_a_global):
             return
         if takes_a_handle and declaration.receiver and declaration.receiver.name == name:
             yield Need(callee, ARGUMENT, -1, trail.indirect().hazard)
     for place, parameter in enumerate(function.parameters):
-        if parameter.name != name or re.fullmatch(_PLAIN_TYPE, parameter.type):
+        if parameter.name != name or _PLAIN_TYPE.fullmatch(parameter.type):
             continue
         passes_it_on = parameter.type.endswith("Context") or "func(" in parameter.type
         hazard = trail.hazard if passes_it_on else trail.indirect().hazard

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from pawl.checks.go_test_context.code import word_offsets
@@ -14,8 +14,16 @@ _SUITE = "suite"
 _GINKGO_NODES = r"It|Specify|DescribeTable|(?:Just)?(?:Before|After)(?:Each|All)"
 _RUN_BY_SUITE = r"Test(?![a-z])|(?:Setup|TearDown)(?:Suite|Test|SubTest)$"
 _SUITE_METHODS = (".T()", ".Require()", ".Assert()", ".NoError(")
-_STRUCT = r"\b(\w+)(?:\[[^\]\n]*\])? +struct *\{([^{}]*)"
-_EMBEDDED_FIELD = r'(?:^|[\n;])[ \t]*\*?([\w.]+)(?:\[[^\]\n]*\])?[ \t"]*(?=$|[\n;])'
+_STRUCT = r"""(?x)
+    \b (?P<name> \w+ ) (?: \[ [^\]\n]* \] )?            # orders[T any]
+    [ ]+ struct [ ]* \{ (?P<fields> [^{}]* )
+"""
+_EMBEDDED_FIELD = r"""(?x)
+    (?: ^ | [\n;] ) [ \t]*
+    \*? (?P<type> [\w.]+ ) (?: \[ [^\]\n]* \] )?        # *suite.Suite
+    [ \t"]* (?= $ | [\n;] )                             # Nothing follows but a tag.
+"""
+# As in `func TestOrder(t *testing.T)`.
 _FIRST_PARAMETER = re.compile(r"\nfunc \w+\((t|b|tb) \*?testing\.(?:TB?|B)[,)]")
 
 
@@ -130,7 +138,7 @@ class Handles:
     def _embedders(self) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
         for declaration in self._file.declarations:
-            if not declaration.code.lstrip().startswith("type"):
+            if declaration.name or not declaration.code.lstrip().startswith("type"):
                 continue
             for name, fields in re.findall(_STRUCT, declaration.code):
                 for embedded in re.findall(_EMBEDDED_FIELD, fields):
@@ -147,10 +155,23 @@ def _only_name(declaration: Declaration) -> str:
     if not first:
         return ""
     name = first[1]
-    has_the_name = rf"(?<![( ]{name} \*testing\.)(?<![( ]{name} testing\.)"
-    other_handle = rf"testing\.{has_the_name}(?:TB?|B|F)\b"
-    is_declared = r"(?: *, *\w+){0,9}(?: *:?=| +[\w*\[(])"
-    other_variable = rf"{name}(?=[ ,:=])(?<![\w.]{name})(?! \*?testing\.(?:TB?|B)[,)]){is_declared}"
-    if re.search(other_handle, declaration.code) or re.search(other_variable, declaration.code):
+    if any(pattern.search(declaration.code) for pattern in _rivals_of(name)):
         return ""
     return name
+
+
+@cache
+def _rivals_of(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for a handle with another name, and for another variable with this name."""
+    other_handle = rf"""
+        testing\.
+        (?<! [( ]{name}[ ]\*testing\. ) (?<! [( ]{name}[ ]testing\. )
+        (?: TB? | B | F ) \b
+    """
+    other_variable = rf"""
+        {name} (?= [ ,:=] ) (?<! [\w.]{name} )
+        (?! [ ] \*? testing\. (?: TB? | B ) [,)] )      # Not a subtest's own handle.
+        (?: [ ]* , [ ]* \w+ ){{0,9}}
+        (?: [ ]* :?= | [ ]+ [\w*\[(] )                  # t, ok :=  or  t time.Time
+    """
+    return re.compile(other_handle, re.VERBOSE), re.compile(other_variable, re.VERBOSE)

@@ -26,13 +26,23 @@ from pawl.text.lines import occurrences
 # No spec's context is live in these.
 _GINKGO_CLEANUPS = ("DeferCleanup(", "BeforeSuite(", "AfterSuite(")
 _GINKGO_SET_UP = ("BeforeEach(", "BeforeAll(")
-_ONCE = r"\.(?:Do\((?=func\(\))|Once(?:Func|Values?)\()"
+_CLEANUP_AS_A_VALUE = re.compile(r"\.Cleanup(?= *[,;\n])")
+_ONCE = r"\.(?:Do\((?=func\(\))|Once(?:Func|Values?)\()"  # once.Do(func(), sync.OnceValue(
 _HELPER_CALL = r"(?!func\b)\w+\("
 _GO_STATEMENT = r"go (?<!\wgo )"
 _DECLARING = re.compile(r"\w+(?:, \w+)* :=")
 _FAILS = r"\b(?:panic|Fatal\w*)\("
-_SIGNAL = r"(defer )?(?:(\w+)\.Done\(\)|close\([\w.]*?(\w+)\)|\b(\w+) <- )"
-_RECEIVE = r"(?:<-|range )[\w.]*?(\w+)\b(?![.(])"
+# How a goroutine says that it has come this far.
+_SIGNAL = r"""(?x)
+    (?P<deferred> defer[ ] )?
+    (?: (?P<group> \w+ ) \.Done\(\)                 # group.Done()
+      | close\( [\w.]*? (?P<closed> \w+ ) \)        # close(server.done)
+      | \b (?P<sent> \w+ ) [ ]<-[ ]                 # done <- err
+    )
+"""
+_RECEIVE = r"(?:<-|range )[\w.]*?(\w+)\b(?![.(])"  # The `done` of `<-server.done`.
+_LATE_CLOSURE = r"(?:defer |Cleanup\()func\(\) *\{"
+_TARGETS = r"(?m)(?:^|;)\s*+([\w., ]++)=(?!=)"  # What stands before the `=` of a statement.
 
 
 class Hazards:
@@ -46,7 +56,7 @@ class Hazards:
     def late_code(self) -> Iterator[Step | Need]:
         """The code that runs when its test's context may not be live."""
         rules: list[tuple[str, Callable[[Declaration], Iterable[Span]], Sequence[str]]] = [
-            (records.CLEANUP, self._cleanups, ("Cleanup(",)),
+            (records.CLEANUP, self._cleanups, ("Cleanup",)),
             (records.GOROUTINE, self._unawaited_goroutines, ("go ", "AfterFunc(")),
             (records.STORED, _run_once_for_all_tests, (".Do(func", "sync.Once")),
         ]
@@ -72,6 +82,10 @@ class Hazards:
             arguments = declaration.inside(offset + len("Cleanup"))
             if self._takes_a_callback(declaration, offset, declaration.text(arguments)):
                 yield arguments
+        for alias in _aliases_of_cleanup(declaration):
+            for offset in word_offsets(alias, declaration.code):
+                if declaration.code.startswith("(", offset + len(alias)):
+                    yield declaration.inside(offset + len(alias))
 
     def _takes_a_callback(self, declaration: Declaration, offset: int, argument: str) -> bool:
         """`txn.Cleanup(ctx)` does not."""
@@ -126,9 +140,9 @@ class Hazards:
 
     # Variables that outlive the test
 
-    def stores(self) -> Iterator[Step | Need]:
+    def stores(self, declarations: Iterable[Declaration]) -> Iterator[Step | Need]:
         """The values that a test puts in a variable from outside it, and leaves there."""
-        for declaration in self._file.declarations:
+        for declaration in declarations:
             for assignment in declaration.stores:
                 for target in assignment.targets:
                     if self._may_be_outside(declaration, assignment, root_of(target)):
@@ -157,7 +171,7 @@ class Hazards:
         if not variable:
             # A Ginkgo container holds many nodes, and one may restore what another stores.
             outlives = "ginkgo" in self._file.imports or name not in self._restored_by(declaration)
-            trail = trail._replace(within=None)
+            trail = Trail(declaration, trail.hazard, is_from_a_global=True)
         elif variable.function and target != name:
             # Part of a parameter is the caller's. A suite's Setup methods store for as long as
             # their own context lives.
@@ -171,9 +185,9 @@ class Hazards:
         """The variables that a `defer` or a cleanup assigns."""
         if declaration not in self._restored:
             names = self._restored[declaration] = set()
-            for callback in re.finditer(r"(?:defer |Cleanup\()func\(\) *\{", declaration.code):
+            for callback in re.finditer(_LATE_CLOSURE, declaration.code):
                 body = declaration.text(declaration.inside(callback.end() - 1))
-                for targets in re.findall(r"(?m)(?:^|;)\s*+([\w., ]++)=(?!=)", body):
+                for targets in re.findall(_TARGETS, body):
                     names.update(map(root_of, targets.split(",")))
         return self._restored[declaration]
 
@@ -201,6 +215,16 @@ class Hazards:
         marks = [f"{name}{{}}" for name in types] + [f"new({name})" for name in types]
         for declaration in self._file.holding("GinkgoTB(", *marks):
             yield from re.findall(r"(?<![\w.])(\w+)\((?!t[,) ])", declaration.code)
+
+
+def _aliases_of_cleanup(declaration: Declaration) -> list[str]:
+    """The variables that hold the method itself, as after `register := t.Cleanup`."""
+    aliases = []
+    for method in _CLEANUP_AS_A_VALUE.finditer(declaration.code):
+        if assignment := declaration.assignment_at(method.start()):
+            earlier_values = declaration.code.count(",", assignment.value_start, method.start())
+            aliases += map(root_of, assignment.targets[earlier_values:][:1])
+    return sorted(set(aliases) - {""})[: records.MAX_SEARCHES]
 
 
 def _is_declared_since(declaration: Declaration, mark: str, name: str, offset: int) -> bool:

@@ -13,30 +13,27 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from pawl.checks.go_test_context.prefilter import IRRELEVANT, MAY_CALL, is_test_code, kind_of
 from pawl.checks.go_test_context.records import (
     ARGUMENT,
     MAX_SEARCHES,
     OTHER,
     SCAFFOLDING,
     TEST,
+    UNDER_TEST,
     Need,
     Summary,
 )
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot, TooLarge
-from pawl.text import go
 from pawl.text.lines import decode
 from pawl.text.paths import folder_of
 
 if TYPE_CHECKING:
     from pawl.checks.go_test_context import Options
+    from pawl.checks.go_test_context.calls import Reader
 
-_CALLS = (r"Background[ \t)]*\(", r"TODO[ \t)]*\(\s*[)/]")
-# A file with none of these passes no context on, and starts no hazard.
-_PREFILTER = ("ontext", "Cleanup", "/ginkgo", "go func", ".Do(", "TestMain", ".T{}", "new(test")
-# What a glance at a file says: it may hold a call, it may bear on another file's, or neither.
-_MAY_CALL, _EVIDENCE, _IRRELEVANT = "may call", "evidence", "irrelevant"
 Summaries = dict[str, Summary]
 NeedsByName = dict[str, list[Need]]
 
@@ -70,13 +67,13 @@ class Packages:
     def read(self, snapshot: Snapshot, paths: Sequence[str]) -> Summaries:
         """The summary of each of the files that may hold a call."""
         kinds = self._kinds(snapshot, paths)
-        suspects = [path for path in paths if kinds.get(path) == _MAY_CALL]
+        suspects = [path for path in paths if kinds.get(path) == MAY_CALL]
         if not suspects:
             return {}
         to_read = set(suspects)
         if snapshot is self._run.target:
             neighbours = self._files_in(set(map(folder_of, suspects)))
-            to_read.update(path for path in neighbours if kinds.get(path) != _IRRELEVANT)
+            to_read.update(path for path in neighbours if kinds.get(path) != IRRELEVANT)
         summaries = self._summaries(snapshot, sorted(to_read), must_read=set(suspects))
         if snapshot is self._run.target:
             self._learn(summaries)
@@ -113,7 +110,7 @@ class Packages:
             needs = questions[path].needs_in(text)
             if settled[path].needs.issuperset(needs):
                 return None
-            return _summarize(text, self._role(path), needs)
+            return _reader(text, self._role(path)).revised(settled[path], needs)
 
         while True:
             questions = {}
@@ -187,7 +184,7 @@ class Packages:
 
     def _kinds(self, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
         def read(path: str, data: bytes) -> str:
-            return _kind(decode(data), self._role(path))
+            return kind_of(decode(data), self._role(path))
 
         words = ("Background(", "TODO(")
         kinds, failures = self._run.scan(
@@ -203,7 +200,7 @@ class Packages:
         try:
             snapshot.read(path)
         except TooLarge as error:
-            return _is_test_code(decode(error.start), self._role(path))
+            return is_test_code(decode(error.start), self._role(path))
         except CannotCheck:
             pass
         return True
@@ -215,8 +212,8 @@ class Packages:
 
         def read(path: str, data: bytes) -> Summary | None:
             text, role = decode(data), self._role(path)
-            is_relevant = _kind(text, role) != _IRRELEVANT
-            return _summarize(text, role, []) if is_relevant else None
+            is_relevant = kind_of(text, role) != IRRELEVANT
+            return _reader(text, role).summary() if is_relevant else None
 
         scan = self._run.scan(snapshot, paths, read, cache_as="summary", variant=self._role)
         for path, reason in scan.failures.items():
@@ -237,19 +234,7 @@ def _indexed(needs: Iterable[Need]) -> tuple[NeedsByName, NeedsByName, int]:
     return by_name, of_any_file, crc32(ascii(of_any_file).encode())
 
 
-def _is_test_code(text: str, role: str) -> bool:
-    return (role != OTHER or '"testing"' in text) and not go.is_generated(text)
-
-
-def _kind(text: str, role: str) -> str:
-    if not _is_test_code(text, role):
-        return _IRRELEVANT
-    if any(re.search(call, text) for call in _CALLS):
-        return _MAY_CALL
-    return _EVIDENCE if any(word in text for word in _PREFILTER) else _IRRELEVANT
-
-
-def _summarize(text: str, role: str, needs: Collection[Need]) -> Summary:
+def _reader(text: str, role: str) -> Reader:
     from pawl.checks.go_test_context.calls import Reader
 
-    return Reader(text, role).summary(needs)
+    return Reader(text, role if is_test_code(text, role) else UNDER_TEST)

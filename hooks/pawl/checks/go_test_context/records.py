@@ -24,6 +24,8 @@ SET_UP = "set-up"
 
 # How a file is read: as a `_test.go` file, as scaffolding, or only where a handle is in scope.
 TEST, SCAFFOLDING, OTHER = "test", "scaffolding", "other"
+#: A file that does not import `testing` is read only for the contexts that it keeps.
+UNDER_TEST = "under test"
 
 # The part of a package-level name that is needed. USERS are the declarations that mention it.
 WHOLE, RESULT, ARGUMENT, USERS = "whole", "result", "argument", "users"
@@ -98,9 +100,9 @@ class Summary(NamedTuple):
     #: What its cleanups and other hazards need of the package.
     needs: frozenset[Need]
     #: The functions that it declares, and the variables and fields that it may put a context in.
-    names: frozenset[str]
-    imports: frozenset[str]
+    names: frozenset[str] = frozenset()
+    imports: frozenset[str] = frozenset()
     #: The lowest Go that its `//go:build` line admits.
-    go_version: int
-    uses_ginkgo: bool
-    has_fuzz_target: bool
+    go_version: int = 0
+    uses_ginkgo: bool = False
+    has_fuzz_target: bool = False

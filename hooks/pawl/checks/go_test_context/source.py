@@ -6,43 +6,14 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from pawl.checks.go_test_context import syntax
 from pawl.checks.go_test_context.code import LOOK_BACK, Code, Span, blanked, word_offsets
 from pawl.checks.go_test_context.records import MAX_SEARCHES
 from pawl.text import go
 
-# Go has named functions only at the top level, but `var` and the others may be local.
-_METHOD_NAME = r"(?!func\b|map\b)(?=\w++(?:\[[^\]\n]*+\])? *\()"  # And not a closure's result.
-_DECLARATION = re.compile(
-    rf"\n[ \t]*+(?:func(?: +|\s*\((?P<receiver>[^()\n]*+)\) *{_METHOD_NAME})(?P<name>\w++) *[(\[]"
-    r"|(?P<keyword>var|type|const)\b)"
-)
-_PARENTHESES = r"\((?>(?:[^()]++|\((?>(?:[^()]++|\([^()]*+\))*)\))*)\)"
-_TYPE_WITH_BRACKETS = r"(?:interface|struct) ?\{[^{}]*+\}|\[(?>(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*)\]"
-_SIGNATURE = (
-    rf"func\b(?<![\w\]]func) *(?:\([^()\n]*+\) *{_METHOD_NAME})?\w*+(?:\[[^(\n]*+)? *"
-    rf"(?P<parameters>{_PARENTHESES})"
-    rf"(?P<results>(?>(?:{_TYPE_WITH_BRACKETS}|{_PARENTHESES}|[\w.*<\- ]){{0,200}}))\{{"
-)
-_ASSIGNMENT = re.compile(
-    r"[\n{;][ \t]*+(?:\}? *else +)?(?:(?P<keyword>if|for|switch|case|var|const|type) ++)?"
-    r'(?P<targets>(?!(?:return|case|if|for)\b)[\w*][\w.,*\[\]" ]*+)'
-    r"(?P<operator>:=|=(?!=)|<-(?!chan))"
-)
-_KEEPING_CALL = re.compile(
-    r"\.(Start|Run|Serve|Init|Bind|Store|LoadOrStore|SetContext|ExecuteContext)"
-    r"\((?=[^\n{]{0,80}(?:[cC]tx|[cC]ontext))"
-)
-# Each starts with a literal, which is many times quicker to search for than an alternation.
-_REASSIGNING = (
-    re.compile(
-        r'=(?<![:=!<>]=)(?<!\terr =)(?<!_, err =)(?<!\t_ =)(?!=| (?:["\d]|true|false|nil\b))'
-    ),
-    re.compile(r"<-(?<=[\w\]] <-)"),
-)
-_WORD = re.compile(r"\w+")
 _PACKAGES = {
     "context": "context",
     "golang.org/x/net/context": "context",
@@ -73,7 +44,7 @@ class Assignment(NamedTuple):
     start: int
     #: The word that opens its statement, such as "if" or "var", or "".
     keyword: str
-    targets: list[str]
+    targets: tuple[str, ...]
     #: ":=", "=", "<-", or the name of the method.
     operator: str
     value_start: int
@@ -92,19 +63,27 @@ class Variable(NamedTuple):
     function: Function | None
 
 
+# The same few names and signatures come up all the time, so these three remember their answers.
+
+
+@lru_cache(maxsize=1024)
 def root_of(target: str) -> str:
     """The variable that an expression is part of: `env` for `*env.items[0]`."""
-    word = _WORD.search(target)
+    word = syntax.WORD.search(target)
     return word[0] if word else ""
 
 
+@lru_cache(maxsize=1024)
+def _targets_in(listed: str) -> tuple[str, ...]:
+    return tuple(target.strip() for target in listed.split(","))
+
+
+@lru_cache(maxsize=1024)
 def parameters_in(listed: str) -> tuple[Parameter, ...]:
     """Those in a list such as `(a, b int, t *testing.T)`, or the one in a lone result type."""
     if not listed.startswith("("):
         return (Parameter("", listed),) if listed else ()
-    inside = listed[1:-1]
-    if "(" in inside:
-        inside = re.sub(_PARENTHESES, "()", inside)
+    inside = syntax.PARENTHESES.sub("()", listed[1:-1])
     entries = [entry.split(maxsplit=1) for entry in inside.split(",") if entry.strip()]
     if all(len(words) == 1 for words in entries):
         return tuple(Parameter("", words[0]) for words in entries)
@@ -119,8 +98,8 @@ def parameters_in(listed: str) -> tuple[Parameter, ...]:
 
 def _assignment(match: re.Match[str]) -> Assignment:
     keyword, targets, operator = match.groups("")
-    listed = [target.strip() for target in targets.split(",")]
-    return Assignment(match.start("targets"), keyword, listed, operator, match.end())
+    start = match.start("targets")
+    return Assignment(start, keyword, _targets_in(targets), operator, match.end())
 
 
 class GoFile:
@@ -146,7 +125,7 @@ class GoFile:
     def _declarations(self) -> Iterator[Declaration]:
         start, name, receiver = 0, "", ""
         depth = counted_to = 0
-        for header in _DECLARATION.finditer(self.code):
+        for header in syntax.DECLARATION.finditer(self.code):
             end = header.start()
             if header["keyword"]:
                 depth += self.code.count("{", counted_to, end)
@@ -190,7 +169,8 @@ class GoFile:
     @cached_property
     def imported_words(self) -> set[str]:
         """The words in its imports. Each imported package's name is among them."""
-        return set(_WORD.findall(" ".join(f"{one.alias} {one.path}" for one in self.all_imports)))
+        imports = " ".join(f"{one.alias} {one.path}" for one in self.all_imports)
+        return set(syntax.WORD.findall(imports))
 
     def member(self, written: str, package: str) -> str:
         """The name in `package` that a dotted name spells, or ""."""
@@ -208,8 +188,9 @@ class Declaration(Code):
         self.name = name
         #: A method's receiver. Its type has no star and no type arguments.
         self.receiver: Parameter | None = None
-        if words := receiver and _WORD.findall(receiver.partition("[")[0]):
+        if words := receiver and syntax.WORD.findall(receiver.partition("[")[0]):
             self.receiver = Parameter(words[0] if len(words) > 1 else "", words[-1])
+        self._namesakes: dict[str, Namesakes] = {}
 
     @cached_property
     def end(self) -> int:
@@ -222,7 +203,7 @@ class Declaration(Code):
     def functions(self) -> list[Function]:
         """The declared function, if this is one, and then each function literal."""
         found: list[Function] = []
-        for match in re.finditer(_SIGNATURE, self.code):
+        for match in syntax.SIGNATURE.finditer(self.code):
             if self.name and not found:
                 body = Span(match.end(), len(self.code))
             else:
@@ -252,38 +233,46 @@ class Declaration(Code):
         """The last one on this line whose value starts at or before `offset`."""
         earliest = max(0, offset - LOOK_BACK)
         line_start = max(earliest, self.code.rfind("\n", earliest, offset))
-        matches = list(_ASSIGNMENT.finditer(self.code, line_start, offset))
+        matches = list(syntax.ASSIGNMENT.finditer(self.code, line_start, offset))
         return _assignment(matches[-1]) if matches else None
 
     @cached_property
     def _keeping_calls(self) -> list[Assignment]:
         found = []
-        for match in _KEEPING_CALL.finditer(self.code):
-            if receiver := self.name_before(match.start()):
-                found.append(Assignment(match.start(), "", [receiver], match[1], match.end()))
+        for call in syntax.KEEPING_CALL.finditer(self.code):
+            if receiver := self.name_before(call.start()):
+                found.append(Assignment(call.start(), "", (receiver,), call["method"], call.end()))
         return found
 
     @cached_property
     def stores(self) -> list[Assignment]:
         """The assignments that are not a `:=`, less those of an error or a constant."""
         found = list(self._keeping_calls)
-        for pattern in _REASSIGNING:
+        for pattern in (syntax.EQUALS_SIGN, syntax.SEND):
             for operator in pattern.finditer(self.code):
                 assignment = self.assignment_at(operator.end())
                 if assignment and assignment.value_start == operator.end():
                     found.append(assignment)
         return [one for one in found if one.keyword not in ("const", "type")]
 
+    def assignments_to(self, name: str) -> list[Assignment]:
+        """Those that assign a variable of this name, in whole or in part."""
+        written = map(_assignment, self._assignment_matches.get(name, ()))
+        return [*written, *self._keeping_calls_on.get(name, ())]
+
     @cached_property
-    def assignments_to(self) -> dict[str, list[Assignment]]:
-        """All of them, by the name of the variable that is assigned, in whole or in part."""
+    def _assignment_matches(self) -> dict[str, list[re.Match[str]]]:
+        found: dict[str, list[re.Match[str]]] = {}
+        for match in syntax.ASSIGNMENT.finditer(self.code):
+            for target in _targets_in(match["targets"]):
+                found.setdefault(root_of(target), []).append(match)
+        return found
+
+    @cached_property
+    def _keeping_calls_on(self) -> dict[str, list[Assignment]]:
         found: dict[str, list[Assignment]] = {}
-        for assignment in (
-            *map(_assignment, _ASSIGNMENT.finditer(self.code)),
-            *self._keeping_calls,
-        ):
-            for target in assignment.targets:
-                found.setdefault(root_of(target), []).append(assignment)
+        for call in self._keeping_calls:
+            found.setdefault(root_of(call.targets[0]), []).append(call)
         return found
 
     def value(self, assignment: Assignment) -> Span:
@@ -297,25 +286,28 @@ class Declaration(Code):
 
     def variable(self, name: str, offset: int) -> Variable | None:
         """The local variable that `name` means at `offset`, if it means one."""
-        return self.namesakes(name).at(offset)
-
-    def namesakes(self, name: str) -> Namesakes:
         if name not in self._namesakes:
-            self._namesakes[name] = Namesakes(self, name, list(self._declared(name)))
-        return self._namesakes[name]
+            self._namesakes[name] = Namesakes(self._declared(name))
+        return self._namesakes[name].at(offset)
 
-    @cached_property
-    def _namesakes(self) -> dict[str, Namesakes]:
-        return {}
+    def assignments_of(self, variable: Variable) -> list[Assignment]:
+        """Those to this variable, and not to another of the same name."""
+        namesakes = self._namesakes[variable.name]
+        if not namesakes.assignments:
+            for assignment in self.assignments_to(variable.name):
+                assigned = namesakes.at(self.value(assignment).end)
+                namesakes.assignments.setdefault(assigned, []).append(assignment)
+        return namesakes.assignments.get(variable, [])
 
     def _declared(self, name: str) -> Iterator[Variable]:
         yield from self._parameters.get(name, ())
         for keyword, line_end in self._var_specs.get(name, ()):
             if self.opening(keyword) >= 0:
                 yield Variable(name, Span(line_end, self._block_end(keyword)), None)
-        for assignment in self.assignments_to.get(name, ()):
-            if assignment.operator != ":=":
+        for match in self._assignment_matches.get(name, ()):
+            if match["operator"] != ":=":
                 continue
+            assignment = _assignment(match)
             if assignment.keyword in ("if", "for", "switch"):
                 end = self.extent(assignment.start, "\n").end
             else:
@@ -338,12 +330,14 @@ class Declaration(Code):
     def _var_specs(self) -> dict[str, list[tuple[int, int]]]:
         """For each name that `var` declares, where the keyword stands and where its line ends."""
         found: dict[str, list[tuple[int, int]]] = {}
-        for keyword in re.finditer(r"var\b(?<!\wvar)\s*(\(?)", self.code):
-            is_group = keyword[1]
-            start, end = self.inside(keyword.start(1)) if is_group else self.extent(keyword.end())
-            while names := re.compile(r"\w+(?: *, *\w+)*").search(self.code, start, end):
+        for keyword in syntax.VAR.finditer(self.code):
+            if keyword["group"]:
+                start, end = self.inside(keyword.start("group"))
+            else:
+                start, end = self.extent(keyword.end())
+            while names := syntax.NAMES.search(self.code, start, end):
                 start = self.extent(names.start()).end + 1
-                for name in _WORD.findall(names[0]):
+                for name in syntax.WORD.findall(names[0]):
                     found.setdefault(name, []).append((keyword.start(), start - 1))
         return found
 
@@ -351,7 +345,7 @@ class Declaration(Code):
     def _clauses(self) -> dict[int, list[int]]:
         """Where each `case` starts, by the opening brace of its `switch` or `select`."""
         found: dict[int, list[int]] = {}
-        for clause in re.finditer(r"\n[ \t]*+(?:case\b|default:)", self.code):
+        for clause in syntax.CLAUSE.finditer(self.code):
             found.setdefault(self.opening(clause.start()), []).append(clause.start())
         return found
 
@@ -365,9 +359,9 @@ class Declaration(Code):
 class Namesakes:
     """The local variables of one declaration that share a name."""
 
-    def __init__(self, declaration: Declaration, name: str, declared: list[Variable]) -> None:
-        self._declaration = declaration
-        self._name = name
+    def __init__(self, declared: Iterable[Variable]) -> None:
+        #: Those to each variable, once asked for. None stands for the package-level one.
+        self.assignments: dict[Variable | None, list[Assignment]] = {}
         self._variables: list[Variable] = []
         self._hides: dict[Span, Variable | None] = {}
         for variable in sorted(declared, key=lambda one: one.scope):
@@ -382,13 +376,4 @@ class Namesakes:
         found = self._variables[index - 1] if index else None
         while found and offset > found.scope.end:
             found = self._hides[found.scope]
-        return found
-
-    @cached_property
-    def assignments(self) -> dict[Variable | None, list[Assignment]]:
-        """Those to each variable. None stands for the package-level one."""
-        found: dict[Variable | None, list[Assignment]] = {}
-        for assignment in self._declaration.assignments_to.get(self._name, ()):
-            variable = self.at(self._declaration.value(assignment).end)
-            found.setdefault(variable, []).append(assignment)
         return found

@@ -13,9 +13,24 @@ from pawl.checks.go_test_context.source import Assignment, Declaration
 _COMPARING = ("Equal", "Equalf", "EqualValues", "Same", "Samef", "BeIdenticalTo", "cmp.Diff")
 # From testify's mocks and gomock.
 _EXPECTING = (".On", ".AssertCalled", ".AssertNotCalled", "gomock.Eq")
-_HANDLE_ARGUMENT = re.compile(r"(?:[^(){,]*+(?:\(\))?,){0,5}? *(?:t|b|tb|\w+\.T\(\))[,)]")
-_EXPECTED_VARIABLE = r'(?:EXPECT\(\)\.\s*\w+\(|\.On\("+,)\s*([\w.]*[cC]tx\w*)[,)]'
-_EXPECTED_VALUE = r"(?:\b(?:want|expect)\w* *[:=]|(?:Equal\w*|Diff)\().*$"
+# Arguments with a handle among the first six: `ctx, s.T())`.
+_HANDLE_ARGUMENT = re.compile(
+    r"""
+    (?: [^(){,]*+ (?: \(\) )? , ){0,5}?
+    [ ]* (?: t | b | tb | \w+\.T\(\) ) [,)]
+    """,
+    re.VERBOSE,
+)
+_EXPECTED_VARIABLE = r"""(?x)
+    (?: EXPECT\(\) \. \s* \w+ \(            # store.EXPECT().Get(ctx)
+      | \.On\( "+ ,                         # store.On("Get", ctx)
+    )
+    \s* ( [\w.]* [cC]tx \w* ) [,)]
+"""
+_EXPECTED_VALUE = r"""(?x)
+    \b (?: want | expect ) \w* [ ]* [:=]    # wantClient: ...
+    | (?: Equal\w* | Diff ) \(              # assert.Equal(t, ...
+"""
 
 # What becomes of a context in one place.
 PASSED = "passed to a function"
@@ -103,13 +118,12 @@ def _use_as_argument(declaration: Declaration, bracket: int, callee: str) -> str
     qualifier, _, name = callee.rpartition(".")
     if callee.endswith(_EXPECTING):
         return EXPECTED
-    if not qualifier and declaration.before(bracket - len(callee)).endswith(
-        ("EXPECT()", "EXPECT().")
-    ):
-        return EXPECTED
+    if not qualifier:  # A method of a call's result has no name before its dot.
+        receiver = declaration.before(bracket - len(callee))
+        return EXPECTED if receiver.endswith(("EXPECT()", "EXPECT().")) else PASSED
     if callee.startswith("fmt.Sprint"):
         return INSPECTED
-    is_exported = qualifier not in ("", "assert", "require") and name[:1].isupper()
+    is_exported = qualifier not in ("assert", "require") and name[:1].isupper()
     if is_exported and _HANDLE_ARGUMENT.match(declaration.code, bracket + 1, bracket + 200):
         return GIVEN_WITH_HANDLE
     return PASSED

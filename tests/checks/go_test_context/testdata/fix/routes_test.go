@@ -17,6 +17,10 @@ var (
 	keepOne = func(ctx context.Context) { left = append(left, ctx) }
 )
 
+type hooks struct{}
+
+func (hooks) add(check func() error) { checks = append(checks, check) }
+
 func addCheck(check func() error) { checks = append(checks, check) }
 
 func keepClient(c *Client) { clients = append(clients, c) }
@@ -31,6 +35,7 @@ func TestThroughFunctions(t *testing.T) {
 	keepClient(NewClient(context.Background()))
 	keepAll(empty(), context.Background())
 	keepAny(context.Background())
+	keepAny[context.Context](context.Background())
 	NewClient(context.Background()).pingAtEnd(t)
 	byName.Store("ctx", context.Background())
 }
@@ -43,6 +48,8 @@ func TestThroughClosures(t *testing.T) {
 	left = append(left, func() context.Context { return context.Background() }())
 	hooked, timed := context.Background(), context.Background()
 	addCheck(func() error { return Ping(hooked) })
+	faked := context.Background()
+	hooks{}.add(func() error { return Ping(faked) })
 	time.AfterFunc(0, func() { late <- nil; must(t, Ping(timed)); close(late) })
 }
 
@@ -55,6 +62,12 @@ func TestThroughExpressions(t *testing.T) {
 	}
 }
 
+func TestThroughTheCodeUnderTest(t *testing.T) {
+	must(t, Shared(context.Background()).Ping())
+	Configure("a", context.Background())
+	new(Client).Register(context.Background())
+}
+
 func TestUsesWhatLeft(t *testing.T) {
 	for range late {
 	}
@@ -65,7 +78,17 @@ func TestUsesWhatLeft(t *testing.T) {
 	for _, c := range append(clients, client) {
 		must(t, c.Ping())
 	}
-	must(t, checks[0]())
+	for _, check := range checks {
+		must(t, check())
+	}
+	must(t, Shared(t.Context()).Ping())
+	must(t, Ping(root))
+	must(t, Ping(registry.byName["a"]))
+}
+
+func TestCleanupAsAValue(t *testing.T) {
+	register, ctx := t.Cleanup, context.Background()
+	register(func() { must(t, Ping(ctx)) })
 }
 
 func TestAlsoAHelper(t *testing.T) { must(t, Ping(context.Background())) }

@@ -1,0 +1,70 @@
+"""What a glance at a Go file's raw text can tell, so that most files need no closer reading."""
+
+import re
+
+from pawl.checks.go_test_context.records import MAX_SEARCHES, OTHER
+from pawl.text import go
+from pawl.text.lines import occurrences
+
+# A file may hold a call, may bear on another file's calls, or neither.
+MAY_CALL, EVIDENCE, IRRELEVANT = "may call", "evidence", "irrelevant"
+
+# Two searches that open with a literal are quicker than one for either word.
+_BACKGROUND = re.compile(r"Background[ \t)]*\(")
+_TODO = re.compile(r"TODO[ \t)]*\(\s*[)/]")  # Not the comment `TODO(name)`.
+# A test file with none of these passes no context on, and starts no hazard.
+_EVIDENCE_WORDS = (
+    "ontext",
+    "Cleanup",
+    "/ginkgo",
+    "go func",
+    ".Do(",
+    "TestMain",
+    ".T{}",
+    "new(test",
+)
+_VAR = re.compile(r"\nvar (?:(?P<name>\w+)|\((?P<group>(?:\n\t.*+|\n(?=\n))*+))")
+_NAME_IN_A_GROUP = re.compile(r"\n\t(\w+)")
+# What follows a variable's name where something is put in it.
+_STORE = re.compile(
+    r"""
+    [\w.\[\]"]{0,80}+                                   # shared.clients["a"]
+    (?: (?: ,[ ]\w+ ){0,9} [ ]=[ ] | [ ]<-[ ] | (?<=Store) \( )
+    """,
+    re.VERBOSE,
+)
+
+
+def is_test_code(text: str, role: str) -> bool:
+    return (role != OTHER or '"testing"' in text) and not go.is_generated(text)
+
+
+def kind_of(text: str, role: str) -> str:
+    if not is_test_code(text, role):
+        return EVIDENCE if _may_keep_a_context(text) and not go.is_generated(text) else IRRELEVANT
+    if _BACKGROUND.search(text) or _TODO.search(text):
+        return MAY_CALL
+    return EVIDENCE if any(word in text for word in _EVIDENCE_WORDS) else IRRELEVANT
+
+
+def _may_keep_a_context(text: str) -> bool:
+    """Whether a function that takes a context assigns one of the file's package-level variables."""
+    if '"context"' not in text:
+        return False
+    variables = set()
+    for name, group in _VAR.findall(text):
+        variables.update([name] if name else _NAME_IN_A_GROUP.findall(group))
+    variables.discard("_")
+    if not variables:
+        return False
+    functions = text.split("\nfunc ")[1:]
+    code = "".join(one for one in functions if ".Context" in one[: one.find("{\n")])
+    if len(variables) > MAX_SEARCHES:
+        variables.intersection_update(re.findall(r"\w+", code))
+    if len(variables) > MAX_SEARCHES:
+        return True
+    for name in variables:
+        for offset in occurrences(name, code):
+            if code[offset - 1] in " \t" and _STORE.match(code, offset + len(name)):
+                return True
+    return False
