@@ -99,6 +99,20 @@ def test_a_string_in_an_example_is_not_taken_for_a_distant_file(repo):
     assert messages(repo) == []
 
 
+def test_in_a_note_only_links_count(repo):
+    text = "`bin/cool.sh`\n[a](../bin/cool.sh)\n"
+    repo.commit({"bin/cool.sh": "", "misc/a.md": text, ".pack/a.md": text, "research/a.md": text})
+    repo.stage({"bin/cool.sh": None})
+    assert repo.refused("doc-symbols") == ["misc/a.md:2"]
+
+
+def test_what_a_tool_makes_again_may_be_named(repo):
+    files = ["work/open/a.md", ".planner/brief.txt"]
+    repo.commit({**dict.fromkeys(files, ""), "AGENTS.md": "`work/open/`, `.planner/brief.txt`"})
+    repo.stage(dict.fromkeys(files))
+    assert messages(repo) == []
+
+
 def test_a_common_name_is_not_taken_for_that_of_a_distant_file(repo):
     repo.commit({"web/package.json": "{}", "README.md": "It reads your `package.json`.\n"})
     repo.stage({"web/package.json": None})

@@ -162,6 +162,13 @@ def test_other_languages(repo, path, code):
     assert repo.refused("doc-symbols") == ["README.md:1"]
 
 
+def test_a_test_helper_counts_only_in_a_span(repo):
+    page = "```py\nprint(seal_key)\n```\n`seal_key`"
+    repo.commit({"tests/conftest.py": "def seal_key(): ...\n", "README.md": page})
+    repo.stage({"tests/conftest.py": ""})
+    assert repo.refused("doc-symbols") == ["README.md:4"]
+
+
 def test_the_message_names_the_successor(repo):
     repo.commit({**BASE, "README.md": "é `shelf.restock_jars(3)`"})
     repo.stage({"pantry/shelf.py": SHELF.replace("restock_jars", "refill")})

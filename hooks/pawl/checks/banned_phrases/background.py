@@ -15,7 +15,7 @@ _LONGEST_SENTENCE = 240
 # A section about something other than the work, with its subsections.
 _ASIDE = (
     rb"\n(##++) (?i:.*?\b(?:risks?|mitigations?|rollback|troubleshooting|future|deferred"
-    rb"|alternatives?|out.of.scope|non.goals)\b).*(?:\n(?:(?!##++ )|(?=\1#)).*)*+"
+    rb"|alternatives?|out.of.scope|non.goals)\b).*(?>(?:\n(?:(?!##++ )|(?=\1#)).*)*)"
 )
 _OPEN_BOX = re.compile(rb"[ \t>]*(?:[-*+]|\d+[.)]) +\[[ ~/-]\]")
 _BOLD_LABEL = rb"(?::\*\*|\*\*:)[ *_\[]*\Z"

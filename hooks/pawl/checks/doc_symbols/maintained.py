@@ -19,7 +19,7 @@ _AGENT_RULES = (
     r"|skills/[^/]+/SKILL\.md|copilot-instructions\.md)$"
 )
 # A tool installs its own pages, which speak of any project.
-_TOOL_FOLDER = r"(?:^|/)[._](?!github/[^/]*$)[^/]*/"
+TOOL_FOLDER = r"(?:^_|(?:^|/)\.)(?!(?:github|claude|agents|docs)/)[^/]*/"
 _SITE_SETTINGS = (
     r"(?m)(?:^|/)(?:mkdocs\.ya?ml|conf\.py|(?:book|hugo|zensical)\.toml|(?:docs|mint)\.json"
     r"|(?:antora|_config|_toctree|hugo)\.ya?ml|(?:astro|docusaurus)\.config\.\w+|\.vitepress/.*)$"
@@ -61,6 +61,10 @@ class Manual:
             return True
         return self._is_on_site(path) or path in self._linked
 
+    def has_live_links(self, path: str, text: str) -> bool:
+        """Whatever a note says, its reader expects its links to work."""
+        return not (re.search(TOOL_FOLDER, path) or _is_record(path, text))
+
     def _is_on_site(self, path: str) -> bool:
         return bool(re.search(_SITE_PAGE, path)) and self._has_site
 
@@ -72,7 +76,7 @@ class Manual:
     def _linked(self) -> set[str]:
         """The pages that an entry page leads to, in any number of steps."""
         pending = [path for path in self.candidates if _is_entry(path)]
-        unseen = {path for path in self.candidates if not re.search(_TOOL_FOLDER, path)}
+        unseen = {path for path in self.candidates if not re.search(TOOL_FOLDER, path)}
         linked = set()
         while pending:
             found = unseen & self._pages_named_in(pending.pop())
@@ -94,7 +98,7 @@ def _is_entry(path: str) -> bool:
     """Whether people or agents read the page without being sent to it."""
     if name_of(path).lower() in AGENT_FILES or re.search(_AGENT_RULES, path):
         return True
-    return bool(re.search(GUIDES, path)) and not re.search(_TOOL_FOLDER, path)
+    return bool(re.search(GUIDES, path)) and not re.search(TOOL_FOLDER, path)
 
 
 def _is_record(path: str, text: str) -> bool:

@@ -41,6 +41,7 @@ class Page:
     def __init__(self, run: Run[Options], path: str, text: str) -> None:
         self._run = run
         self.path = path
+        self.text = text
         self.source = text.encode()
         self._lines = Lines(self.source)
         # A line may hold thousands of mentions.
@@ -74,7 +75,7 @@ class Page:
 
     @cached_property
     def words(self) -> set[str]:
-        return set(re.findall(r"\w+", self.source.decode()))
+        return set(re.findall(r"\w+", self.text))
 
     def region_at(self, offset: int) -> Region:
         index = bisect_right(self.regions, offset, key=lambda region: region.start) - 1
@@ -115,16 +116,23 @@ class Page:
 
 
 def pages_holding(
-    run: Run[Options], words: Collection[str] | None, also: Collection[str] = ()
+    run: Run[Options],
+    words: Collection[str] | None,
+    also: Collection[str] = (),
+    notes: bool = False,
 ) -> Iterator[Page]:
-    """The maintained documents that hold any of the words, or are in `also`. None asks for all."""
+    """The maintained documents that hold any of the words, or are in `also`. None asks for all.
+
+    `notes` adds the pages of which only the links count.
+    """
     manual = run.shared(Manual)
     for path in manual.candidates:
         try:
             # Not `git grep`, which cannot see into a file that was saved as UTF-16.
             text = run.target.text(path)
             is_wanted = words is None or path in also or _holds_any(text, words)
-            if is_wanted and manual.includes(path, text):
+            is_note = is_wanted and notes and manual.has_live_links(path, text)
+            if is_note or (is_wanted and manual.includes(path, text)):
                 yield Page(run, path, text)
         except CannotCheck as error:
             if words is None or run.target.search(words, [f":(literal){path}"]):

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from pawl.checks.doc_symbols.maintained import TOOL_FOLDER, Manual
 from pawl.checks.doc_symbols.mentions import (
     Page,
     deleted_paths,
@@ -62,7 +63,7 @@ def findings(run: Run[Options]) -> Iterator[Finding]:
     # A document that moves takes its relative links along, whatever they name.
     added = set(run.changed or ()) - before.paths
     words = _words_for(gone)
-    for page in pages_holding(run, words, also=added):
+    for page in pages_holding(run, words, also=added, notes=True):
         mentions = _mentions(page, None if page.path in added else words)
         reported = set()
         # A link's text often repeats its target, and then the link is the one to report.
@@ -148,13 +149,22 @@ def _names_our_file(run: Run[Options], page: Page, mention: _Mention, target: st
     """Unlike a link, a name can mean a file of the reader's, or one that a build makes."""
     if not page.was_left_behind(mention.start):
         return False
-    if _is_too_far(mention, page, target):
+    if _is_too_far(mention, page, target) or _is_a_tools(run, target):
+        return False
+    if not run.shared(Manual).includes(page.path, page.text):
         return False
     answers = run.shared(_answers)
     key = (mention.path, target)
     if key not in answers:
         answers[key] = not (_is_ignored(run, target) or _is_known_to_code(run, mention.path))
     return answers[key]
+
+
+def _is_a_tools(run: Run[Options], target: str) -> bool:
+    """A tool writes its pages again, and a folder of pages, such as tasks, may only be empty."""
+    if target in run.base:
+        return is_prose(target) and bool(re.search(TOOL_FOLDER, target))
+    return all(map(is_prose, under(target, run.base.paths())))
 
 
 def _is_too_far(mention: _Mention, page: Page, target: str) -> bool:

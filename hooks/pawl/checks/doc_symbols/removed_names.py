@@ -21,7 +21,7 @@ from pawl.checks.doc_symbols.references import MISSING
 from pawl.checks.doc_symbols.table import is_still_in_use, table_of
 from pawl.core.check import Finding
 from pawl.core.run import Run
-from pawl.text import syntax
+from pawl.text import roles, syntax
 from pawl.text.languages import LANGUAGES, language_of
 from pawl.text.names import nearest
 from pawl.text.paths import folder_of, lineage, name_of, under
@@ -65,7 +65,7 @@ def findings(run: Run[Options], lost: dict[str, set[str]]) -> Iterator[Finding]:
     for definition in before:
         if definition.name in lost[definition.path]:
             removed.setdefault(definition.name, []).append(definition)
-    stale = []
+    stale: list[tuple[Page, _Use, Definition]] = []
     for page, held in pages:
         if not held.isdisjoint(removed):
             stale += _stale_uses(page, removed)
@@ -204,6 +204,8 @@ class _CodeOnPage:
         language = syntax.grammar_for(definition.path) or ""
         if _language_of(use.region) not in ("", _SAME_LANGUAGE.get(language, language)):
             return False
+        if use.region.kind == "fence" and roles.has_role(definition.path, roles.TEST):
+            return False  # Examples are about the product, whatever its fixtures are called.
         # The words by which a page can point at the definition: its class, module and package.
         own_words = {definition.owner, *definition.path.rpartition(".")[0].split("/")} - {""}
         if use.receiver is None:
@@ -215,8 +217,10 @@ class _CodeOnPage:
         origins = self._sources.get(receiver, set()) | {receiver}
         if origins & self._imported or origins.intersection(_STANDARD_MODULES.get(language, ())):
             return False
-        may_be_instance = bool(definition.owner) and not receiver[:1].isupper()
-        return is_named_after_owner or (may_be_instance and _is_distinctive(use.name))
+        may_be_its_holder = (
+            bool(definition.owner or language == "go") and not receiver[:1].isupper()
+        )
+        return is_named_after_owner or (may_be_its_holder and _is_distinctive(use.name))
 
     def _comes_from(self, name: str, own_words: set[str]) -> bool:
         """As `shelf` does from `pantry`, after `from pantry import load` and `shelf = load()`."""
