@@ -475,3 +475,18 @@ def test_an_audit_of_a_path_needs_an_output(repo):
 def test_status_calls_out_a_rule_with_no_inputs(repo):
     repo.commit(rule() | {"out": ""})
     assert '"out": no file matches its `inputs`' in repo.pawl("status").out
+
+
+@pytest.mark.parametrize("is_absolute", [True, False])
+def test_a_package_that_is_linked_from_outside_is_copied_too(repo, tmp_path, is_absolute):
+    library = tmp_path / "library"
+    (library / "dist").mkdir(parents=True)
+    (library / "dist/index.js").write_text("hi\n")
+    (library / "self").symlink_to(library)
+    script = "cat node_modules/library/self/dist/index.js; rm -r node_modules/library/self/dist"
+    settings = f'[[generated-fresh]]\noutput = "out.md"\ncommand = ["sh", "-c", "{script}"]\n'
+    repo.commit({".gitignore": "node_modules\n", "out.md": "hi\n", "pawl.toml": settings})
+    (repo.root / "node_modules").mkdir()
+    (repo.root / "node_modules/library").symlink_to(library if is_absolute else "../../library")
+    assert repo.refused("generated-fresh", "--all") == []
+    assert (library / "dist/index.js").exists()

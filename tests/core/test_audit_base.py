@@ -141,3 +141,8 @@ def test_a_stale_second_trunk_is_not_the_base(repo, before):
     repo.git("branch", "master", before)
     assert audit(repo) == []
     assert audit(clone(repo)) == []
+
+
+def test_pawl_base_names_the_base_beside_all(repo, before):
+    assert audit(repo, PAWL_BASE="start") == LOWERED
+    assert repo.pawl(CHECK, "--all", env={"PAWL_BASE": "nonesuch"}).code == 2

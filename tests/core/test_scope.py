@@ -177,3 +177,13 @@ def test_a_fix_leaves_alone_what_the_runners_configuration_excludes(repo):
     repo.stage({"old/a_test.go": test, "new/a_test.go": test})
     repo.pawl("go-test-context", "--staged", "--fix")
     assert repo.git("diff", "--name-only") == "new/a_test.go"
+
+
+def test_a_named_file_is_never_skipped_in_silence(repo):
+    repo.write({"notes.md": BAD, "old/a.md": BAD, "pawl.toml": "exclude = ['old']"})
+    (repo.root / "link.md").symlink_to("notes.md")
+    (repo.root / "out.md").symlink_to("../elsewhere.md")
+    repo.commit({})
+    assert repo.refused(CHECK, "link.md") == ["notes.md:1"]
+    assert "out.md was not checked" in repo.pawl(CHECK, "out.md").out
+    assert "old/a.md was not checked" in repo.pawl(CHECK, "old/a.md").out

@@ -93,6 +93,8 @@ def audit_base(audit: Scope) -> AuditBase:
 
 def _service_range(repository: Repository, head: str) -> _Range:
     variables = os.environ
+    if variables.get("PAWL_BASE"):  # With --all it leaves the other checks an audit.
+        return _Range([variables["PAWL_BASE"]])
     built = variables.get("GITHUB_SHA") or variables.get("CI_COMMIT_SHA")
     if built and built != head and not repository.commit_id(built):
         return _Range([])  # The service is building another repository.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pawl.core.check import Finding
@@ -79,6 +79,7 @@ def _run_check(run: Run[Any], outcome: Outcome) -> None:
         outcome.notes.append(f"{check_id} checked nothing: the settings have no [[{check_id}]]")
         return
     _require_shared_paths(run)
+    outcome.notes += _named_and_skipped(run)
     _judge_tree(run, outcome)
     if not run.check.check_change:
         return
@@ -86,6 +87,14 @@ def _run_check(run: Run[Any], outcome: Outcome) -> None:
         _report(run, _change_findings(run), outcome)
     else:
         _audit_change(run, outcome)
+
+
+def _named_and_skipped(run: Run[Any]) -> Iterator[str]:
+    for name, path in run.scope.selection.named.items():
+        if path is None:
+            yield f"{name} was not checked: it is a link to no file in the repository"
+        elif run.is_excluded(path):
+            yield f"{name} was not checked: `exclude` in {run.settings.path} matches it"
 
 
 def _require_shared_paths(run: Run[Any]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from pawl.errors import CannotCheck
@@ -13,6 +13,9 @@ from pawl.git.trees import Commit
 
 class Selection:
     """How a caller narrows or widens the checks. This one asks about everything."""
+
+    #: The file behind each name that a person gave to one hook. None for a link that leads out.
+    named: Mapping[str, str | None] = {}
 
     def names(self, path: str) -> bool:
         """Whether a person named the file to one hook, which puts it in scope wherever it is."""
@@ -116,8 +119,11 @@ class NamedPaths(Selection):
     def __init__(self, scope: Scope, paths: Sequence[str], *, widen: bool) -> None:
         self._scope = scope
         self._widen = widen
-        self._files = set(scope.target.existing(paths))
-        others = [path for path in paths if path not in self._files]
+        resolved = scope.target.resolve_links(paths)
+        self._files = {file for file in resolved.values() if file}
+        others = [path for path in paths if not resolved.get(path)]
+        if widen:
+            self.named = resolved
         self._folders = tuple(f"{path}/".lstrip("/") for path in others)
         for path in others:
             on_disk = os.path.join(scope.target.repository.root, path)

@@ -96,12 +96,31 @@ class Workspace:
         if not real.is_dir():
             _copy_file(str(real), str(copy))
         elif self._copied_folders.isdisjoint([copy, *copy.parents]):
-            self._copied_folders.add(copy)
-            if self._leads_outside(path):
-                self.redirects.copies[real.resolve()] = copy
-            skipped = shutil.ignore_patterns(".git", self.scratch.name)
-            with suppress(shutil.Error):  # It lists the folders that could not be read.
-                shutil.copytree(real, copy, True, skipped, _copy_file, dirs_exist_ok=True)
+            self._copy_folder(path)
+
+    def _copy_folder(self, path: str) -> None:
+        real, copy = self._real_root / path, self.root / path
+        self._copied_folders.add(copy)
+        if self._leads_outside(path):
+            self.redirects.copies[real.resolve()] = copy
+        skipped = shutil.ignore_patterns(".git", self.scratch.name)
+        with suppress(shutil.Error):  # It lists the folders that could not be read.
+            shutil.copytree(real, copy, True, skipped, _copy_file, dirs_exist_ok=True)
+        for parent, folders, _ in os.walk(real):
+            for name in folders:
+                self._unshare(Path(parent, name).relative_to(self._real_root).as_posix())
+
+    def _unshare(self, path: str) -> None:
+        """Copies the folder behind a link out of the repository, such as `npm link` makes."""
+        copy = self.root / path
+        if not (copy.is_symlink() and self._leads_outside(path)):
+            return
+        target = os.path.realpath(self._real_root / path)
+        copy.unlink()
+        if self.redirects.word(target) == target:
+            self._copy_folder(path)
+        else:  # It has a copy already.
+            copy.symlink_to(self.redirects.word(target))
 
 
 def _holds_packages(path: Path) -> bool:
