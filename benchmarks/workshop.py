@@ -27,7 +27,7 @@ REPOSITORIES = {
     "jaegertracing/jaeger": "8498073ff809b1a3923521920a9b1b017ea97ecf",
     "typescript-eslint/typescript-eslint": "56c9ed90d0aee0b5a71cfc39fc76b715b82e3ea8",
     "jackc/pgx": "728cefa8008f2b06aeca071cd3239862aa80f9af",
-    "containers/buildah": "5b1b18eebdc249bf445fe58b6f3d82fa91f35cf7",
+    "F5Networks/terraform-provider-f5os": "59ab3353c5d84bb9506a8de6b7e115e61f15dfad",
 }
 TASK_FILES = 1715
 #: As in real task files, about one in eight has a phrase.

@@ -57,10 +57,11 @@ def _parse(arguments: Sequence[str], hook_id: str) -> _Arguments:
         words = [
             f"./{word}" if word[:1] == "-" and os.path.lexists(word) else word for word in words
         ]
-    # Hooks pass no other flag, and loading argparse is a tenth of an idle run.
-    if {word for word in words if word.startswith("-")} <= {"--staged"}:
-        paths = _plain([word for word in words if word != "--staged"])
-        return _Arguments(Request(hook_id, paths, staged="--staged" in words))
+    # Hooks and CI pass no other flag, and loading argparse is a tenth of an idle run.
+    flags = {word for word in words if word.startswith("-")}
+    if flags in (set(), {"--staged"}, {"--all"}):
+        paths = _plain([word for word in words if word not in flags])
+        return _Arguments(Request(hook_id, paths, "--staged" in flags, audit="--all" in flags))
     return _parse_flags(words, hook_id)
 
 

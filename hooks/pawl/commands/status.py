@@ -149,7 +149,8 @@ def _waiver_facts(
 
 def _waiver_fact(waiver: Waiver, may_be_in_use: bool) -> Fact:
     place = f"{waiver.path}:{waiver.line}" if waiver.line else f"[[allow]] {waiver.glob}"
-    text = f"{place}: {waiver.check}"
+    name = f"{waiver.check}/{waiver.rule}" if waiver.rule else waiver.check
+    text = f"{place}: {name}"
     if waiver.check not in CHECKS:
         return Fact(f"{text} is not a hook id; {did_you_mean(waiver.check, CHECKS)}", idle=True)
     if not waiver.reason:

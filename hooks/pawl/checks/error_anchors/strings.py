@@ -27,7 +27,7 @@ def _kinds(names: str) -> frozenset[str]:
 
 _LITERAL = r"(?!concatenated|nowdoc_)(?:\w+_)?string(?:_literal|_expression)?|heredoc|nowdoc"
 # Inside a literal: its text, and the marks around it. Any other named node is a hole.
-_TEXT = r"\w*(?:content|fragment)|(?:here|now)doc_(?:body|string)|escape_interpolation"
+_TEXT = r"\w*(?:content|fragment|_text)|(?:here|now)doc_(?:body|string)|escape_interpolation"
 _DELIMITER = r"\w+_(?:start|end|quote)"
 _BINARY = _kinds("binary binary_expression binary_operator additive_expression")
 _ADJACENT = _kinds("concatenated_string parenthesized_expression jsx_expression")
@@ -147,7 +147,7 @@ class ParsedFile:
             kind = child.type
             if kind in ARGUMENTS and use in (Use.OTHER, Use.COMPARED):
                 found.append((child, self._use_of_arguments(node, child)))
-            elif kind in _RAISES:
+            elif kind in _RAISES or self.source.startswith(b"throw ", child.start_byte):
                 found.append((child, Use.ERROR))
             elif kind in _BODIES:
                 found.append((child, Use.OTHER))
@@ -158,6 +158,8 @@ class ParsedFile:
     def _use_of_arguments(self, call: Node, arguments: Node) -> Use:
         """Judged by the text before them, as a call inside a Rust macro has no structure."""
         start = arguments.start_byte
+        if call.start_byte == start and call.parent:  # Swift wraps its arguments once more.
+            call = call.parent
         callee = self.source[max(call.start_byte, start - _CALLEE_BYTES) : start]
         if callee[-3:].lower() == b"log" and _QUIET_LEVEL.match(self.source, start):
             return Use.QUIET
@@ -342,12 +344,18 @@ def _literal_text(literal: Node, holes: list[Node]) -> Iterator[str]:
     children = literal.named_children
     if not children:  # It is empty, or its grammar leaves it in one piece.
         yield without_escapes(re.sub(r"""^\w*["'`]+|["'`]+$""", "", text_of(literal).strip("#")))
+    elif children[0].type == "identifier" and re.fullmatch(_LITERAL, children[-1].type):
+        yield from _literal_text(children[-1], holes)  # A prefix, as in Scala's s"...".
+        return
+    elif all(child.type == "interpolation" for child in children):
+        yield "".join(_content(literal, holes)).strip('"')  # Its text has no nodes of its own.
+        return
     is_raw = literal.type == "template_string" and text_of(literal.prev_sibling) == "String.raw"
     for child in children:
         kind = child.type
         if _is_text(kind):
             yield from _content(child, holes)
-        elif kind == "escape_sequence":
+        elif kind in ("escape_sequence", "str_escaped_char"):
             yield text_of(child) if is_raw else unescape(text_of(child))
         elif kind == "html_character_reference":
             yield html.unescape(text_of(child))
