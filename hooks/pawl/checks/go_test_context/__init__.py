@@ -1,7 +1,7 @@
 """Refuses `context.Background()` and `context.TODO()` in Go tests.
 
 - `prefilter`: Which files are worth reading.
-- `code`, `syntax`, `source`, `handles`: The structure of one Go file.
+- `code`, `syntax`, `source`, `declaration`, `handles`: The structure of one Go file.
 - `calls`, `uses`: Its empty contexts, and what is done with each on the spot.
 - `hazards`, `flow`: The code that outlives a test, and the calls that feed it.
 - `package`: The same across the files of a package, through the `records` that the cache holds.

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from pawl.checks.go_test_context import records
 from pawl.checks.go_test_context.code import MAX_CALLS, Span, is_word_character, past_limit
+from pawl.checks.go_test_context.declaration import Declaration, root_of
 from pawl.checks.go_test_context.flow import Flow
 from pawl.checks.go_test_context.handles import Handle, Handles
 from pawl.checks.go_test_context.hazards import Hazards
 from pawl.checks.go_test_context.records import OTHER, TEST, UNDER_TEST, Call, Hazard, Need, Summary
-from pawl.checks.go_test_context.source import Declaration, GoFile, root_of
+from pawl.checks.go_test_context.source import GoFile
 from pawl.checks.go_test_context.uses import Uses, is_cancelled_by_defer
 from pawl.text import go
 from pawl.text.lines import Lines
@@ -28,6 +29,7 @@ _REASON_OF_WORD = {
 }
 # The name of an empty context's type, as in `mock.AnythingOfType("context.backgroundCtx")`.
 _EMPTY_TYPE = re.compile(r'context\.(?:(?:background|todo|empty)Ctx|Background"|TODO")')
+_FIRST_STRING = r'[^"\n]{0,200}("+)'
 _NOLINT = r"""(?x)
     // [ \t]* nolint: [ \t]*
     (?: [\w-]+ [ \t]* , [ \t]* )*       # Other linters, as in //nolint:gosec,usetesting
@@ -37,25 +39,31 @@ _NOLINT = r"""(?x)
 
 def empty_contexts(file: GoFile) -> dict[Declaration, list[Span]]:
     """Each call of `context.Background` or `context.TODO`, in order."""
-    prefixes = [prefix.replace(".", r"\s*\.\s*") for prefix in file.prefixes["context"]]
-    if not prefixes:
-        return {}
     found: dict[Declaration, list[Span]] = {}
-    pattern = rf"(?:{'|'.join(prefixes)})(?:Background|TODO)[ \t)]*\(\s*\)"
-    for number, call in enumerate(re.finditer(pattern, file.code), 1):
+    for number, (declaration, span) in enumerate(_spelled_like_calls(file), 1):
         if number > MAX_CALLS:
             raise past_limit(MAX_CALLS, "empty contexts")
-        before = file.code[call.start() - 1]
+        before = file.code[declaration.start + span.start - 1]
         if not (is_word_character(before) or before == "."):
-            declaration = file.declaration_at(call.start())
-            span = Span(call.start() - declaration.start, call.end() - declaration.start)
             found.setdefault(declaration, []).append(span)
+    has_one_name = len(file.prefixes["context"]) == 1
     for declaration, spans in found.items():
         # A name that always has a dot after it is no local variable, which spares finding them.
         name = root_of(declaration.text(spans[0]))
-        if len(prefixes) > 1 or re.search(rf"{name}\b(?!\.)", declaration.code):
+        if not has_one_name or re.search(rf"{name}\b(?!\.)", declaration.code):
             spans[:] = [span for span in spans if not _is_on_a_local(declaration, span)]
     return found
+
+
+def _spelled_like_calls(file: GoFile) -> Iterable[tuple[Declaration, Span]]:
+    prefixes = [prefix.replace(".", r"\s*\.\s*") for prefix in file.prefixes["context"]]
+    if not prefixes:
+        return ()
+    pattern = rf"""
+        (?: {"|".join(prefixes)} ) (?: Background | TODO )
+        [ \t)]* \( \s* \)                   # Also (context.TODO)()
+    """
+    return file.matching(re.compile(pattern, re.VERBOSE))
 
 
 def _is_on_a_local(declaration: Declaration, call: Span) -> bool:
@@ -88,14 +96,11 @@ class Reader:
         file, flow = self._file, self._flow
         hazards = Hazards(file, self._handles)
         if self._role == UNDER_TEST:
-            for start in hazards.stores(filter(_takes_a_context, file.declarations)):
+            for start in hazards.stores(filter(_takes_a_context, file.stores)):
                 flow.follow(start)
             return Summary([], frozenset(flow.needs))
-        for start in (
-            *hazards.late_code(),
-            *hazards.stores(file.declarations),
-            *self._comparisons(),
-        ):
+        starts = [*hazards.late_code(), *hazards.stores(file.stores), *self._comparisons()]
+        for start in starts:
             flow.follow(start)
         return Summary(
             calls=list(self._described_calls()),
@@ -191,7 +196,7 @@ class Reader:
         if not assignment:
             return "", 0
         name = root_of(assignment.targets[0])
-        title = re.compile(r'[^"\n]{0,200}("+)').match(code, assignment.value_start)
+        title = re.compile(_FIRST_STRING).match(code, assignment.value_start)
         if name == "_" and title:  # Ginkgo's `var _ = Describe("orders", ...)` goes by its title.
             start, end = title.span(1)
             return self._file.text[declaration.start + start : declaration.start + end], end
@@ -240,18 +245,24 @@ class Reader:
 
     @cached_property
     def _nolint_lines(self) -> set[int]:
-        """A directive covers its line or, standing alone, the statement or function below it."""
         file = self._file
         covered: set[int] = set()
-        for directive in re.finditer(_NOLINT, file.text) if "usetesting" in file.text else ():
-            if file.code[directive.start()] != " ":
-                continue  # It is in a string.
-            first = last = self._lines.line(directive.start())
-            stands_alone = not file.code[self._lines.offset(first) : directive.start()].strip()
-            following = re.compile(r"\S").search(file.code, directive.end())
-            if stands_alone and following:
-                declaration = file.declaration_at(following.start())
-                statement = declaration.extent(following.start() - declaration.start, "\n")
-                last = self._lines.line(declaration.start + statement.end)
-            covered.update(range(first, last + 1))
+        if "usetesting" not in file.text:
+            return covered
+        for directive in re.finditer(_NOLINT, file.text):
+            is_in_a_string = file.code[directive.start()] != " "
+            if not is_in_a_string:
+                covered.update(self._lines_under(directive))
         return covered
+
+    def _lines_under(self, directive: re.Match[str]) -> range:
+        """A directive covers its line or, standing alone, the statement or function below it."""
+        file = self._file
+        first = last = self._lines.line(directive.start())
+        stands_alone = not file.code[self._lines.offset(first) : directive.start()].strip()
+        following = re.compile(r"\S").search(file.code, directive.end())
+        if stands_alone and following:
+            declaration = file.declaration_at(following.start())
+            statement = declaration.extent(following.start() - declaration.start, "\n")
+            last = self._lines.line(declaration.start + statement.end)
+        return range(first, last + 1)

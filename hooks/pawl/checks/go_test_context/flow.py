@@ -14,6 +14,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pawl.checks.go_test_context.code import Span, word_offsets
+from pawl.checks.go_test_context.declaration import (
+    Assignment,
+    Declaration,
+    Function,
+    Variable,
+    parameters_in,
+    root_of,
+)
 from pawl.checks.go_test_context.records import (
     ARGUMENT,
     CLEANUP,
@@ -23,15 +31,7 @@ from pawl.checks.go_test_context.records import (
     Hazard,
     Need,
 )
-from pawl.checks.go_test_context.source import (
-    Assignment,
-    Declaration,
-    Function,
-    GoFile,
-    Variable,
-    parameters_in,
-    root_of,
-)
+from pawl.checks.go_test_context.source import GoFile
 
 #: These hold no context, whatever is assigned to them.
 PLAIN_NAMES = ("_", "err", "ok")
@@ -136,7 +136,21 @@ class Flow:
             return []
         self._marked.add((declaration, hazard))
         self._mark_calls(Step(Trail(declaration, hazard), Span(0, len(declaration.code))))
-        return [Need(name, USERS, 0, hazard) for name in _names_for_users(declaration)]
+        return [Need(name, USERS, 0, hazard) for name in self._names_for_users(declaration)]
+
+    def _names_for_users(self, declaration: Declaration) -> list[str]:
+        """What other code calls a helper, a fake or a variable. Nothing uses a test."""
+        if declaration.name.startswith(("Test", "Benchmark", "Fuzz")):
+            return []
+        if declaration.receiver:
+            return [declaration.receiver.type]
+        if declaration.name:
+            return [declaration.name]
+        names = []
+        for store in self._file.stores.get(declaration, ()):
+            if store.targets != ("_",) and not declaration.functions_around(store.start):
+                names.append(root_of(store.targets[0]))
+        return names
 
     def _mark_calls(self, step: Step) -> None:
         declaration, hazard = step.trail.declaration, step.trail.hazard
@@ -220,9 +234,15 @@ class Flow:
     def _stores(self) -> dict[str, list[tuple[Declaration, Assignment]]]:
         """The assignments to fields, and to what may be package-level variables."""
         found: dict[str, list[tuple[Declaration, Assignment]]] = {}
-        for declaration in self._file.declarations:
-            for name, assignment in _stores_in(declaration):
-                found.setdefault(name, []).append((declaration, assignment))
+        for declaration, stores in self._file.stores.items():
+            for store in stores:
+                if store.operator == "=":
+                    for name in _names_stored(declaration, store):
+                        found.setdefault(name, []).append((declaration, store))
+        for declaration, colon in self._file.matching(_KEYED_VALUE):
+            key = "." + declaration.name_before(colon.start)
+            store = Assignment(colon.start, "", (key,), ":", colon.end)
+            found.setdefault(key, []).append((declaration, store))
         return found
 
     def _call_sites(self, name: str) -> Iterator[tuple[Declaration, int]]:
@@ -241,33 +261,16 @@ def _package_level_name(declaration: Declaration) -> str:
     return f".{declaration.name}" if declaration.receiver else declaration.name
 
 
-def _names_for_users(declaration: Declaration) -> list[str]:
-    """What other code calls a helper, a fake or a variable. Nothing uses a test."""
-    if declaration.name.startswith(("Test", "Benchmark", "Fuzz")):
-        return []
-    if declaration.receiver:
-        return [declaration.receiver.type]
-    if declaration.name:
-        return [declaration.name]
-    top_level = [one for one in declaration.stores if not declaration.functions_around(one.start)]
-    return [root_of(one.targets[0]) for one in top_level if one.targets != ("_",)]
-
-
-def _stores_in(declaration: Declaration) -> Iterator[tuple[str, Assignment]]:
-    for assignment in declaration.stores:
-        if assignment.operator != "=":
-            continue
-        value = declaration.code[assignment.value_start : assignment.value_start + 80].lstrip()
-        for target in assignment.targets:
-            _, dot, field = target.rpartition(".")
-            if not dot:
-                yield root_of(target), assignment
-            # Any struct may have a field of this name, so only a context or a closure counts.
-            elif names_a_context(field) or _CONTEXT_OR_CLOSURE.match(value):
-                yield dot + field, assignment
-    for colon in _KEYED_VALUE.finditer(declaration.code):
-        key = "." + declaration.name_before(colon.start())
-        yield key, Assignment(colon.start(), "", (key,), ":", colon.end())
+def _names_stored(declaration: Declaration, assignment: Assignment) -> Iterator[str]:
+    """The variables and fields to which an assignment may give a context."""
+    value = declaration.code[assignment.value_start : assignment.value_start + 80].lstrip()
+    for target in assignment.targets:
+        _, dot, field = target.rpartition(".")
+        if not dot:
+            yield root_of(target)
+        # Any struct may have a field of this name, so only a context or a closure counts.
+        elif names_a_context(field) or _CONTEXT_OR_CLOSURE.match(value):
+            yield dot + field
 
 
 def _is_harmless(step: Step, mention: int) -> bool:

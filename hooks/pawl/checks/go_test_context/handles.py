@@ -7,8 +7,9 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from pawl.checks.go_test_context.code import word_offsets
+from pawl.checks.go_test_context.declaration import Declaration, Function
 from pawl.checks.go_test_context.records import GINKGO
-from pawl.checks.go_test_context.source import Declaration, Function, GoFile
+from pawl.checks.go_test_context.source import GoFile
 
 _SUITE = "suite"
 _GINKGO_NODES = r"It|Specify|DescribeTable|(?:Just)?(?:Before|After)(?:Each|All)"

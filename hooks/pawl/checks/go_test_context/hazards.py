@@ -11,16 +11,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pawl.checks.go_test_context import records
 from pawl.checks.go_test_context.code import Span, word_offsets
-from pawl.checks.go_test_context.flow import PLAIN_NAMES, Step, Trail, assigned, names_a_context
-from pawl.checks.go_test_context.handles import Handles
-from pawl.checks.go_test_context.records import Hazard, Need
-from pawl.checks.go_test_context.source import (
+from pawl.checks.go_test_context.declaration import (
     Assignment,
     Declaration,
     Function,
-    GoFile,
     root_of,
 )
+from pawl.checks.go_test_context.flow import PLAIN_NAMES, Step, Trail, assigned, names_a_context
+from pawl.checks.go_test_context.handles import Handles
+from pawl.checks.go_test_context.records import Hazard, Need
+from pawl.checks.go_test_context.source import GoFile
 from pawl.text.lines import occurrences
 
 # No spec's context is live in these.
@@ -29,6 +29,8 @@ _GINKGO_SET_UP = ("BeforeEach(", "BeforeAll(")
 _CLEANUP_AS_A_VALUE = re.compile(r"\.Cleanup(?= *[,;\n])")
 _ONCE = r"\.(?:Do\((?=func\(\))|Once(?:Func|Values?)\()"  # once.Do(func(), sync.OnceValue(
 _HELPER_CALL = r"(?!func\b)\w+\("
+_UNQUALIFIED_CALL = r"(?<![\w.])(\w+)\("
+_CALL_WITHOUT_T = rf"{_UNQUALIFIED_CALL}(?!t[,) ])"
 _GO_STATEMENT = r"go (?<!\wgo )"
 _DECLARING = re.compile(r"\w+(?:, \w+)* :=")
 _FAILS = r"\b(?:panic|Fatal\w*)\("
@@ -82,10 +84,20 @@ class Hazards:
             arguments = declaration.inside(offset + len("Cleanup"))
             if self._takes_a_callback(declaration, offset, declaration.text(arguments)):
                 yield arguments
-        for alias in _aliases_of_cleanup(declaration):
-            for offset in word_offsets(alias, declaration.code):
-                if declaration.code.startswith("(", offset + len(alias)):
-                    yield declaration.inside(offset + len(alias))
+        if aliases := self._aliases_of_cleanup(declaration):
+            for call in re.finditer(_UNQUALIFIED_CALL, declaration.code):
+                if call[1] in aliases:
+                    yield declaration.inside(call.end() - 1)
+
+    def _aliases_of_cleanup(self, declaration: Declaration) -> set[str]:
+        """The variables that hold the method itself, as after `register := t.Cleanup`."""
+        aliases: set[str] = set()
+        for method in _CLEANUP_AS_A_VALUE.finditer(declaration.code):
+            assignment = declaration.assignment_at(method.start())
+            if assignment and self._follows_a_handle(declaration, method.start()):
+                place = declaration.code.count(",", assignment.value_start, method.start())
+                aliases.update(assignment.targets[place : place + 1])
+        return aliases
 
     def _takes_a_callback(self, declaration: Declaration, offset: int, argument: str) -> bool:
         """`txn.Cleanup(ctx)` does not."""
@@ -95,10 +107,13 @@ class Hazards:
             return False
         if re.fullmatch(r"[\w.]+", argument):
             return not names_a_context(argument)
-        if declaration.before(offset).endswith((".t.", "T().")):
+        return self._follows_a_handle(declaration, offset - 1)
+
+    def _follows_a_handle(self, declaration: Declaration, dot: int) -> bool:
+        if declaration.before(dot).endswith((".t", "T()")):
             return True
-        receiver = declaration.name_before(offset - 1)
-        return any(receiver == one.spelling for one in self._handles.in_scope(declaration, offset))
+        receiver = declaration.name_before(dot)
+        return any(receiver == one.spelling for one in self._handles.in_scope(declaration, dot))
 
     def _set_up_nodes(self, declaration: Declaration) -> Iterator[Span]:
         return self._ginkgo_nodes(declaration, _GINKGO_SET_UP)
@@ -143,7 +158,7 @@ class Hazards:
     def stores(self, declarations: Iterable[Declaration]) -> Iterator[Step | Need]:
         """The values that a test puts in a variable from outside it, and leaves there."""
         for declaration in declarations:
-            for assignment in declaration.stores:
+            for assignment in self._file.stores[declaration]:
                 for target in assignment.targets:
                     if self._may_be_outside(declaration, assignment, root_of(target)):
                         yield from self._store(declaration, assignment, target)
@@ -214,17 +229,7 @@ class Hazards:
         types = ["testing.T", "testing.B", *fakes]
         marks = [f"{name}{{}}" for name in types] + [f"new({name})" for name in types]
         for declaration in self._file.holding("GinkgoTB(", *marks):
-            yield from re.findall(r"(?<![\w.])(\w+)\((?!t[,) ])", declaration.code)
-
-
-def _aliases_of_cleanup(declaration: Declaration) -> list[str]:
-    """The variables that hold the method itself, as after `register := t.Cleanup`."""
-    aliases = []
-    for method in _CLEANUP_AS_A_VALUE.finditer(declaration.code):
-        if assignment := declaration.assignment_at(method.start()):
-            earlier_values = declaration.code.count(",", assignment.value_start, method.start())
-            aliases += map(root_of, assignment.targets[earlier_values:][:1])
-    return sorted(set(aliases) - {""})[: records.MAX_SEARCHES]
+            yield from re.findall(_CALL_WITHOUT_T, declaration.code)
 
 
 def _is_declared_since(declaration: Declaration, mark: str, name: str, offset: int) -> bool:

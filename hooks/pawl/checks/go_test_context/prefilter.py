@@ -1,6 +1,7 @@
 """What a glance at a Go file's raw text can tell, so that most files need no closer reading."""
 
 import re
+from collections.abc import Iterator
 
 from pawl.checks.go_test_context.records import MAX_SEARCHES, OTHER
 from pawl.text import go
@@ -23,7 +24,15 @@ _EVIDENCE_WORDS = (
     ".T{}",
     "new(test",
 )
-_VAR = re.compile(r"\nvar (?:(?P<name>\w+)|\((?P<group>(?:\n\t.*+|\n(?=\n))*+))")
+_VAR = re.compile(
+    r"""
+    \nvar [ ]
+    (?: (?P<name> \w+ )
+      | \( (?P<group> (?: \n\t.*+ | \n(?=\n) )*+ )      # Indented lines and empty ones.
+    )
+    """,
+    re.VERBOSE,
+)
 _NAME_IN_A_GROUP = re.compile(r"\n\t(\w+)")
 # What follows a variable's name where something is put in it.
 _STORE = re.compile(
@@ -49,18 +58,12 @@ def kind_of(text: str, role: str) -> str:
 
 def _may_keep_a_context(text: str) -> bool:
     """Whether a function that takes a context assigns one of the file's package-level variables."""
-    if '"context"' not in text:
-        return False
-    variables = set()
-    for name, group in _VAR.findall(text):
-        variables.update([name] if name else _NAME_IN_A_GROUP.findall(group))
-    variables.discard("_")
+    variables = _package_variables(text) if '"context"' in text else set()
     if not variables:
         return False
-    functions = text.split("\nfunc ")[1:]
-    code = "".join(one for one in functions if ".Context" in one[: one.find("{\n")])
+    code = "".join(_functions_taking_a_context(text))
     if len(variables) > MAX_SEARCHES:
-        variables.intersection_update(re.findall(r"\w+", code))
+        variables &= set(re.findall(r"\w+", code))
     if len(variables) > MAX_SEARCHES:
         return True
     for name in variables:
@@ -68,3 +71,17 @@ def _may_keep_a_context(text: str) -> bool:
             if code[offset - 1] in " \t" and _STORE.match(code, offset + len(name)):
                 return True
     return False
+
+
+def _package_variables(text: str) -> set[str]:
+    variables = set()
+    for name, group in _VAR.findall(text):
+        variables.update([name] if name else _NAME_IN_A_GROUP.findall(group))
+    return variables - {"_"}
+
+
+def _functions_taking_a_context(text: str) -> Iterator[str]:
+    for rest in text.split("\nfunc ")[1:]:
+        header = rest[: rest.find("{\n")]
+        if ".Context" in header:
+            yield rest.partition("\n}\n")[0]

@@ -18,6 +18,15 @@ _EXPORTED = (
     " WithCancel WithCancelCause WithDeadline WithDeadlineCause WithTimeout WithTimeoutCause"
     " WithValue WithoutCancel"
 )
+_LONE_IMPORT = re.compile(
+    r"""
+    import \s*
+    (?: \( \s* [\w. ]* "+ [\s;]* \)         # import (std "context")
+      | [\w. ]* "+                          # import std "context"
+    )
+    """,
+    re.VERBOSE,
+)
 #: The lines of a file, by number from 0. Removed ones are left out.
 Rows = dict[int, str]
 
@@ -64,8 +73,7 @@ def _is_used(file: GoFile, one: go.Import) -> bool:
 
 def _import_span(file: GoFile, one: go.Import) -> Span:
     """The import, with its keyword and brackets if it is alone in them."""
-    alone = re.compile(r'import\s*(?:\(\s*[\w. ]*"+[\s;]*\)|[\w. ]*"+)')
-    declaration = alone.match(file.code, file.code.rfind("import", 0, one.start))
+    declaration = _LONE_IMPORT.match(file.code, file.code.rfind("import", 0, one.start))
     return Span(*declaration.span()) if declaration else Span(one.start, one.end)
 
 

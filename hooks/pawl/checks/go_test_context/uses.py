@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from pawl.checks.go_test_context.code import Span, word_offsets
+from pawl.checks.go_test_context.declaration import Assignment, Declaration
 from pawl.checks.go_test_context.flow import names_a_context
-from pawl.checks.go_test_context.source import Assignment, Declaration
 
 # From testify, Gomega, go-cmp and reflect.
 _COMPARING = ("Equal", "Equalf", "EqualValues", "Same", "Samef", "BeIdenticalTo", "cmp.Diff")
@@ -53,21 +53,25 @@ class Uses:
         self.callees: dict[Span, str] = {}
         #: The exported functions that get a call's context together with a handle.
         self.given_to: dict[Span, frozenset[str]] = {}
-        holders: dict[str, list[Span]] = {}
-        for call in calls:
-            assignment = declaration.assignment_at(call.start)
-            name = _context_variable(declaration, assignment, call) if assignment else ""
-            if name:
-                holders.setdefault(name, []).append(call)
-            self._read_call(call)
-            if assignment and name and _is_compared_by_its_if(declaration, assignment, name):
-                self.only_compared.add(call)
+        holders = self._read_calls(calls)
         for name, sources in holders.items():
             self._read_variable(name, sources, has_them_all=len(sources) == len(calls))
-        if "EXPECT()" in declaration.code or ".On(" in declaration.code:
-            expected = set(re.findall(_EXPECTED_VARIABLE, declaration.code))
-            if not expected <= holders.keys():  # It may hold an empty context from elsewhere.
-                self.compares = True
+        # What a mock expects may be an empty context from elsewhere.
+        if not _expected_variables(declaration) <= holders.keys():
+            self.compares = True
+
+    def _read_calls(self, calls: Sequence[Span]) -> dict[str, list[Span]]:
+        """Returns the calls whose context each variable holds."""
+        declaration = self._declaration
+        holders: dict[str, list[Span]] = {}
+        for call in calls:
+            self._read_call(call)
+            assignment = declaration.assignment_at(call.start)
+            if assignment and (name := _context_variable(declaration, assignment, call)):
+                holders.setdefault(name, []).append(call)
+                if _is_compared_by_its_if(declaration, assignment, name):
+                    self.only_compared.add(call)
+        return holders
 
     def _read_call(self, call: Span) -> None:
         use, callee = _use(self._declaration, *call)
@@ -96,6 +100,12 @@ class Uses:
             self.compares = True
         for call in sources if helpers else ():
             self.given_to[call] = frozenset(helpers.union(self.given_to.get(call, ())))
+
+
+def _expected_variables(declaration: Declaration) -> set[str]:
+    if "EXPECT()" not in declaration.code and ".On(" not in declaration.code:
+        return set()
+    return set(re.findall(_EXPECTED_VARIABLE, declaration.code))
 
 
 def _use(declaration: Declaration, start: int, end: int) -> tuple[str, str]:
