@@ -317,4 +317,10 @@ cases.edit(
 )
 cases.edit("an unknown variable renamed", "t.sh", f"{FLAG}$A\n", "$A", "$B")
 
+PARTS = "./check-coverage.sh api {}\n./check-coverage.sh db {}\n"
+for api, db, findings in ((70, 85, ["LOWERED t.sh:1 80 70"]), (60, 80, ["LOWERED t.sh:1 80 60"])):
+    change = {"t.sh": PARTS.format(api, db)}
+    cases.add(f"api {api}, db {db}", {"t.sh": PARTS.format(80, 60)}, change, *findings)
+cases.edit("a part renamed", "t.sh", PARTS.format(80, 60), "api", "web")
+
 test_case = cases.as_test()

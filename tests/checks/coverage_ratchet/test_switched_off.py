@@ -36,6 +36,28 @@ cases.edit("then true", "Makefile", f"t:\n\t{GATE}\n", "=90", "=90; true", "OFF 
 cases.edit(
     "tox", "tox.ini", f"[testenv]\ncommands =\n  {GATE}\n", "pytest", "- pytest", "OFF :3 90"
 )
+cases.edit("in the background", "t.sh", SCRIPT, "=90", "=90 &", "OFF :3 90")
+cases.edit("waited for", "t.sh", SCRIPT, "=90", "=90 &\nwait $!")
+cases.edit("before a server", "t.sh", SCRIPT, "=90", "=90; serve &")
+for statement in (
+    "if ! @; then echo low; fi",
+    'if ! @; then\n  # For now.\n  echo "::warning::low; add tests" >&2\nfi',
+    "if false; then @; fi",
+    "if false\nthen\n  @\nfi",
+):
+    cases.edit(statement, "t.sh", SCRIPT, GATE, statement.replace("@", GATE), "OFF :3 90")
+for statement in (
+    "if ! @; then echo low; exit 1; fi",
+    "if ! @; then\n  echo low && exit 1\nfi",
+    "if ! @; then\n  echo low\n  failed=1\nfi",
+    "if ! @; then\n  echo failed=1 >> $GITHUB_ENV\nfi",
+    'if ! @; then\n  echo "##vso[task.complete result=Failed]"\nfi',
+    "if ! which uv; then echo slow; fi\n@",
+    "if false; then\n  ls\nelse\n  @\nfi",
+    "if false; then ls; fi\n@",
+    "if false || true; then\n  @\nfi",
+):
+    cases.edit(statement, "t.sh", SCRIPT, GATE, statement.replace("@", GATE))
 
 # Steps and jobs
 STEP = steps(f"run: {GATE}\n        id: tests")
@@ -56,6 +78,9 @@ GITLAB = f"t:\n  script:\n    - {GATE}\n"
 cases.edit(
     "GitLab", ".gitlab-ci.yml", GITLAB, "t:\n  s", "t:\n  allow_failure: true\n  s", "OFF :2 90"
 )
+MANUAL = "t:\n  when: manual\n"
+cases.edit("manual", ".gitlab-ci.yml", GITLAB, "t:\n  s", f"{MANUAL}  s", "OFF :2 90")
+cases.edit("blocking", ".gitlab-ci.yml", GITLAB, "t:\n  s", f"{MANUAL}  allow_failure: false\n  s")
 
 # Callers
 NPM = {"package.json": '{"scripts": {"test": "jest --coverage", "lint": "eslint"}}'}
@@ -90,6 +115,33 @@ cases.edit(
     "test -- --no-coverage\n",
     "OFF :5 90",
     beside=NPM,
+)
+for call in ("make cov &", "if ! make cov; then echo low; fi"):
+    cases.edit(call, "t.sh", "make cov\n", "make cov", call, "OFF :1 90", beside=MAKE)
+
+# Arguments that a runner hands on
+TOX = {"tox.ini": f"[testenv]\ncommands = {GATE} {{posargs}}\n"}
+LOW = "tox -- --cov-fail-under=10"
+for old, new, beside, findings in (
+    ("tox", LOW, TOX, ["LOWERED :5 90 10"]),
+    ("tox", "tox -- --cov-fail-under=95", TOX, []),
+    ("tox", "tox -- --cov-report=xml", TOX, []),
+    ("tox", LOW, {"tox.ini": f"[testenv]\ncommands = {GATE}\n"}, []),
+    ("tox", f"{LOW} && tox", TOX, []),
+    ("ls", LOW, TOX, []),
+    (LOW, f"{LOW} -v", TOX, []),
+    ("npm test", "npm test -- --coverage=false", NPM, ["OFF :5 90"]),
+    ("yarn test", "yarn test --coverage=false", NPM, ["OFF :5 90"]),
+    ("npm test", "npm test -- --coverage --ci", NPM, []),
+    ("npm test", "npm test -- --coverage=false && npm test -- --coverage", NPM, []),
+    ("npm test", "npm test -- --coverage=false && npx jest --coverage", NPM, []),
+    ("npm run lint", "npm run lint -- --coverage=false", NPM, []),
+):
+    cases.edit(f"{old} to {new}", CI, steps(f"run: {old}"), old, new, *findings, beside=beside)
+cases.add(
+    "an argument between the old floor and the new",
+    TOX | {CI: steps("run: tox")},
+    {"tox.ini": TOX["tox.ini"].replace("90", "99"), CI: steps("run: tox -- --cov-fail-under=95")},
 )
 
 # pytest

@@ -98,6 +98,8 @@ class Floor(NamedTuple):
     #: For a script's number: whether a caller can give another, and the one that a caller's hides.
     is_default: bool = False
     overrides: Value | None = None
+    #: The words that tell two calls of one script apart, as `api` does in `check.sh api 80`.
+    operands: tuple[str, ...] = ()
     #: Only a vague name says that it is a floor, which is too little to refuse its removal.
     is_guess: bool = False
     # What a report must be like, to say how high the floor could be.

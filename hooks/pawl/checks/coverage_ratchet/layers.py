@@ -242,6 +242,13 @@ def _command_layers(path: str, invocation: Invocation, variables: Variables) -> 
     return layers
 
 
+def with_arguments(command: Layer, arguments: Sequence[Value]) -> Layer:
+    """The command with more flags at its end."""
+    added, _ = _flag_settings(TOOLS[command.tool], arguments)
+    settings = {setting.keys: setting for setting in (*command.settings, *added)}
+    return command._replace(settings=tuple(settings.values()))
+
+
 def _program_name(word: str) -> str:
     """`@$(VENV)/bin/pytest`, `${PREFIX}pytest` and `$(PYTEST)` are all pytest."""
     word = word[:200].lower().replace(" ", "")

@@ -22,6 +22,10 @@ def floors_of(configuration: Configuration, tools: Sequence[Tool], directory: st
     return [floor for tool in tools for floor in _Project(configuration, tool, directory).floors()]
 
 
+def floors_of_command(configuration: Configuration, command: Layer, directory: str) -> list[Floor]:
+    return list(_Project(configuration, TOOLS[command.tool], directory).of_command(command))
+
+
 def all_floors(configuration: Configuration) -> list[Floor]:
     floors = []
     for tools in FAMILIES:
@@ -74,7 +78,7 @@ class _Project:
             floors = self._floors([layer, *map(self._inherited, self._files)], gate, [layer])
             yield from (floor for floor in floors if floor.is_own)
         for command in self._commands + (self._commands_above if self._tool.inherits else []):
-            yield from self._of_command(command)
+            yield from self.of_command(command)
         for layer, hider in self._hidden:
             off = Off(f"hidden by {hider.path}", Value((), "", hider.path, 0, 0))
             yield from (floor._replace(off=off) for floor in self._floors([layer], Gate(), []))
@@ -102,7 +106,7 @@ class _Project:
             return Off(f"in a file that {self._tool.rival} does not read")
         return None
 
-    def _of_command(self, command: Layer) -> Iterator[Floor]:
+    def of_command(self, command: Layer) -> Iterator[Floor]:
         skipping_programs = self._tool.skips_first_list
         files = self._files
         if skipping_programs and command.words[0].startswith(skipping_programs):

@@ -85,8 +85,11 @@ CALL_WORDS = (
 _FORGIVING_SETTING = (
     r"(?m)^\W*(?:continue.?on.?error|allow_failure|ignore_|soft_fail|shell:|when:|\|\|)"
     r"|^\W*(?:if|condition|enabled):.*(?:false|\b0\b)|\.outcome|pipefail|set \+e|--no-cov"
+    r"|\bif false\b"
 )
-_FORGIVING_OPERATOR = r"\||; ?(?:true|:|exit 0)| -i\b| --ignore-errors|^[\s@]*-[\w$.@]"
+_FORGIVING_OPERATOR = (
+    r"\||; ?(?:true|:|exit 0)| -i\b| --ignore-errors|^[\s@]*-[\w$.@]| &\s*$|\bif ! | --\S*cov"
+)
 # A file is borrowed when a gate reads it, imports it or is a symbolic link to it.
 _NUMBER_AS_VALUE = r"""(?m)(?:^|[:=,]|^\S+\s)[ \t"']*\d{1,3}(?:\.\d+)?[%"' \t]*(?:[,;}#]|$)"""
 _TOPIC = rf"{files.COVERAGE_IN_NAME}|thresh|fail.under|floor|(?<![a-z])min|baseline|limit|branches"

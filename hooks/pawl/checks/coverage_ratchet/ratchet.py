@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pawl.checks.coverage_ratchet.callers import forgiven_losses, newly_forgiven
+from pawl.checks.coverage_ratchet.callers import CallGraph, newly_forgiven, with_new_arguments
 from pawl.checks.coverage_ratchet.compare import Comparison, by_key
 from pawl.checks.coverage_ratchet.configuration import Configuration, read_both_sides, scan
 from pawl.checks.coverage_ratchet.declared import declared_floors, unmatched
@@ -24,15 +24,16 @@ def find_losses(
     run: Run[Options], affected: AffectedGates, rules: Sequence[FloorRule]
 ) -> list[Finding]:
     forgiven = newly_forgiven(run, affected.callers)
+    edited = with_new_arguments(run, affected.callers)
     old = scan(run, run.base, affected.gates)
     new = scan(run, run.target, affected.gates)
     # Most edits leave what a file says about coverage as it was, and then nothing else is read.
     moved = [path for path in affected.gates if _said(old, path) != _said(new, path)]
     unread = [path for path in affected.borrowed if not (path in new and new[path].layers)]
     naming = [path for path, contents in new.items() if contents.names_any(unread)]
-    if not (moved or naming or forgiven or rules):
+    if not (moved or naming or forgiven or edited or rules):
         return []
-    callers = [call.caller[0] for call in forgiven]
+    callers = [call.caller[0] for call in forgiven + edited]
     before, after = read_both_sides(run, moved + naming + callers, affected.gates)
     home_made = HomeMadeComparison(before, after, run.changed or ())
     losses = list(home_made.losses())
@@ -42,7 +43,9 @@ def find_losses(
             losses += (loss for loss in of_tools if not _is_handed_over(loss, home_made.added))
     losses += _declared_losses(run, rules, before, after)
     if forgiven:
-        losses += forgiven_losses(run, forgiven, after)
+        losses += CallGraph(run, after, []).forgiven_losses(forgiven)
+    if edited:
+        losses += CallGraph(run, after, edited).argument_losses(edited, before)
     return findings(run, losses, before, after)
 
 

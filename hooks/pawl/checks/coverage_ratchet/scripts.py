@@ -42,8 +42,10 @@ _FORGIVING_SETTINGS = {
     **dict.fromkeys(("continue-on-error", "continueOnError", "allow_failure"), "true|yes"),
     **dict.fromkeys(("ignore_error", "ignore_outcome", "soft_fail"), "true"),
     **dict.fromkeys(("if", "condition", "enabled"), r"false|0|false &&[^|]*|[^|]*&& false"),
-    "when": "never",
+    "when": "never|manual",
 }
+# With one of these, GitLab may run a manual job by itself, or wait for it.
+_OVERRIDE_MANUAL = ("rules", "allow_failure", "extends")
 _MAX_NESTING = 3
 MAX_COMMANDS = 5000
 
@@ -73,6 +75,7 @@ class Scripts:
         self._mentioned = set(re.findall(r"(?:[$%{(.:]|\{\{ |export )(\w+)", text))
         self._outcomes_read = set(re.findall(r"steps\.([\w-]+)\.outcome", text))
         self._has_pipefail = bool(re.search("pipefail|PIPESTATUS", text))
+        self._waits = bool(re.search(r"[Ww]ait\b|\$!", text))
         self._invocations: list[Invocation] = []
         self._matrices = defaultdict[Keys, dict[Keys, dict[str, list[Value]]]](dict)
         lists = defaultdict[Keys, list[Value]](list)
@@ -120,8 +123,11 @@ class Scripts:
             said = setting.plain.lower().removeprefix("${{").removesuffix("}}").strip()
             if not re.fullmatch(_FORGIVING_SETTINGS[setting.keys[-1]], said):
                 continue
+            owner = setting.keys[:-1]
+            if said == "manual" and any((*owner, key) in self._by_keys for key in _OVERRIDE_MANUAL):
+                continue
             # A step is often failed later, by one that reads its outcome.
-            step_id = self._by_keys.get((*setting.keys[:-1], "id"))
+            step_id = self._by_keys.get((*owner, "id"))
             is_failed_later = step_id is not None and step_id.plain in self._outcomes_read
             if not (is_failed_later and setting.keys[-1] == "continue-on-error"):
                 return setting
@@ -221,6 +227,7 @@ class Scripts:
         pipefail = self._pipefail(script)
         errexit = not is_recipe and not script.path.endswith(".json")
         ignoring_errors = _ignoring_errors(script)
+        idle_ifs = shell.idle_ifs(script)
         directory = context.directory
         for number, line in enumerate(shell.logical_lines(script)):
             assignment = _ASSIGNMENT.match(line.text)
@@ -236,11 +243,13 @@ class Scripts:
                 continue
             commands = shell.commands(line)
             forgiven = shell.forgiven_in(commands, pipefail=pipefail, errexit=errexit)
+            if line.text.rstrip().endswith(" &") and not self._waits:
+                forgiven[len(commands) - 1] = line.part(line.text.rindex("&"))
             whole_line = _ignored_line(line, is_recipe, ignoring_errors) or context.forgiven
             for index, command in enumerate(commands):
                 directory = _directory_after(command, directory)
                 self._learn_variables(command, depth)
-                cause = forgiven.get(index, whole_line)
+                cause = forgiven.get(index) or _idle_if_around(command, idle_ifs) or whole_line
                 self._add_command(Invocation(command.words, directory, cause, context.task), depth)
 
     def _pipefail(self, script: Value) -> bool:
@@ -341,6 +350,15 @@ def _ignoring_errors(script: Value) -> Value | None:
     if found is None or re.search(r"\$\?|\|\||\bif\b|\bset -e", script.text[found.end() :]):
         return None
     return script.part(found.start(1), script.text.rstrip().rfind("\n"))
+
+
+def _idle_if_around(command: ShellCommand, idle_ifs: Sequence[Value]) -> Value | None:
+    """The `if` that keeps the command from running, or its failure from counting."""
+    start = command.words[0].start
+    index = bisect_right(idle_ifs, start, key=lambda part: part.start)
+    if index and start < idle_ifs[index - 1].end:
+        return idle_ifs[index - 1].part(0, len("if"))
+    return None
 
 
 def _ignored_line(line: Value, is_recipe: bool, ignoring_errors: Value | None) -> Value | None:

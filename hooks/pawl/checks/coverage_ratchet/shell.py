@@ -32,6 +32,15 @@ _TOKEN = re.compile(
 MAX_WORDS = 10_000
 _SUCCEEDS = re.compile(r"(?:\{ )?(?:true|:|exit 0|(?:echo|printf)\b.*)")
 _FAILS = re.compile(r"(?:false|(?:exit|return) [^0].*|exit)")
+# Some services fail a job for a message, as Azure does for `##vso[task.complete`.
+_MESSAGE = r"""(?:echo|printf) (?!.*(?:##\w|set-output))(?:"[^"\n]*+"|>&2|[^\n;&|>"])*+"""
+# A branch that is never taken, or a condition whose failure is only reported.
+_IDLE_IF = re.compile(
+    r"(?m)^[ \t@]*+(?P<start>if (?:false|!))"
+    r"(?:(?<=false)[\s;]++then\b(?s:.*?)(?=\b(?:fi|else|elif)\b|\Z)"
+    r"| (?:\\\n|[^\n;])++"
+    rf"(?=[\s;]++then\b(?:[\s;\\]|#.*+|else\b|true\b|{_MESSAGE})*+fi[ \t]*+$))"
+)
 
 
 class ShellCommand(NamedTuple):
@@ -125,6 +134,11 @@ def words_of(values: Iterable[Value]) -> list[Value]:
             for command in commands(line):
                 words += command.words
     return words
+
+
+def idle_ifs(script: Value) -> list[Value]:
+    """The parts of `if` statements in which no failure counts, each from its `if`, in order."""
+    return [script.part(one.start("start"), one.end()) for one in _IDLE_IF.finditer(script.text)]
 
 
 def forgiven_in(line: Sequence[ShellCommand], *, pipefail: bool, errexit: bool) -> dict[int, Value]:

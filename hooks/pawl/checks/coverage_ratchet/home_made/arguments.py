@@ -134,10 +134,12 @@ class CallReader:
         words = (name, call.name, *paths, invocation.row)
         is_plain = callee is not None and vocabulary.reads_only_a_total(callee.script.text)
         is_for_a_part = any(_FOLDER.fullmatch(word.text) for word in invocation.words[2:])
+        operands = tuple(word.plain for word in invocation.words if _FOLDER.fullmatch(word.text))
         return floor._replace(
             gate=Gate(self._script.path, words, task=invocation.task),
             off=_why_off(invocation, value),
             overrides=_default_for(label, callee) if callee else None,
+            operands=operands,
             is_unmeasured=is_for_a_part or (floor.metric == OVERALL and not is_plain),
         )
 

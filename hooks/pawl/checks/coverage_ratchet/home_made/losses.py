@@ -44,6 +44,14 @@ def measures_the_same(old: Floor, new: Floor) -> bool:
 
 
 def _unchanged(floor: Floor) -> object:
+    return floor.gate, floor.operands, floor.strength, floor.enforces
+
+
+def _same_call(floor: Floor) -> object:
+    return (floor.gate, floor.operands) if floor.operands else None
+
+
+def _same_gate_and_number(floor: Floor) -> object:
     return floor.gate, floor.strength, floor.enforces
 
 
@@ -66,7 +74,14 @@ class HomeMadeComparison:
         self._before = before
         self._after = after
         self._changed = changed
-        likenesses = (_unchanged, _as_written, _same_number, _moved)
+        likenesses = (
+            _unchanged,
+            _same_call,
+            _same_gate_and_number,
+            _as_written,
+            _same_number,
+            _moved,
+        )
         self._pairs, self._unpaired = paired(before.home_made, after.home_made, likenesses)
         woken = [now for was, now in self._pairs if now and not was.enforces]
         #: The floors that are new, or that enforced nothing before.
