@@ -176,6 +176,14 @@ def test_an_audit_catches_a_lowering_that_skipped_the_hook(repo):
     assert repo.refused(CHECK, "--all") == [".coveragerc:2"]  # Now from the cache.
 
 
+def test_the_cache_follows_the_files_that_a_gate_opens(repo):
+    repo.commit({"t.sh": ". ./limits.sh\npytest --cov --cov-fail-under=${MIN:-50}\n"})
+    for number in (90, 80, 90, None, 70):
+        repo.commit({"limits.sh": number and f"MIN={number}\n"})
+        for _ in ("read", "cached"):
+            assert re.search(rf"total floor +{number or 50}\b", repo.pawl("coverage", "show").out)
+
+
 def test_status_calls_out_what_enforces_nothing(repo):
     repo.commit(PYPROJECT | rc(0) | rule(path="none.json", key="a"))
     out = repo.pawl("status").out

@@ -6,7 +6,8 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet import files, prefilter
 from pawl.checks.coverage_ratchet.floor import OVERRIDDEN, Floor, Off
@@ -64,39 +65,64 @@ class Opener:
         except TooLarge:
             return None
 
+    def version_of(self, importer: str, written: str) -> tuple[str, str | None] | None:
+        """The file that the name leads to, and git's id for its content if that is known."""
+        path = self.find(lineage(folder_of(importer)), written)
+        return (path, self._snapshot.content_id(path)) if path else None
+
+
+class _Reading(NamedTuple):
+    contents: Contents
+    #: For each file and a name in it that was looked up, the version that it led to.
+    opened: dict[tuple[str, str], tuple[str, str | None] | None]
+
+    def is_current(self, opener: Opener) -> bool:
+        for (importer, written), version in self.opened.items():
+            is_unknown = version is not None and version[1] is None
+            if is_unknown or version != opener.version_of(importer, written):
+                return False
+        return True
+
 
 def scan(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Contents]:
-    """What each file says. It is cached by content, unless it depends on another file."""
-
-    def read_alone(path: str, data: bytes) -> tuple[Contents, list[str]]:
-        """Also the names of the files that it would have liked to open."""
-        wanted: list[str] = []
-        contents = _read(path, path, data, lambda _, name: wanted.append(name))
-        if wanted and not contents.layers and not re.search("(?i)cov|thresh", path + decode(data)):
-            return contents, []
-        return contents, list(dict.fromkeys(wanted))
-
+    """What each file says. That is cached by its content and that of the files which it opens."""
+    opener = Opener(run, snapshot)
     links = snapshot.resolve_links(paths)
     regular = [path for path, target in links.items() if target == path]
-    alone = run.read_files(
+    readings = run.read_files(
         snapshot,
         regular,
-        read_alone,
-        cache_as="layers",
+        partial(_read_with_imports, opener),
+        cache_as="contents",
         variant=ascii,
         prefilter=prefilter.FLOOR_WORDS,
     )
-    found = {path: contents for path, (contents, _) in alone.items()}
-    opener = Opener(run, snapshot)
+    found = {path: reading.contents for path, reading in readings.items()}
     for path, target in links.items():
-        wanted = alone[path][1] if path in alone else []
-        folders = lineage(folder_of(path))
-        if target and (target != path or any(opener.find(folders, name) for name in wanted)):
+        is_stale = path in readings and not readings[path].is_current(opener)
+        if target and (target != path or is_stale):
             try:
                 found[path] = _read(path, target, snapshot.read(target), opener)
             except CannotCheck as error:
                 run.cannot_check(snapshot, str(error))
     return {path: contents for path, contents in found.items() if any(contents)}
+
+
+def _read_with_imports(opener: Opener, path: str, data: bytes) -> _Reading:
+    if not re.search("cov|thresh", (path + decode(data)).lower()):
+        # Such a file's imports matter only if it runs a known tool or configures one.
+        wanted: list[str] = []
+        alone = _read(path, path, data, lambda _, name: wanted.append(name))
+        if not (wanted and alone.layers):
+            return _Reading(alone, {})
+    opened = {}
+
+    def open_file(importer: str, written: str) -> tuple[str, str] | None:
+        file = opener(importer, written)
+        opened[importer, written] = opener.version_of(importer, written)
+        return file
+
+    return _Reading(_read(path, path, data, open_file), opened)
 
 
 def _read(path: str, real_path: str, data: bytes, open_file: config.OpenFile) -> Contents:
