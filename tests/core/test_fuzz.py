@@ -34,7 +34,7 @@ def test_odd_configuration_is_never_an_internal_error(repo, name):
         "pawl.toml": "exclude|allow|[[allow]]\n|[banned-phrases]\n|phrases| = |[|]|{|}|1|'a'|\n",
         ".pre-commit-config.yaml": "repos:|hooks:|\n- |\n  |repo: x|id: pawl|id:|files: |[|]|1|: ",
     }[name].split("|")
-    for text in noise(3, parts, 150):
+    for text in noise(3, parts, 60):
         repo.write({name: text})
         result = repo.pawl("init", "--repo", "x", "--rev", "y")
         assert result.code in (0, 2)

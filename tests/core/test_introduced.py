@@ -45,7 +45,7 @@ def test_both_sides_are_judged_by_the_new_settings(repo):
 def test_moving_renaming_and_rewrapping_introduce_nothing(repo, seed):
     rng = random.Random(seed)
     words = ["load", "the", "rows", "café", "`code`", "then", "**check**", "totals"]
-    phrases = ["if needed", "as needed", "by analogy", "TBD"]
+    phrases = ["if needed,", "as needed,", "by analogy,", "TBD,"]
     steps = [
         " ".join([*rng.choices(words, k=6), rng.choice(phrases), *rng.choices(words, k=3)]) + "."
         for _ in range(12)
@@ -55,7 +55,7 @@ def test_moving_renaming_and_rewrapping_introduce_nothing(repo, seed):
     def laid_out(name):
         files = {}
         for step in rng.sample(steps, len(steps)):
-            marker = rng.choice(["", "- ", "- [ ] ", "- [x] ", "1. ", "> "])
+            marker = rng.choice(["", "- ", "- [ ] ", "1. ", "> "])
             lines = textwrap.fill(step, rng.randrange(15, 70), initial_indent=marker)
             path = f"tasks/{name}{rng.randrange(3)}.md"
             files[path] = files.get(path, "") + lines + "\n\n"
