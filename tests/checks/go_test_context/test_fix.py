@@ -121,6 +121,18 @@ def in_a_container(body, version="2.23.0"):
     }
 
 
+MANY = [f"kept{number}" for number in range(40)]
+KEEPER = (
+    'package shop\n\nimport "context"\n\n'
+    + "".join(f"var {name} context.Context\n" for name in MANY)
+    + "\nfunc Keep(ctx context.Context) {\n"
+    + "".join(f"\t{name} = ctx\n" for name in MANY)
+    + "}\n"
+)
+SERVING = (
+    'package shop\n\nimport "context"\n\n'
+    "func Serve(ctx context.Context, s *Server) {\n\t%s.Do(func() { go listen(ctx) })\n}\n"
+)
 # The files, and words from the note on every finding in them.
 LEFT = {
     "old Go": ({"a_test.go": BEFORE, "go.mod": "go 1.23\n"}, "Go 1.23 gives"),
@@ -170,6 +182,14 @@ LEFT = {
             "shared = db",
             rest=f"func open(t *testing.T) *DB {{ return Open({CALL}) }}\n",
         ),
+        "stored",
+    ),
+    "kept by code with many variables": (
+        in_a_test("Keep(EMPTY)") | {"keep.go": KEEPER},
+        "stored",
+    ),
+    "under the package's Once": (
+        in_a_test("Serve(EMPTY)") | {"serve.go": SERVING % "once"},
         "stored",
     ),
     "shared command": (in_a_test("root.SetContext(EMPTY)"), "stored"),
@@ -229,6 +249,9 @@ MENDED = {
     "restored with another": in_a_test(
         "a, b := root, db", "root = EMPTY", "t.Cleanup(func() { root, db = a, b })"
     ),
+    "under a value's Once": in_a_test("Serve(EMPTY, s)") | {"serve.go": SERVING % "s.once"},
+    "span": in_a_test("_, span := tracer.Start(EMPTY, name)"),
+    "another's Cleanup": in_a_test("drop := store.Cleanup", "drop(EMPTY)"),
     "own Once": in_a_test("var once sync.Once", "once.Do(func() { Ping(EMPTY) })"),
     "cancelled first": in_a_test(
         "ctx, cancel := context.WithCancel(EMPTY)", "defer cancel()", "other.Start(t, ctx)"

@@ -70,10 +70,6 @@ def _is_on_a_local(declaration: Declaration, call: Span) -> bool:
     return declaration.variable(root_of(declaration.text(call)), call.start) is not None
 
 
-def _takes_a_context(declaration: Declaration) -> bool:
-    return bool(declaration.name) and ".Context" in declaration.code.partition("{\n")[0]
-
-
 class Reader:
     def __init__(self, text: str, role: str) -> None:
         self._file = file = GoFile(text)
@@ -96,10 +92,10 @@ class Reader:
         file, flow = self._file, self._flow
         hazards = Hazards(file, self._handles)
         if self._role == UNDER_TEST:
-            for start in hazards.stores(filter(_takes_a_context, file.stores)):
+            for start in hazards.kept_by_code_under_test():
                 flow.follow(start)
             return Summary([], frozenset(flow.needs))
-        starts = [*hazards.late_code(), *hazards.stores(file.stores), *self._comparisons()]
+        starts = [*hazards.late_code(), *hazards.stores(), *self._comparisons()]
         for start in starts:
             flow.follow(start)
         return Summary(

@@ -19,6 +19,7 @@ from pawl.checks.go_test_context.declaration import (
 )
 from pawl.checks.go_test_context.flow import PLAIN_NAMES, Step, Trail, assigned, names_a_context
 from pawl.checks.go_test_context.handles import Handles
+from pawl.checks.go_test_context.prefilter import ONCE_DO
 from pawl.checks.go_test_context.records import Hazard, Need
 from pawl.checks.go_test_context.source import GoFile
 from pawl.text.lines import occurrences
@@ -155,13 +156,29 @@ class Hazards:
 
     # Variables that outlive the test
 
-    def stores(self, declarations: Iterable[Declaration]) -> Iterator[Step | Need]:
+    def stores(self) -> Iterator[Step | Need]:
         """The values that a test puts in a variable from outside it, and leaves there."""
-        for declaration in declarations:
-            for assignment in self._file.stores[declaration]:
-                for target in assignment.targets:
-                    if self._may_be_outside(declaration, assignment, root_of(target)):
-                        yield from self._store(declaration, assignment, target)
+        for declaration, assignments in self._file.stores.items():
+            for assignment in assignments:
+                yield from self._outliving_values(declaration, assignment)
+
+    def kept_by_code_under_test(self) -> Iterator[Step | Need]:
+        """What functions that take a context store, or run under a package-level `sync.Once`."""
+        for declaration in filter(_takes_a_context, self._file.declarations):
+            for store in self._file.stores.get(declaration, ()):
+                if not store.is_method_call or store.operator.endswith("Store"):
+                    yield from self._outliving_values(declaration, store)
+            trail = Trail(declaration, Hazard(records.STORED), is_from_a_global=True)
+            for call in re.finditer(ONCE_DO, declaration.code):
+                if not declaration.variable(call["once"], call.start()):
+                    yield Step(trail, declaration.inside(call.start("bracket")), runs=True)
+
+    def _outliving_values(
+        self, declaration: Declaration, assignment: Assignment
+    ) -> Iterator[Step | Need]:
+        for target in assignment.targets:
+            if self._may_be_outside(declaration, assignment, root_of(target)):
+                yield from self._store(declaration, assignment, target)
 
     def _may_be_outside(self, declaration: Declaration, assignment: Assignment, name: str) -> bool:
         if name in PLAIN_NAMES or assignment.keyword == "var":
@@ -230,6 +247,10 @@ class Hazards:
         marks = [f"{name}{{}}" for name in types] + [f"new({name})" for name in types]
         for declaration in self._file.holding("GinkgoTB(", *marks):
             yield from re.findall(_CALL_WITHOUT_T, declaration.code)
+
+
+def _takes_a_context(declaration: Declaration) -> bool:
+    return bool(declaration.name) and ".Context" in declaration.code.partition("{\n")[0]
 
 
 def _is_declared_since(declaration: Declaration, mark: str, name: str, offset: int) -> bool:

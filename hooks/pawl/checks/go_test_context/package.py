@@ -63,6 +63,8 @@ class Packages:
         #: By folder: what its test code needs, and the names that it and its helper packages have.
         self._needs = defaultdict[str, set[Need]](set)
         self.names = defaultdict[str, set[str]](set)
+        #: The target's files that are already known to bear on no call.
+        self._irrelevant: set[str] = set()
 
     def read(self, snapshot: Snapshot, paths: Sequence[str]) -> Summaries:
         """The summary of each of the files that may hold a call."""
@@ -70,14 +72,14 @@ class Packages:
         suspects = [path for path in paths if kinds.get(path) == MAY_CALL]
         if not suspects:
             return {}
-        to_read = set(suspects)
         if snapshot is self._run.target:
+            self._irrelevant.update(path for path in kinds if kinds[path] == IRRELEVANT)
             neighbours = self._files_in(set(map(folder_of, suspects)))
-            to_read.update(path for path in neighbours if kinds.get(path) != IRRELEVANT)
-        summaries = self._summaries(snapshot, sorted(to_read), must_read=set(suspects))
-        if snapshot is self._run.target:
+            summaries = self._summaries(snapshot, sorted({*suspects, *neighbours}), set(suspects))
             self._learn(summaries)
             self._learn_from_helper_packages(summaries)
+        else:
+            summaries = self._summaries(snapshot, sorted(suspects), set(suspects))
         summaries = self._settled(snapshot, summaries)
         return {path: summaries[path] for path in suspects if path in summaries}
 
@@ -89,8 +91,13 @@ class Packages:
         return by_folder
 
     def _files_in(self, folders: Iterable[str]) -> list[str]:
-        paths = [path for folder in folders for path in self._go_files.get(folder, ())]
-        return [path for path in paths if not self._run.is_excluded(path)]
+        """The target's Go files in these folders that may bear on a call."""
+        paths = []
+        for folder in folders:
+            for path in self._go_files.get(folder, ()):
+                if path not in self._irrelevant and not self._run.is_excluded(path):
+                    paths.append(path)
+        return paths
 
     # From one file to another
 

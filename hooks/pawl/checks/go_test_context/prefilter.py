@@ -24,11 +24,12 @@ _EVIDENCE_WORDS = (
     ".T{}",
     "new(test",
 )
+ONCE_DO = r"[ \t](?P<once>\w++)\.Do(?P<bracket>\()func\(\)"  # Not a field, as in `s.once.Do(`.
 _VAR = re.compile(
     r"""
     \nvar [ ]
     (?: (?P<name> \w+ )
-      | \( (?P<group> (?: \n\t.*+ | \n(?=\n) )*+ )      # Indented lines and empty ones.
+      | \( (?P<group> (?> (?: \n\t.*+ | \n(?=\n) )* ) )    # Indented lines and empty ones.
     )
     """,
     re.VERBOSE,
@@ -57,13 +58,21 @@ def kind_of(text: str, role: str) -> str:
 
 
 def _may_keep_a_context(text: str) -> bool:
-    """Whether a function that takes a context assigns one of the file's package-level variables."""
-    variables = _package_variables(text) if '"context"' in text else set()
-    if not variables:
+    """Whether a function that takes a context uses a `sync.Once` or a variable of the package."""
+    if '"context"' not in text:
+        return False
+    variables = _package_variables(text)
+    if not variables and ".Do(func" not in text:
         return False
     code = "".join(_functions_taking_a_context(text))
+    if ".Do(func" in code and re.search(ONCE_DO, code):
+        return True
+    return _assigns_any(code, variables)
+
+
+def _assigns_any(code: str, variables: set[str]) -> bool:
     if len(variables) > MAX_SEARCHES:
-        variables &= set(re.findall(r"\w+", code))
+        variables = variables & set(re.findall(r"\w+", code))
     if len(variables) > MAX_SEARCHES:
         return True
     for name in variables:
