@@ -107,8 +107,8 @@ def test_in_a_note_only_links_count(repo):
 
 
 def test_what_a_tool_makes_again_may_be_named(repo):
-    files = ["work/open/a.md", ".planner/brief.txt"]
-    repo.commit({**dict.fromkeys(files, ""), "AGENTS.md": "`work/open/`, `.planner/brief.txt`"})
+    files = ["work/open/a.yaml", ".planner/brief.txt", "plans/lid.md"]
+    repo.commit({**dict.fromkeys(files, ""), "AGENTS.md": f"`work/open/`, {files[1]}, lid.md"})
     repo.stage(dict.fromkeys(files))
     assert messages(repo) == []
 

@@ -251,6 +251,7 @@ def test_a_change_that_drops_no_mentioned_word_parses_no_code(repo, monkeypatch,
         ("docs/a.md", "# Shelves\n\n> Status: implemented", False),
         ("docs/a.md", "# Shelves\n\nLast updated: 2025-03-01", True),
         ("site/content/a.md", "---\ndate: 2025-03-01\n---", True),
+        ("docs/a.md", "- [ ] Dust\n- [x] Sort\n- [ ] Count", False),
         ("AGENTS.md", "Status: draft", True),
     ],
 )

@@ -30,9 +30,10 @@ _TOPIC = r"(?:docs?/(?:[\w-]+/)?(?:[a-z\d]+[-_](?=[a-z\d]))?)?[a-zA-Z\d]+\.\w+"
 _PAGE_NAME = r"(?<![\w./-])[\w./-]+\.(?:mdx?|rst|adoc)\b"
 # Records of one piece of work. What they name was there when they were written.
 _RECORD = (
-    r"(?i)(?:^|/)(?:done|completed?|legacy|old|tasks|stories|issues|notes|brainstorms?|research|analysis"
+    r"(?i)(?:^|/)(?:done|completed?|legacy|old|\w*archive|"
+    r"tasks|stories|issues|notes|brainstorms?|research|analysis"
     r"|audits?|reports|reviews?|investigations?|retros?|postmortems?|sessions?|handoffs?)/"
-    r"|(?:^|[/_-])(?:task|phase|sprint|story|epic|issue|pr)[-_ ]?\d"
+    r"|(?:^|[/_-])(?:task|phase|sprint|story|epic|issue|pr)[-_ ]?\d|[a-z]-\d{3}"
     r"|[_-](?:summary|analysis|audit|review|verification|investigation|findings|results|issue|fix"
     r"|fixes|progress|status|complete|handoff|proposal|report|notes|feedback|history)\.\w+$"
 )
@@ -42,6 +43,8 @@ _RECORD_FIELD = (
     r"|status[*_ ]*:)"
 )
 _HEADER_LINES = 15
+_CHECKBOX = r"(?m)^[ \t]*(?:[-*]|\d+\.) \[[ xX]\]"
+_BOXES_IN_A_PLAN = 3
 
 
 class Manual:
@@ -104,4 +107,5 @@ def _is_entry(path: str) -> bool:
 def _is_record(path: str, text: str) -> bool:
     header = "\n".join(text.split("\n", _HEADER_LINES)[:_HEADER_LINES])
     is_dated = re.search(_RECORD_FIELD, header) and "content/" not in path  # Hugo dates every page.
-    return bool(is_dated or re.search(_RECORD, path))
+    is_plan = len(re.findall(_CHECKBOX, text)) >= _BOXES_IN_A_PLAN
+    return bool(is_dated or is_plan or re.search(_RECORD, path))

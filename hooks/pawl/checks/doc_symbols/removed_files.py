@@ -26,6 +26,7 @@ from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot
 from pawl.git.trees import links
 from pawl.text import roles
+from pawl.text.history import is_history
 from pawl.text.languages import language_of
 from pawl.text.paths import folder_of, lineage, name_of, under
 
@@ -149,7 +150,7 @@ def _names_our_file(run: Run[Options], page: Page, mention: _Mention, target: st
     """Unlike a link, a name can mean a file of the reader's, or one that a build makes."""
     if not page.was_left_behind(mention.start):
         return False
-    if _is_too_far(mention, page, target) or _is_a_tools(run, target):
+    if _is_too_far(mention, page, target) or _comes_and_goes(run, target):
         return False
     if not run.shared(Manual).includes(page.path, page.text):
         return False
@@ -160,11 +161,16 @@ def _names_our_file(run: Run[Options], page: Page, mention: _Mention, target: st
     return answers[key]
 
 
-def _is_a_tools(run: Run[Options], target: str) -> bool:
-    """A tool writes its pages again, and a folder of pages, such as tasks, may only be empty."""
-    if target in run.base:
-        return is_prose(target) and bool(re.search(TOOL_FOLDER, target))
-    return all(map(is_prose, under(target, run.base.paths())))
+def _comes_and_goes(run: Run[Options], target: str) -> bool:
+    """Plans and a tool's pages do. So does a folder with no code, such as one for open tasks."""
+    if target not in run.base:
+        return not any(map(_is_code, under(target, run.base.paths())))
+    return is_prose(target) and (is_history(target) or bool(re.search(TOOL_FOLDER, target)))
+
+
+def _is_code(path: str) -> bool:
+    language = language_of(path)
+    return bool(language and language.is_code)
 
 
 def _is_too_far(mention: _Mention, page: Page, target: str) -> bool:
@@ -178,8 +184,7 @@ def _is_too_far(mention: _Mention, page: Page, target: str) -> bool:
         return False
     if page.source.endswith((b'"', b"'"), 0, mention.start):
         return True  # It is a string in an example.
-    language = language_of(target)
-    is_source = is_prose(target) or (language and language.is_code)
+    is_source = is_prose(target) or _is_code(target)
     return not is_source or "/." in f"/{target}"  # Every project has a package.json.
 
 
@@ -200,10 +205,9 @@ def _is_known_to_code(run: Run[Options], name: str) -> bool:
     table = table_of(run, run.target)
     quoted = rf"""["'/]{re.escape(name)}["']"""
     for path in table.holders([f'{name}"', f"{name}'"]):
-        language = language_of(path)
         if is_prose(path) or roles.has_role(path, roles.TEST, *_NOT_THE_PRODUCT):
             continue
-        if language and language.is_code and re.search(quoted, table.text(path)):
+        if _is_code(path) and re.search(quoted, table.text(path)):
             return True
     return False
 
