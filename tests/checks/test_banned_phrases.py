@@ -283,6 +283,8 @@ FINISHED = [
     "## A\n- [x] a\n- [x] b\n- [x] c\n\nTBD\n## B\n- [ ] d\n\n▶TBD",
     "## A\n- [x] a\n- [x] b\n## B\n- [x] c\n## Notes\nTBD",
     "## A\n- [x] a\n- [x] b\n\n▶TBD",
+    "# A\n## Constitution Check\n- [x] a\n- [x] b\n- [x] TBD\n## Steps\n1. Storage: ▶TBD",
+    "## Prerequisites\n### Tools\n- [x] a\n- [x] b\n- [x] c\n## Steps\nOil ▶if needed",
     "```\nStatus: done\n```\n\n<!-- Status: done -->\n\nSet the status: done.\n\n▶TBD",
     *(
         f"Status: {status}\n\n▶TBD"

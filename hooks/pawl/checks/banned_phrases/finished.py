@@ -32,6 +32,7 @@ _MARKED_DONE = (
 _LINE_MARKER = r"\s*(?:[-*+#]+|\d+[.)])\s*"
 # With fewer, a ticked box is more likely a precondition than the whole of the work.
 _BOXES_IN_A_FINISHED_LIST = 3
+_PRECONDITIONS = r"\b(?:check|gates?|pre ?(?:req|cond|flight)\w*|dependencies|ready|already)\b"
 _FILES_IN_A_FINISHED_PLAN = 2
 # A file with none of these, and no done word at the end of a phrase, has no finished part.
 _CLUES = (b"status", b"[x]", b"won")
@@ -128,7 +129,9 @@ class Progress:
         """Nested items come later, so an open box inside a ticked item stays open."""
         line = self._line_at(item.start)
         is_open = bool(re.match(r"\[[ ~/-]?\](?!\()", line))
-        if is_open or line.lower().startswith("[x]"):
+        # What had to hold before the work began says nothing of the work.
+        titles = " ".join(section.title for section in self._open_sections if section.level > 1)
+        if is_open or (line.lower().startswith("[x]") and not re.search(_PRECONDITIONS, titles)):
             for section in self._open_sections:
                 section.boxes.append(not is_open)
         if is_open or re.search(_MARKED_DONE, line):
