@@ -19,7 +19,6 @@ from pawl.checks.error_anchors.index import (
 )
 from pawl.checks.error_anchors.messages import Message
 from pawl.commands.console import Parser, complain
-from pawl.commands.drafting import change_to_show, keep_drops, render_prompt, render_table, review
 from pawl.core.bases import scope_since, staged_scope
 from pawl.core.run import Run, working_run
 from pawl.core.scope import Scope
@@ -95,6 +94,8 @@ def _warn_if_shrunk(run: Run[Any], folder: str, messages: Sequence[Message]) -> 
 
 
 def _prompt(options: Namespace) -> int:
+    from pawl.commands.drafting import change_to_show, render_prompt
+
     repository = Repository()
     if options.staged:
         scope = staged_scope(repository)
@@ -119,6 +120,8 @@ def _text_of(name: str) -> str:
 
 
 def _review(options: Namespace) -> int:
+    from pawl.commands.drafting import keep_drops, render_table, review
+
     draft = _text_of(options.draft)
     if options.index:
         messages = parse_index(options.index, _text_of(options.index))

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from pawl.checks.error_anchors import changes
+from pawl.checks.error_anchors import changes, prefilter
+from pawl.checks.error_anchors.guides import Claim, Quote, QuoteIndex
 from support import PROJECT, Repo
 
 CHECK = "error-anchors"
@@ -181,6 +182,10 @@ def test_status_counts_what_is_guarded(repo):
     assert "no quote in 2 guides matches" in repo.pawl("status").out
     repo.commit({GUIDE: f'"{DOOR}", `pool is dry`\n\n| Error |\n|---|\n| {DOOR} |\n'})
     assert "2 quotes in 1 guide guarded: 1 must exist, 1 must not drift" in repo.pawl("status").out
+    repo.write({"app.py": raising(DOOR, "pool is dry")})
+    assert "2 must not drift" in repo.pawl("status").out
+    repo.commit({GUIDE: f'\n"{DOOR}"\n'})
+    assert "1 must not drift" in repo.pawl("status").out
 
 
 def test_a_change_that_touches_no_quoted_text_imports_no_parser(repo):
@@ -216,6 +221,49 @@ def test_starting_from_the_diff_changes_no_verdict(repo, monkeypatch):
             assert repo.refused(CHECK) == quick, edited
         verdicts.add(tuple(quick))
     assert len(verdicts) > 1
+
+
+def test_leaving_out_comment_lines_changes_no_verdict(repo, monkeypatch):
+    source = ["fail(", '"kiln door " +', "// kiln door is not shut", '"is not shut"', ")"]
+    repo.commit({"app.js": "\n".join(source), GUIDE: '"kiln door is not shut"'})
+    verdicts = []
+    for place, line in enumerate(source):
+        repo.stage({"app.js": "\n".join([*source[:place], f"// {line}", *source[place + 1 :]])})
+        verdicts.append(repo.refused(CHECK))
+        with monkeypatch.context() as slow:
+            slow.setattr(prefilter, "without_comment_lines", str)
+            assert repo.refused(CHECK) == verdicts[-1], line
+    assert verdicts[1] and not verdicts[2]
+
+
+def test_the_index_of_quotes_finds_what_trying_each_key_does():
+    rng = random.Random(6)
+    phrases = ["", "kiln", "door", "kiln door", "door is open", "7"]
+    quotes = []
+    for line in range(40):
+        keys = [tuple(rng.sample(phrases, rng.randint(1, 3))) for _ in range(rng.randrange(3))]
+        quotes.append(Quote(DOOR, Claim.MARKED, line, 1, 0, keys=tuple(keys)))
+    index = QuoteIndex(quotes)
+    assert list(index) == quotes
+    for _ in range(40):
+        given = set(rng.sample(phrases, 3))
+        expected = {quote for quote in quotes if any(map(given.issuperset, quote.keys))}
+        assert index.with_key_in(given) == expected
+
+
+@pytest.mark.parametrize("limit", ["git.snapshot.MAX_FILE_BYTES", "text.syntax.MAX_TOKENS"])
+@pytest.mark.parametrize("guide", [f"\n\n`{DOOR}`", f"| Error |\n|---|\n| {DOOR} |"])
+def test_a_message_leaves_a_file_that_was_past_a_limit(repo, monkeypatch, limit, guide):
+    monkeypatch.setattr(f"pawl.{limit}", 1000)
+    filler = "x = 1\n" * 500
+    repo.commit({"app.py": filler + raising(DOOR) + filler + raising("lid is up"), GUIDE: guide})
+    repo.stage({"app.py": filler + raising(DOOR) + filler + "y = 2\n" + raising("lid is up")})
+    assert repo.refused(CHECK) == []
+    repo.stage({"app.py": None, "kiln.py": raising(DOOR)})
+    assert repo.refused(CHECK) == []
+    repo.stage({"kiln.py": None})
+    [finding] = findings(repo)
+    assert (finding["line"], finding["message"].rpartition(" ")[2]) == (3, "app.py:501")
 
 
 def test_the_example_in_the_manual_is_real(repo):

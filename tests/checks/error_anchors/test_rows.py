@@ -186,6 +186,41 @@ def test_one_quote_does_not_parse_the_repository(repo, monkeypatch):
     assert set(parsed) == {"a.py"}
 
 
+def test_a_quote_is_first_sought_where_it_was_last_found(repo, monkeypatch):
+    repo.commit({"a.py": raising(DOOR)})
+    repo.stage({GUIDE: guide(DOOR)})
+    assert repo.refused(CHECK) == []
+    with monkeypatch.context() as no_search:
+        no_search.delattr(search, "_likely_phrase")
+        assert repo.refused(CHECK) == []
+    repo.commit({"a.py": "", "b.py": raising(DOOR)})
+    assert repo.refused(CHECK, "--all") == []
+    repo.commit({"b.py": ""})
+    assert repo.refused(CHECK, "--all") == at(3)
+
+
+def test_skimming_the_sources_changes_no_verdict(repo, monkeypatch):
+    rng = random.Random(5)
+    holes = ["%s", "%(name)s", "{}", '" + name + "', "$name", ":name", "%name%", "\\n%d", "not"]
+    gaps = [" ", " ", "\\n", ' " +\n  // Why.\n  "']
+    quotes, sources = [], {}
+    for name in ("oak", "elm", "ash", "fir", "yew", "box", "bay", "fig", "gum", "lime", "pine"):
+        for verb in ("burns", "dries", "warps"):
+            words = [f"{name}wood", "must", "be", "cut", "as", "it", verb]
+            quotes.append(" ".join(words))
+            words[rng.randrange(1, 6)] = rng.choice(holes)
+            message = "".join(word + rng.choice(gaps) for word in words)
+            sources[f"{name}_{verb}.js"] = f'// {quotes[-1]}\nthrow Error("{message}");\n'
+    repo.commit(sources)
+    repo.stage({GUIDE: guide(*quotes)})
+    monkeypatch.setattr(search, "_likely_phrase", lambda quote: "in no file")
+    quick = repo.refused(CHECK)
+    shutil.rmtree(repo.root / ".git/pawl")
+    monkeypatch.setattr(search, "_fits_closely", lambda probes, text: True)
+    assert repo.refused(CHECK) == quick
+    assert 0 < len(quick) < len(quotes) / 2
+
+
 def test_cached_and_uncached_runs_agree(repo):
     rng = random.Random(2)
     messages = [DOOR, "glaze ran down", "shelf cracked twice", "booking kiln: %s"]
@@ -240,6 +275,25 @@ def test_a_named_file_is_read_or_declined(repo):
     assert "help.html: error-anchors reads Markdown" in repo.pawl(CHECK, "help.html").err
     repo.commit({"pawl.toml": '[error-anchors]\ndocs = ["*.org", "img/**"]', "img/a.png": b"\0"})
     assert repo.refused(CHECK, "--all") == ["help.org:3"]
+
+
+@pytest.mark.parametrize(
+    ("files", "page", "code"),
+    [
+        (r"\.html$", "docs/help.html", 2),
+        ("^docs/", "docs/troubleshooting.html", 2),
+        ("^docs/", "docs/layout.html", 0),
+        (r"\.(py|html)$", "docs/help.html", 0),
+        (".", "templates/faq.html", 0),
+    ],
+)
+def test_a_guide_that_a_hook_selects_is_read_or_declined(repo, files, page, code):
+    config = f"repos:\n- repo: local\n  hooks:\n  - id: {CHECK}\n    files: {files}\n"
+    repo.commit({".pre-commit-config.yaml": config, "app.py": raising(DOOR), "docs/conf.py": ""})
+    repo.stage({page: "<p>kiln is cold</p>"})
+    result = repo.pawl(CHECK, page, env={"PRE_COMMIT": "1"})
+    assert result.code == code
+    assert (f"{page}: error-anchors reads Markdown" in result.err) == bool(code)
 
 
 def test_the_systems_errors_and_printed_names_need_no_waiver(repo):

@@ -55,7 +55,7 @@ def _may_break_a_quote(run: Run[Options]) -> bool:
 
 
 def needs_base(run: Run[Options]) -> bool:
-    from pawl.checks.error_anchors.drift import guarded_quotes
+    from pawl.checks.error_anchors.guarded import guarded_quotes
 
     return bool(guarded_quotes(run))
 
@@ -72,7 +72,7 @@ def fix(run: Run[Options], findings: Sequence[Finding]) -> dict[str, Fix]:
 
 
 def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:
-    from pawl.checks.error_anchors.drift import describe_guides
+    from pawl.checks.error_anchors.guarded import describe_guides
 
     return describe_guides(run)
 

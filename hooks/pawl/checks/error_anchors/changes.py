@@ -6,18 +6,18 @@ Most commits end here, so this module searches for nothing and imports no parser
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from pawl.checks.error_anchors import prefilter
-from pawl.checks.error_anchors.guides import Claim, Quote, read_guides
+from pawl.checks.error_anchors.guides import Claim, Quote, QuoteIndex, read_guides
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, TEXT_ENDINGS, is_source
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
-from pawl.git.snapshot import Snapshot
+from pawl.git.snapshot import Snapshot, TooLarge
 from pawl.text.lines import decode
 
 # Lines stop being code, though they stay as they were, when one of these is put around them.
@@ -67,25 +67,21 @@ def affected(run: Run[Options]) -> Affected:
     if not touched:
         return Affected({}, [])
     guides = run.shared(all_guides)
-    every_quote = list(chain.from_iterable(guides.values()))
-    if not every_quote:
+    if not guides:
         return Affected({}, [])
-    at_risk: set[Quote] = set()
-    sources = []
-    for path, text in touched:
-        if found := quotes_like(text, every_quote):
-            at_risk |= found
-            sources.append(path)
-    if not at_risk:
-        return Affected({}, [])
+    at_risk = defaultdict[str, set[Quote]](set)
+    sources = set()
+    for source, text in touched:
+        for guide, quote in _quotes_like(text, guides):
+            at_risk[guide].add(quote)
+            sources.add(source)
     by_guide = {}
-    for path, quotes in guides.items():
-        if own := [quote for quote in quotes if quote in at_risk]:
-            by_guide[path] = own
-    return Affected(by_guide, sorted(set(sources)))
+    for path in sorted(at_risk):
+        by_guide[path] = [quote for quote in guides[path] if quote in at_risk[path]]
+    return Affected(by_guide, sorted(sources))
 
 
-def all_guides(run: Run[Options]) -> dict[str, list[Quote]]:
+def all_guides(run: Run[Options]) -> dict[str, QuoteIndex]:
     if run.own_paths or run.changed is None:
         paths = run.target.paths()
     else:
@@ -106,10 +102,13 @@ def _touched_sources(run: Run[Options]) -> list[tuple[str, str]]:
 
 
 def _text(snapshot: Snapshot, path: str) -> str:
-    """Empty for a file past the size limit. The search reports it, if a verdict depends on it."""
     try:
-        return decode(snapshot.read(path))
-    except CannotCheck:
+        return prefilter.without_comment_lines(decode(snapshot.read(path)))
+    except TooLarge:
+        from pawl.checks.error_anchors.messages import quoted_strings
+
+        return "\n".join(message.text for message in quoted_strings(snapshot, path))
+    except CannotCheck:  # The search reports it, if a verdict depends on it.
         return ""
 
 
@@ -153,18 +152,15 @@ def _hidden_lines(text: str) -> Counter[str]:
     return hidden
 
 
-def quotes_like(source: str, quotes: Sequence[Quote]) -> set[Quote]:
-    """Those of the quotes whose message may be in the source."""
-    found = set()
+def _quotes_like(source: str, guides: dict[str, QuoteIndex]) -> Iterator[tuple[str, Quote]]:
+    """The quotes whose message may be in the source, each with the path of its guide."""
     for start in range(0, len(source), _PIECE):
         text = prefilter.as_printed(source[start : start + _PIECE + _OVERLAP])
         phrases = prefilter.phrases_in(text)
-        for quote in quotes:
-            for key in quote.keys:
-                # Testing the first phrase alone is quicker, and settles most keys.
-                if key[0] in phrases and phrases.issuperset(key) and _fits(quote, text):
-                    found.add(quote)
-    return found
+        for path, quotes in guides.items():
+            for quote in quotes.with_key_in(phrases):
+                if _fits(quote, text):
+                    yield path, quote
 
 
 def _fits(quote: Quote, text: str) -> bool:

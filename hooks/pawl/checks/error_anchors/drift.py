@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pawl.checks.error_anchors.changes import affected, all_guides, quotes_like
+from pawl.checks.error_anchors.changes import affected
 from pawl.checks.error_anchors.findings import Broken, findings_for
-from pawl.checks.error_anchors.guides import Claim, Quote
+from pawl.checks.error_anchors.guides import Claim
 from pawl.checks.error_anchors.links import find_link, has_match, has_run
-from pawl.checks.error_anchors.matching import Catalog
-from pawl.checks.error_anchors.messages import Message, read_messages
+from pawl.checks.error_anchors.messages import Message
 from pawl.checks.error_anchors.options import Options
-from pawl.checks.error_anchors.paths import is_source, may_hold_text
+from pawl.checks.error_anchors.paths import may_hold_text
 from pawl.checks.error_anchors.rewording import Removed
 from pawl.checks.error_anchors.search import Search
 from pawl.checks.error_anchors.templates import HOLE
-from pawl.core.check import Fact, Finding
+from pawl.core.check import Finding
 from pawl.core.run import Run
-from pawl.text.escape import counted
 from pawl.text.lines import decode
 
 
@@ -56,40 +54,3 @@ def _moved_out_of_code(run: Run[Options], message: Message) -> bool:
 def _changed_data_files(run: Run[Options]) -> list[str]:
     paths = sorted(path for path in run.changed or () if may_hold_text(run, path))
     return list(run.scan(run.target, paths, lambda _, data: decode(data)).results.values())
-
-
-# What is guarded
-
-
-def describe_guides(run: Run[Options]) -> Iterator[Fact]:
-    guides = run.shared(all_guides)
-    rows = []
-    for path, quotes in guides.items():
-        rows += [path for quote in quotes if quote.claim is Claim.ROW and quote.text]
-    others = [path for path, _ in guarded_quotes(run)]
-    if not guides:
-        yield Fact("there is no guide to check", idle=True)
-    elif not rows and not others:
-        yield Fact(f"no quote in {counted(len(guides), 'guide')} matches the source", idle=True)
-    else:
-        total = counted(len(rows) + len(others), "quote")
-        places = counted(len({*rows, *others}), "guide")
-        kinds = f"{len(rows):,} must exist, {len(others):,} must not drift"
-        yield Fact(f"{total} in {places} guarded: {kinds}")
-
-
-def guarded_quotes(run: Run[Options]) -> list[tuple[str, Quote]]:
-    """The quotes, other than rows, that are tied to a message of the source as it stands."""
-    others = []
-    for path, quotes in run.shared(all_guides).items():
-        others += [(path, quote) for quote in quotes if quote.claim is not Claim.ROW]
-    if not others:
-        return []
-    quotes = [quote for _, quote in others]
-    sources = [path for path in run.target.paths() if is_source(run, path)]
-    linked: set[Quote] = set()
-    for messages in read_messages(run, run.target, sources).results.values():
-        likely = quotes_like("\n".join(message.text for message in messages), quotes) - linked
-        catalog = Catalog(messages if likely else ())
-        linked.update(quote for quote in likely if find_link(quote, catalog))
-    return [(path, quote) for path, quote in others if quote in linked]

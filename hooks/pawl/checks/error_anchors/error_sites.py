@@ -172,7 +172,7 @@ def _mark_patterns(language: Language) -> list[re.Pattern[bytes]]:
     patterns = [word + _CALLED for word in words]
     patterns += [r"raise\b", r"throw\b", "stderr", "eprint", "err=true"]
     # A string that starts with "error" or "fatal", perhaps after a symbol or a colour.
-    patterns += [r"error[:\] !\[\\]", r"fatal[:\] !\[\\]"]
+    patterns += [r"error(?<![a-z]{2}error)[:\] !\[\\]", r"fatal[:\] !\[\\]"]
     return [re.compile(pattern.encode()) for pattern in patterns]
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import pickle
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from pawl.checks.error_anchors.options import Options
@@ -52,16 +54,51 @@ class Quote(NamedTuple):
     keys: tuple[Key, ...] = ()
 
 
+class QuoteIndex:
+    """Quotes, by the first phrases of their keys.
+
+    Most commits load every guide's index from the cache and need none of its quotes. So it holds
+    only strings, which load several times as fast, and unpacks the quotes when one is asked for.
+    """
+
+    def __init__(self, quotes: list[Quote]) -> None:
+        self._packed = pickle.dumps(quotes)
+        #: A line for each key: the number of its quote and its other phrases, between tabs.
+        self._keys: dict[str, str] = {}
+        for number, quote in enumerate(quotes):
+            for first, *others in quote.keys:
+                line = "\t".join([str(number), *others])
+                self._keys[first] = f"{self._keys.get(first, '')}{line}\n"
+
+    @cached_property
+    def _quotes(self) -> list[Quote]:
+        quotes: list[Quote] = pickle.loads(self._packed)
+        return quotes
+
+    def __iter__(self) -> Iterator[Quote]:
+        return iter(self._quotes)
+
+    def with_key_in(self, phrases: set[str]) -> set[Quote]:
+        found = set()
+        for first in self._keys.keys() & phrases:
+            for line in self._keys[first].splitlines():
+                number, *others = line.split("\t")
+                if phrases.issuperset(others):
+                    found.add(self._quotes[int(number)])
+        return found
+
+
 def read_guides(
     run: Run[Options], snapshot: Snapshot, paths: Iterable[str]
-) -> dict[str, list[Quote]]:
+) -> dict[str, QuoteIndex]:
     """The quotes of each guide among `paths`."""
     candidates = snapshot.existing(path for path in paths if may_be_guide(run, path))
     if not candidates:
         return {}
 
-    def read(path: str, data: bytes) -> list[Quote] | None:
-        return quotes_in(run, path, decode(data))
+    def read(path: str, data: bytes) -> QuoteIndex | None:
+        quotes = quotes_in(run, path, decode(data))
+        return None if quotes is None else QuoteIndex(quotes)
 
     def variant(path: str) -> str:
         return f" {run.user_selected(path)} {path!a}"

@@ -25,12 +25,17 @@ class Link(NamedTuple):
 
 def find_link(quote: Quote, catalog: Catalog) -> Link | None:
     """The message that a quote other than a row is taken from, if the catalog has it."""
+    candidates = catalog.candidates(_probe_for_run(" ".join(key)) for key in quote.keys)
+    return best_link(quote, [message for message in candidates if _has_key(message, quote)])
+
+
+def best_link(quote: Quote, messages: list[Message]) -> Link | None:
+    """`find_link` among messages that each have one of the quote's keys."""
     words = prefilter.words_of(quote.text)
-    probes = [_probe_for_run(" ".join(key)) for key in quote.keys]
     best, most_shared = None, 0
-    for message in catalog.candidates(probes):
+    for message in messages:
         # Text that the code only tests for is most often another program's.
-        if message.use is Use.COMPARED or not _has_key(message, quote):
+        if message.use is Use.COMPARED:
             continue
         runs = _shared_runs(words, message)
         if not _is_evidence(runs, message, quote.claim):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.templates import HOLE, template, without_escapes
 from pawl.core.run import Run, Scan
-from pawl.git.snapshot import Snapshot
+from pawl.git.snapshot import MAX_FILE_BYTES, Snapshot
 from pawl.text.languages import LANGUAGES, Language, language_of
 from pawl.text.lines import decode
 from pawl.text.paths import ending_of, name_of
@@ -77,9 +77,10 @@ def source_language(path: str, data: bytes = b"") -> Language | None:
 
 def messages_in(language: Language, text: str, errors_only: bool = False) -> list[Message]:
     if language.grammar and not language.read_by_line:
-        from pawl.checks.error_anchors import error_sites, strings
-
-        parse = error_sites.error_messages if errors_only else strings.all_messages
+        if errors_only:
+            from pawl.checks.error_anchors.error_sites import error_messages as parse
+        else:
+            from pawl.checks.error_anchors.strings import all_messages as parse
         messages = parse(language, text.encode())
     elif "\0" in text:
         return []
@@ -89,6 +90,40 @@ def messages_in(language: Language, text: str, errors_only: bool = False) -> lis
             messages = [one for one in messages if one.use is Use.ERROR]
     distinct = dict.fromkeys(messages)
     return sorted(distinct, key=lambda message: (message.line, message.text))
+
+
+# Files of a base that are past the limits. They block nothing, but their messages were guarded.
+
+_MAX_SKIMMED_BYTES = 4 * MAX_FILE_BYTES
+_STRING_OR_LINE_END = (
+    rb"""\n|(?<!\\)(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\\n]++|\\.)*+`)"""
+)
+
+
+def base_messages(
+    run: Run[Options], base: Snapshot, paths: Sequence[str]
+) -> dict[str, list[Message]]:
+    results, failures = read_messages(run, base, paths)
+    return results | {path: quoted_strings(base, path) for path in failures}
+
+
+def quoted_strings(snapshot: Snapshot, path: str) -> list[Message]:
+    """The text of several words that stands between quotation marks, found with no parser."""
+    blob_id = snapshot.content_id(path)
+    if not (blob_id and source_language(path)):
+        return []
+    first_lines: dict[bytes, int] = {}
+    line = 1
+    data = snapshot.repository.blob(blob_id, _MAX_SKIMMED_BYTES)
+    for token in re.finditer(_STRING_OR_LINE_END, data):
+        if token[0] == b"\n":
+            line += 1
+        elif b" " in token[0]:
+            first_lines.setdefault(token[0][1:-1], line)
+    messages = []
+    for string, line in first_lines.items():
+        messages.append(Message(_with_holes(decode(string)), line, Use.OTHER, path))
+    return messages
 
 
 # Languages that are not parsed

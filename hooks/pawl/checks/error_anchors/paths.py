@@ -17,6 +17,8 @@ MARKUP_ENDINGS = tuple(f".{end}" for name in _MARKUPS for end in LANGUAGES[name]
 GUIDE_ENDINGS = (*MARKUP_ENDINGS, ".json")
 #: Other prose, which is read as Markdown when the user's own paths take it in.
 TEXT_ENDINGS = (".txt", ".text", ".org", ".textile", ".rdoc", ".qmd", ".rmd", ".mdoc")
+# Documents that a hook's `files:` may mean as guides, although pawl knows no such markup.
+_OTHER_DOCUMENTS = ("html", "htm", "xml", "pdf", "docx", "odt", "rtf", "tex", "wiki", "ipynb")
 
 TROUBLESHOOTING = "troubleshoot"
 #: Every title of a guide holds one of these.
@@ -52,8 +54,10 @@ def is_guide_title(title: str) -> bool:
 
 def has_guide_name(path: str) -> bool:
     """Whether the path alone makes the whole file a guide."""
-    if not path.lower().endswith(GUIDE_ENDINGS):
-        return False
+    return path.lower().endswith(GUIDE_ENDINGS) and _has_title_in(path)
+
+
+def _has_title_in(path: str) -> bool:
     *folders, stem = path.lower().rpartition(".")[0].split("/")
     return _ERROR_FOLDER in folders or any(map(is_guide_title, [*folders, stem]))
 
@@ -79,7 +83,24 @@ def _is_named_as_guide(run: Run[Options], path: str) -> bool:
     globs = run.options.docs.globs if run.options.docs else ()
     if any(_spells_out_ending(glob, path) and Globs([glob])(path) for glob in globs):
         return True
-    return run.scope.selection.names(path) and not _is_code(path)
+    if run.scope.selection.names(path):
+        return not _is_code(path)
+    return ending_of(path) in _OTHER_DOCUMENTS and _is_meant_by_hook(run, path)
+
+
+def _is_meant_by_hook(run: Run[Options], path: str) -> bool:
+    """Whether the hook's `files:` is a list of guides, and takes this one in by more than luck."""
+    files = run.scope.selection.files(run.check_id)
+    if files is None:
+        return False
+    spells_out_ending = not files(f"{path.rpartition('.')[0]}.other")
+    return (spells_out_ending or _has_title_in(path)) and not run.shared(_hook_selects_source)
+
+
+def _hook_selects_source(run: Run[Options]) -> bool:
+    files = run.scope.selection.files(run.check_id)
+    assert files
+    return any(files(path) and _is_code(path) and _is_shipped(path) for path in run.target.paths())
 
 
 def _spells_out_ending(glob: str, path: str) -> bool:

@@ -44,8 +44,10 @@ _TROUBLE = (
 _REACH = 400
 _VALUE = rf"""(?<!\w)(["'`]).*?\1|{ANGLED_NAME}"""
 _PUNCTUATION = ".,:;!?()[]=*"
-# Where one literal ends in the middle of a word, and the next one goes on with it.
-_SEAM = r"""["'`](?<=\w.)(?>(?:[\s\\+.()]|append|\#.*\n|//.*\n){0,200})[a-z]{0,2}["'`](?=\w)"""
+# After the mark at which a literal ends in the middle of a word, if the next one goes on with it.
+_SEAM = r"""(?<=\w.)(?>(?:[\s\\+.()]++|append|\#.*\n|//.*\n){0,50})[a-z]{0,2}["'`](?=\w)"""
+# Anything but a letter, or the last letter of `%s`, `$name`, `:name` or `\n`.
+_END_OF_HOLE = r"(?:^|[^a-z]|[%$:\\]\S*)\Z"
 _ESCAPED_LETTER = r"\\(?:[uN]\{[\w -]+\}|x\w\w|u\w{4}|U\w{8}|[0-7]{3}|\n)"
 
 
@@ -211,10 +213,17 @@ def keys_of_runs(quote: str) -> Iterator[Key]:
 
 def as_printed(source: str) -> str:
     """Source code in lower case, with words that were split or escaped made whole again."""
-    text = re.sub(_SEAM, "", source)
+    text = source
+    for mark in "\"'`":  # A pattern that starts with one literal mark is found far faster.
+        text = re.sub(mark + _SEAM, "", text)
     text = re.sub(_ESCAPED_LETTER, lambda escape: without_escapes(escape[0]), text)
     text = re.sub(r"&#?\w+;", _entity, text)
     return with_plain_marks(text).lower()
+
+
+def without_comment_lines(source: str) -> str:
+    """Less the lines that start with `// `, whose prose shares words with many a quote."""
+    return re.sub(r"\n[ \t]*+// .*", "", source)
 
 
 def _entity(reference: re.Match[str]) -> str:
@@ -231,6 +240,25 @@ def holds(probe: Probe, text: str) -> bool:
         else:
             return False
     return True
+
+
+def holds_neighbours(probe: Probe, text: str) -> bool:
+    """Whether each two neighbours in the quote can be so in the text. "must not be" cannot."""
+    if len(probe) == 1:
+        return True  # Its words need not be neighbours.
+    pairs = [group for group in probe if len(group) == 2 and "".join(group).isascii()]
+    return all(_may_stand_together(left, right, text) for left, right in pairs)
+
+
+def _may_stand_together(left: str, right: str, text: str) -> bool:
+    """They do, or one of them has a mark where the other would be, as a hole starts or ends."""
+    if re.search(rf"{left}s*+\s*+(?:{right}|[^a-z]|\Z)", text):
+        return True
+    for word in re.finditer(f"{right}s*(?![a-z])", text):
+        before = text[max(0, word.start() - _REACH) : word.start()].rstrip()[-50:]
+        if re.search(_END_OF_HOLE, before):
+            return True
+    return False
 
 
 def fits(probe: Probe, text: str) -> bool:

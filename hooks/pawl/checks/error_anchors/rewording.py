@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pawl.checks.error_anchors.changes import affected
 from pawl.checks.error_anchors.matching import Catalog, match
-from pawl.checks.error_anchors.messages import Message, Use, read_messages
+from pawl.checks.error_anchors.messages import Message, Use, base_messages, read_messages
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.runtime import readings
 from pawl.checks.error_anchors.templates import HOLE
@@ -37,7 +37,7 @@ class Removed:
         self._now = read_messages(run, run.target, sources).results
         self._origins: dict[Message, tuple[Snapshot, list[Message]]] = {}
         for base in run.bases:
-            for path, before in read_messages(run, base, sources).results.items():
+            for path, before in base_messages(run, base, sources).items():
                 kept = {(message.text, message.use) for message in self._now.get(path, ())}
                 for message in before:
                     if (message.text, message.use) not in kept:

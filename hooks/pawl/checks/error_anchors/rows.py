@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from pawl.checks.error_anchors.changes import added_rows, affected, all_guides
 from pawl.checks.error_anchors.findings import Broken, finding_for, findings_for
@@ -60,7 +60,9 @@ def _rows_to_judge(run: Run[Options]) -> list[tuple[str, Quote]]:
     return _rows(guides, at_risk | run.shared(added_rows))
 
 
-def _rows(guides: dict[str, list[Quote]], texts: set[str] | None = None) -> list[tuple[str, Quote]]:
+def _rows(
+    guides: Mapping[str, Iterable[Quote]], texts: set[str] | None = None
+) -> list[tuple[str, Quote]]:
     rows = []
     for path, quotes in guides.items():
         for quote in quotes:

@@ -10,7 +10,13 @@ from itertools import pairwise
 
 from pawl.checks.error_anchors import prefilter
 from pawl.checks.error_anchors.matching import Catalog
-from pawl.checks.error_anchors.messages import Message, Use, read_messages, source_language
+from pawl.checks.error_anchors.messages import (
+    Message,
+    Use,
+    base_messages,
+    read_messages,
+    source_language,
+)
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import is_source
 from pawl.checks.error_anchors.runtime import readings
@@ -55,17 +61,26 @@ class Search:
         too_long = {quote for quote in quotes if len(quote) > MAX_QUOTE_LENGTH}
         self._open = {one: prefilter.probes_for(one) for one in quotes if one not in too_long}
         self._try(self._run.changed or ())
+        self._try_earlier_matches()
         unsearched = self._try_earlier_searches()
         if unsearched:
             self._try(self._snapshot.search({_likely_phrase(quote) for quote in unsearched}))
         if not self._open.keys().isdisjoint(unsearched):
-            self._try(self._snapshot.paths())
+            self._try(self._snapshot.paths(), skim=True)
         self._remember_search(unsearched)
-        self._report_unreadable()
+        self._remember_matches(unsearched)
+        if self._snapshot is self._run.target:
+            self._report_unreadable()
+        elif self._open:
+            changed = sorted(self._failures.keys() & (self._run.changed or ()))
+            self._add(base_messages(self._run, self._snapshot, changed))
         return too_long.union(self._open)
 
-    def _try(self, paths: Iterable[str]) -> None:
-        """Scores the files by their text, then parses the best for each quote, and ever more."""
+    def _try(self, paths: Iterable[str], *, skim: bool = False) -> None:
+        """Scores the files by their text, then parses the best for each quote, and ever more.
+
+        With `skim`, comments are no reason to parse a file. Common words are in thousands.
+        """
         if not self._open:
             return
         unseen = sorted(path for path in set(paths) - self._scored if is_source(self._run, path))
@@ -74,7 +89,13 @@ class Search:
 
         def score(path: str, data: bytes) -> dict[str, float]:
             text = prefilter.as_printed(decode(data)) if source_language(path, data) else ""
-            scores = {quote: _score(text, self._open[quote], pairs[quote]) for quote in pairs}
+            fitting = [quote for quote in pairs if _fits(self._open[quote], text)]
+            if skim and fitting:
+                code = prefilter.without_comment_lines(text)
+                fitting = [quote for quote in fitting if _fits_closely(self._open[quote], code)]
+            scores = {quote: _share_of(pairs[quote], text) for quote in pairs}
+            for quote in fitting:
+                scores[quote] += _FITS
             return {quote: score for quote, score in scores.items() if score}
 
         scan = self._run.scan(self._snapshot, unseen, score)
@@ -103,7 +124,10 @@ class Search:
         self._parsed.update(paths)
         scan = read_messages(self._run, self._snapshot, sorted(paths))
         self._failures |= scan.failures
-        for messages in scan.results.values():
+        self._add(scan.results)
+
+    def _add(self, files: dict[str, list[Message]]) -> None:
+        for messages in files.values():
             self._catalog.add(messages)
         for quote in list(self._open):
             if self._is_found(self._catalog, quote):
@@ -124,6 +148,21 @@ class Search:
     def _has_words(self, path: str, probe: prefilter.Probe) -> bool:
         only_it = [f":(literal){path}"]
         return all(path in self._snapshot.search(one, only_it, any_case=True) for one in probe)
+
+    # A quote is most often still where it was last found.
+
+    def _try_earlier_matches(self) -> None:
+        if self._open:
+            earlier = self._run.cache("matches").get(list(self._open))
+            self._try(set[str]().union(*earlier.values()))
+
+    def _remember_matches(self, searched: Sequence[str]) -> None:
+        entries = {}
+        for quote in searched:
+            if quote not in self._open:
+                entries[quote] = self._parsed.intersection(self._ranked(quote, _FITS))
+        if entries:
+            self._run.cache("matches").put(entries)
 
     # A refused commit is tried again and again, so the files that mattered are remembered.
 
@@ -189,10 +228,16 @@ class Search:
         return best if best and resemblance(best) >= _LEAST_RESEMBLANCE else None
 
 
-def _score(text: str, probes: Sequence[prefilter.Probe], pairs: Sequence[str]) -> float:
-    shared = sum(pair in text for pair in pairs) / (len(pairs) + 1)
-    fits = any(prefilter.fits(probe, text) for probe in probes)
-    return _FITS + shared if fits else shared
+def _fits(probes: Sequence[prefilter.Probe], text: str) -> bool:
+    return any(prefilter.fits(probe, text) for probe in probes)
+
+
+def _fits_closely(probes: Sequence[prefilter.Probe], text: str) -> bool:
+    return _fits([probe for probe in probes if prefilter.holds_neighbours(probe, text)], text)
+
+
+def _share_of(pairs: Sequence[str], text: str) -> float:
+    return sum(pair in text for pair in pairs) / (len(pairs) + 1)
 
 
 def _word_pairs(quote: str) -> list[str]:

@@ -140,7 +140,7 @@ class ParsedFile:
         children = node.named_children
         if self._language.name == "rust":
             children = list(_without_rust_tests(children))
-        elif _is_docstring(node, children):
+        elif len(children) == 1 and _is_docstring(node, children[0]):
             return []
         found = []
         for child in filter(wanted, children):
@@ -270,10 +270,9 @@ def _use_of_call(language: Language, callee: bytes) -> Use:
     return Use.OTHER
 
 
-def _is_docstring(node: Node, children: list[Node]) -> bool:
-    if len(children) != 1 or node.type != "expression_statement":
-        return False
-    return children[0].type in ("string", "concatenated_string")
+def _is_docstring(node: Node, only_child: Node) -> bool:
+    is_statement = node.type == "expression_statement"
+    return is_statement and only_child.type in ("string", "concatenated_string")
 
 
 def _is_go_field_tag(parent: Node, child: Node) -> bool:
