@@ -42,6 +42,7 @@ cases.edit("before a server", "t.sh", SCRIPT, "=90", "=90; serve &")
 for statement in (
     "if ! @; then echo low; fi",
     'if ! @; then\n  # For now.\n  echo "::warning::low; add tests" >&2\nfi',
+    "if ! @ \\\n  -q\nthen echo low; fi",
     "if false; then @; fi",
     "if false\nthen\n  @\nfi",
 ):
