@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pawl.agent import edits, shell
 from pawl.agent.checkouts import Checkout, Folders, checkout_around
 from pawl.agent.protocols import FINISH, SUBAGENT_FINISH, TOOL, TURN, Answer, Event
-from pawl.agent.session import Session, Step
+from pawl.agent.session import Action, Session
 
 if TYPE_CHECKING:
     from pawl.agent.workspace import Workspace
@@ -84,7 +84,7 @@ class _Guard:
 
                 yield judge_commit(self._workspace(checkout), commit, self._folders)
         self._session.note_folders(shell.folders_named(self._event, command))
-        self._session.note_step(self._here, Step(is_shell=True))
+        self._session.note_action(self._here, Action(is_shell=True))
 
     def _before_write(self) -> Iterator[Answer]:
         written = edits.rebuild(self._event.tool, self._event.arguments, self._folders.on_disk)
@@ -97,7 +97,7 @@ class _Guard:
             from pawl.agent.denials import judge_write
 
             yield judge_write(self._workspace(checkout), files)
-            self._session.note_step(checkout, Step(writes=list(files)))
+            self._session.note_action(checkout, Action(writes=list(files)))
 
     def _at_finish(self) -> Iterator[Answer]:
         yield self._judge_finish(self._here)
@@ -123,5 +123,5 @@ class _Guard:
         workspace = self._workspace(checkout)
         is_here = checkout == self._here
         answer = judge_finish(workspace, is_retry=self._event.is_retry, is_here=is_here)
-        self._session.note_step(checkout, Step(is_finish=not answer.reason))
+        self._session.note_action(checkout, Action(is_finish=not answer.reason))
         return answer

@@ -22,7 +22,7 @@ _MARSHAL_VERSION = 4
 _TOOL_CALL_NS = 10 * 10**9
 
 
-class Step(NamedTuple):
+class Action(NamedTuple):
     """The last thing that the agent did in a checkout."""
 
     #: The files that a write tool was about to change.
@@ -95,33 +95,33 @@ class Session:
         return load(self._file("turn")) == (checkout.root,)
 
     def acted_this_turn_in(self, checkout: Checkout) -> bool:
-        return _time_of(self.file_for(checkout, "step")) > self._turn_began()
+        return _time_of(self.file_for(checkout, "action")) > self._turn_began()
 
     def is_between_turns(self, checkout: Checkout) -> bool:
         """Whether the agent has finished, and no event has announced another turn."""
-        return self.acted_this_turn_in(checkout) and self.last_step(checkout).is_finish
+        return self.acted_this_turn_in(checkout) and self.last_action(checkout).is_finish
 
     def _turn_began(self) -> int:
         return _time_of(self._file("turn"))
 
     # Whose change is it?
 
-    def note_step(self, checkout: Checkout, step: Step) -> None:
+    def note_action(self, checkout: Checkout, action: Action) -> None:
         with suppress(PawlError):
-            save(self.file_for(checkout, "step"), step)
+            save(self.file_for(checkout, "action"), action)
 
-    def last_step(self, checkout: Checkout) -> Step:
-        stored = load(self.file_for(checkout, "step"))
-        return Step(*stored) if stored else Step()
+    def last_action(self, checkout: Checkout) -> Action:
+        stored = load(self.file_for(checkout, "action"))
+        return Action(*stored) if stored else Action()
 
     def changed_by_person(self, checkout: Checkout, changed: Iterable[str]) -> set[str]:
-        """Those of the changed paths that were changed after the agent's last step."""
-        step = self.last_step(checkout)
-        step_began = _time_of(self.file_for(checkout, "step"))
+        """Those of the changed paths that were changed after the agent's last action."""
+        action = self.last_action(checkout)
+        step_began = _time_of(self.file_for(checkout, "action"))
         found = set()
         for path in changed:
             step_ended = step_began
-            if step.is_shell or path in step.writes:
+            if action.is_shell or path in action.writes:
                 step_ended += _TOOL_CALL_NS
             if _last_change(os.path.join(checkout.root, path)) >= step_ended:
                 found.add(path)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.agent.protocols import Event, text_in
+from pawl.text import git_options
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -24,11 +25,6 @@ _ASSIGNMENT = re.compile(r"(?:\$env:)?(\w+)=(.*)", re.DOTALL)  # `$env:` is Powe
 _FOLDER_ARGUMENT = r"\b(?:cd|pushd|git\s+-C)\s+([^;&|\n]+)"
 
 # Options whose value is the next word.
-_GIT_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_COMMIT_OPTIONS = (
-    *("-m", "-F", "-C", "-c", "-t", "--message", "--file", "--reuse-message", "--reedit-message"),
-    *("--author", "--date", "--cleanup", "--fixup", "--squash", "--template", "--trailer"),
-)
 # Their value, if they have one, is joined on: -uno is not -u -n -o.
 _OPTIONAL_VALUES = ("-u", "-S")
 
@@ -146,7 +142,7 @@ class _ScriptReader:
     def _run_git(self, words: list[str], shell: _Shell) -> None:
         folder, skips_hooks = shell
         while words and words[0].startswith("-"):
-            length = 2 if words[0] in _GIT_OPTIONS else 1
+            length = 2 if words[0] in git_options.GLOBAL else 1
             option, words = words[:length], words[length:]
             if option[0] == "-C":
                 folder = _folder_from(folder, option[-1])
@@ -165,7 +161,7 @@ class _ScriptReader:
             self._commit(arguments, _Shell(folder, skips_hooks or self._has_moved_hooks))
 
     def _commit(self, arguments: list[str], shell: _Shell) -> None:
-        options, pathspecs = _parse_options(arguments, _COMMIT_OPTIONS)
+        options, pathspecs = _parse_options(arguments, git_options.COMMIT)
         if {"--dry-run", "--help", "-h"} & set(options):
             return
         stagings = list(self._stagings)

@@ -25,7 +25,7 @@ from pawl.text.names import did_you_mean
 _SHOWN_PER_COMMIT = 5
 
 
-class Step(NamedTuple):
+class Revision(NamedTuple):
     commit: str
     #: None for the first commit of a history.
     parent: str | None
@@ -33,7 +33,7 @@ class Step(NamedTuple):
 
 
 class Replayed(NamedTuple):
-    step: Step
+    revision: Revision
     findings: list[Finding]
     errors: list[str]
 
@@ -67,18 +67,18 @@ def main(arguments: Sequence[str]) -> int:
     settings = _StandingSettings(CHECKS, today.written, today.path)
     check_ids = _checks_to_replay(options.checks, settings)
     selection = _StandingHooks(repository, "", read_config(repository, ""), CHECKS)
-    steps = _history(repository, options.n)
+    revisions = _history(repository, options.n)
 
-    def replay(step: Step) -> Replayed:
-        return _replay(repository, step, check_ids, settings, selection)
+    def replay(revision: Revision) -> Replayed:
+        return _replay(repository, revision, check_ids, settings, selection)
 
     # Oldest first, so that a commit finds its parent's results in the cache.
-    results = parallel_map(replay, steps[::-1], "replay")[::-1]
+    results = parallel_map(replay, revisions[::-1], "replay")[::-1]
     if options.format == "json":
         print(as_json(_as_record(results)))
     else:
         print("\n".join(_lines(results, check_ids)))
-    if len(steps) < options.n and repository.is_shallow:
+    if len(revisions) < options.n and repository.is_shallow:
         complain("this shallow clone has no more commits; git fetch --unshallow gets the rest")
     nothing_was_checked = all(result.errors for result in results)
     return COULD_NOT_CHECK if nothing_was_checked else PASSED
@@ -96,44 +96,46 @@ def _checks_to_replay(named: Sequence[str], settings: Settings) -> list[str]:
     return list(dict.fromkeys(check_ids))
 
 
-def _history(repository: Repository, count: int) -> list[Step]:
+def _history(repository: Repository, count: int) -> list[Revision]:
     """The last first-parent commits, newest first."""
     if repository.head is None:
         raise CannotCheck("there is no commit to replay yet")
     options = ("--first-parent", "-z", "--no-show-signature", "--encoding=UTF-8")
     log = repository.start("log", *options, f"-{count}", "--format=%H %P%n%s", "HEAD", "--")
-    steps = []
+    revisions = []
     for record in log.records():
         commits, _, subject = record.partition("\n")
         commit, *parents = commits.split()
         is_cut_off = not parents and repository.parents(commit)
         if not is_cut_off:  # A shallow clone's oldest commit would seem to add every file.
-            steps.append(Step(commit, parents[0] if parents else None, subject))
-    if not steps:
+            revisions.append(Revision(commit, parents[0] if parents else None, subject))
+    if not revisions:
         raise CannotCheck("this shallow clone has no history to replay; run git fetch --unshallow")
-    return steps
+    return revisions
 
 
 def _replay(
     repository: Repository,
-    step: Step,
+    revision: Revision,
     check_ids: Sequence[str],
     settings: Settings,
     selection: Selection,
 ) -> Replayed:
-    scope = Scope(Commit(repository, step.commit), [Commit(repository, step.parent)], selection)
+    scope = Scope(
+        Commit(repository, revision.commit), [Commit(repository, revision.parent)], selection
+    )
     try:
         outcome = run_checks(check_ids, scope, settings)
     except Exception as error:  # One commit's crash must not lose the others' results.
-        return Replayed(step, [], [describe(error)])
-    return Replayed(step, outcome.findings, outcome.errors)
+        return Replayed(revision, [], [describe(error)])
+    return Replayed(revision, outcome.findings, outcome.errors)
 
 
 def _as_record(results: Sequence[Replayed]) -> dict[str, object]:
     refused = []
     unchecked = []
-    for step, findings, errors in results:
-        commit = {"commit": step.commit, "subject": step.subject}
+    for revision, findings, errors in results:
+        commit = {"commit": revision.commit, "subject": revision.subject}
         if findings:
             refused.append({**commit, "findings": [finding_record(one) for one in findings]})
         if errors:
@@ -149,8 +151,8 @@ def _lines(results: Sequence[Replayed], check_ids: Sequence[str]) -> Iterator[st
 
 
 def _commit_lines(result: Replayed) -> Iterator[str]:
-    step, findings, errors = result
-    yield f"{coloured(step.commit[:10], '1;33')} {printable(step.subject)}"
+    revision, findings, errors = result
+    yield f"{coloured(revision.commit[:10], '1;33')} {printable(revision.subject)}"
     for finding in findings[:_SHOWN_PER_COMMIT]:
         yield printable(f"  {finding.path}:{finding.line}: {finding.message} [{finding.check}]")
     if len(findings) > _SHOWN_PER_COMMIT:

@@ -12,11 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pawl.git.repository import Repository
-
-# Options whose value is the next word.
-_GIT_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_PUSH_OPTIONS = ("-o", "--push-option", "--repo", "--receive-pack", "--exec")
-_COMMIT_OPTIONS = ("-m", "-am", "--message", "-F", "--file")
+from pawl.text import git_options
 
 
 class PushedRef(NamedTuple):
@@ -34,7 +30,7 @@ def is_amending(repository: Repository) -> bool:
     log = repository.start("log", "-1", "--no-show-signature", "--format=@%at ", "HEAD", "--")
     if not author_date.startswith(log.output().rstrip("\n")):
         return False
-    words = _without_values(_arguments_of("commit", repository) or [], _COMMIT_OPTIONS)
+    words = _without_values(_arguments_of("commit", repository) or [], git_options.COMMIT)
     return any(word in ("--am", "--ame", "--amen", "--amend") for word in words)
 
 
@@ -59,7 +55,7 @@ def pushed_refs(repository: Repository) -> list[PushedRef] | None:
 
 def _refs_named(repository: Repository, arguments: Sequence[str]) -> list[str]:
     """The local refs that the arguments of `git push` name."""
-    words = _without_values(arguments, _PUSH_OPTIONS)
+    words = _without_values(arguments, git_options.PUSH)
     if "--delete" in words or "-d" in words:
         return []
     refspecs = [word for word in words if not word.startswith("-")][1:]  # The first is the remote.
@@ -87,7 +83,7 @@ def _arguments_of(subcommand: str, repository: Repository) -> list[str] | None:
                 continue
             words = process.cmdline()[1:]
             while words and words[0].startswith("-"):
-                words = words[2:] if words[0] in _GIT_OPTIONS else words[1:]
+                words = words[2:] if words[0] in git_options.GLOBAL else words[1:]
             is_here = os.path.samefile(process.cwd(), repository.root)
             return words[1:] if is_here and words[:1] == [subcommand] else None
     return None

@@ -19,7 +19,7 @@ _MAX_COMPARED = 50
 _CONSTRUCTORS = {"__init__", "__new__"}
 
 
-class Affected:
+class AffectedNames:
     def __init__(self, run: Run[Options]) -> None:
         self._run = run
         #: The languages in which any reference may have changed.

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from pawl.checks.doc_symbols import snippets
-from pawl.checks.doc_symbols.snippets import MAX_NAME_LENGTH, Use
+from pawl.checks.doc_symbols.snippets import MAX_NAME_LENGTH, UsedName
 from pawl.checks.doc_symbols.symbols import Arguments
 from pawl.text import markdown
 from pawl.text.history import is_about_the_past
@@ -71,7 +71,7 @@ def read_document(path: str, data: bytes) -> Document:
     declared: list[str] = []
     go_origins = defaultdict[str, set[str]](set)
 
-    def add(language: str, use: Use, start: int, in_fence: bool) -> None:
+    def add(language: str, use: UsedName, start: int, in_fence: bool) -> None:
         if len(use.name) <= MAX_NAME_LENGTH:
             span = (*lines.position(start), *lines.position(start + use.end - use.start))
             reference = Reference(language, use.name, use.arguments, use.origin, in_fence, span)
@@ -123,7 +123,7 @@ def _code(text: str) -> bytes:
     return text.replace("…", "...").replace("\N{NO-BREAK SPACE}", "  ").encode()
 
 
-def _placed(uses: list[Use], fence: Block) -> Iterator[tuple[Use, int]]:
+def _placed(uses: list[UsedName], fence: Block) -> Iterator[tuple[UsedName, int]]:
     """Each use with its offset in the file. In a list or a quote, each line is its own piece."""
     starts = [0, *accumulate(len(piece.text.encode()) for piece in fence.pieces)]
     for use in uses:
@@ -131,7 +131,7 @@ def _placed(uses: list[Use], fence: Block) -> Iterator[tuple[Use, int]]:
         yield use, fence.pieces[number].start + use.start - starts[number]
 
 
-def _in_spans(block: Block, source: bytes) -> Iterator[tuple[str, Use, int]]:
+def _in_spans(block: Block, source: bytes) -> Iterator[tuple[str, UsedName, int]]:
     for piece in block.pieces:
         if piece.kind != "code" or "." not in piece.text:
             continue

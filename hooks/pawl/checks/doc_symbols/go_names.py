@@ -165,7 +165,7 @@ class _Package:
 # Reading one file
 
 
-class GoFile(NamedTuple):
+class GoDeclarations(NamedTuple):
     scopes: Scopes
     #: What keeps it from parsing, if anything does.
     fault: str = ""
@@ -178,7 +178,9 @@ def package_names(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -
     return {path: name or name_of(folder_of(path)) for path, name in names.items()}
 
 
-def read_go_files(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[str, GoFile]:
+def read_go_files(
+    run: Run[Options], snapshot: Snapshot, paths: Sequence[str]
+) -> dict[str, GoDeclarations]:
     allowed = [path for path in paths if not run.is_excluded(path)]
     return run.read_files(snapshot, allowed, read_go_file, cache_as="go")
 
@@ -198,7 +200,7 @@ def imports_by_name(text: str) -> dict[str, str]:
     return paths
 
 
-def read_go_file(path: str, data: bytes) -> GoFile:
+def read_go_file(path: str, data: bytes) -> GoDeclarations:
     text = f"{decode(data)}\n"
     root = syntax.parse("go", text.encode())
     if root.has_error:
@@ -207,11 +209,11 @@ def read_go_file(path: str, data: bytes) -> GoFile:
         node = root
         while inner := next((child for child in node.children if child.has_error), None):
             node = inner
-        return GoFile({}, f"syntax error on line {node.start_point.row + 1}")
+        return GoDeclarations({}, f"syntax error on line {node.start_point.row + 1}")
     scopes: Scopes = {}
     for scope, symbol in _declarations(root):
         scopes.setdefault(scope, {}).setdefault(symbol.name, []).append(symbol)
-    return GoFile(scopes)
+    return GoDeclarations(scopes)
 
 
 def _declarations(root: Node) -> Iterator[tuple[str, Symbol]]:

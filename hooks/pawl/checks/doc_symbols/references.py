@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pawl.checks.doc_symbols.affected import Affected
+from pawl.checks.doc_symbols.affected import AffectedNames
 from pawl.checks.doc_symbols.document import Reference, read_document
 from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import changed_code, documents
@@ -64,7 +64,7 @@ class _Resolved(NamedTuple):
 
 
 def findings(run: Run[Options], tree: Snapshot) -> Iterator[Finding]:
-    if run.changed is None or (changed_code(run) and run.shared(Affected)):
+    if run.changed is None or (changed_code(run) and run.shared(AffectedNames)):
         candidates = tree.paths()
     else:
         candidates = sorted(run.changed)
@@ -161,7 +161,7 @@ def _answer(run: Run[Options], tree: Snapshot, reference: Reference) -> Answer:
     if answer or tree is not run.target:
         return answer
     # Only the base can tell the names of a deleted package from a dependency's.
-    if reference.package in run.shared(Affected).lost_packages:
+    if reference.package in run.shared(AffectedNames).lost_packages:
         for base in run.bases:
             if isinstance(table_of(run, base).resolve(reference), Exists):
                 return Missing(reference.package, ())
@@ -178,7 +178,7 @@ def _broken_by_code(run: Run[Options], path: str, references: list[Reference]) -
         resolved = _resolve(run, tree, path, at(starts))
         return {one.reference.start: one.fault for one in resolved if one.fault}
 
-    affected = run.shared(Affected)
+    affected = run.shared(AffectedNames)
     new = faults(run.target, {one.start for one in references if one in affected})
     # An edit to a file that still does not parse may have broken anything in it.
     unreadable = {start for start, fault in new.items() if fault in (run.changed or ())}

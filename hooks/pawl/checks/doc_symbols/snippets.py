@@ -19,7 +19,7 @@ MAX_NAME_LENGTH = 300
 ABRIDGED = Arguments(None)
 
 
-class Use(NamedTuple):
+class UsedName(NamedTuple):
     """A dotted name in a snippet. Offsets count the snippet's bytes."""
 
     name: str
@@ -32,7 +32,7 @@ class Use(NamedTuple):
 
 
 class Snippet(NamedTuple):
-    uses: list[Use]
+    uses: list[UsedName]
     #: The names that it defines.
     defines: list[str]
     #: The Go packages that it imports: a path for each name.
@@ -72,12 +72,12 @@ _LABEL_HOLDERS = ("dotted_name", "aliased_import", "ERROR")
 _LABEL_FIELDS = {"attribute": "attribute", "keyword_argument": "name"}
 
 
-def python_span(code: bytes) -> list[Use]:
+def python_span(code: bytes) -> list[UsedName]:
     """A span counts only when it is wholly a dotted name or a call."""
     whole = _PYTHON_SPAN.fullmatch(code.decode())
     if not whole:
         return []
-    use = Use(whole[1], 0, len(whole[1].encode()))
+    use = UsedName(whole[1], 0, len(whole[1].encode()))
     if not whole[2]:
         return [use]
     root = syntax.parse("python", code)
@@ -113,7 +113,7 @@ def _without_prompts(code: bytes) -> bytes:
     return b"\n".join(lines)
 
 
-def _uses(root: Node, is_exact: bool) -> Iterator[Use]:
+def _uses(root: Node, is_exact: bool) -> Iterator[UsedName]:
     """Follows the imports and the names that they bind, in the order in which they run."""
     found = syntax.captures("python", _PYTHON_NAMES, root)
     statements, names = found.get("import", []), found.get("name", [])
@@ -134,20 +134,20 @@ def _uses(root: Node, is_exact: bool) -> Iterator[Use]:
             yield from _use(node, imported, is_exact)
 
 
-def _imports(statement: Node) -> Iterator[tuple[str, str, Use]]:
+def _imports(statement: Node) -> Iterator[tuple[str, str, UsedName]]:
     """Each name bound, what it then means ("" if that is not known), and the use."""
     module = statement.child_by_field_name("module_name")
     prefix = f"{text_of(module)}." if module else ""
     is_known = not (statement.has_error or prefix.startswith("."))
     if module:
-        yield "", text_of(module) if is_known else "", Use(text_of(module), *module.byte_range)
+        yield "", text_of(module) if is_known else "", UsedName(text_of(module), *module.byte_range)
     for item in statement.children_by_field_name("name"):
         path = item.child_by_field_name("name") or item
         alias = field_text(item, "alias")
         name = prefix + text_of(path)
         first = text_of(path).partition(".")[0]
         meaning = name if alias or module else first  # `import a.b` binds only `a`.
-        use = Use(name, *path.byte_range, origin=text_of(module))
+        use = UsedName(name, *path.byte_range, origin=text_of(module))
         yield alias or first, meaning if is_known else "", use
 
 
@@ -174,7 +174,7 @@ def _takes_effect(name: Node) -> int:
     return holder.end_byte if holder and holder.type == "assignment" else name.start_byte
 
 
-def _use(first: Node, imported: dict[str, str], is_exact: bool) -> Iterator[Use]:
+def _use(first: Node, imported: dict[str, str], is_exact: bool) -> Iterator[UsedName]:
     node, written = first, text_of(first)
     while (parent := node.parent) and parent.type == "attribute" and not parent.has_error:
         longer = f"{written}.{field_text(parent, 'attribute')}"
@@ -186,7 +186,7 @@ def _use(first: Node, imported: dict[str, str], is_exact: bool) -> Iterator[Use]
     arguments = _python_arguments(node, is_exact)
     if arguments or node != first:  # A plain name repeats what its import said.
         name = imported[text_of(first)] + written.removeprefix(text_of(first))
-        yield Use(name, *node.byte_range, arguments, imported[text_of(first)])
+        yield UsedName(name, *node.byte_range, arguments, imported[text_of(first)])
 
 
 def _python_arguments(callee: Node, is_exact: bool) -> Arguments | None:
@@ -228,11 +228,11 @@ _GO_BINDINGS = """
 _LOOSE_VARIABLE = rb"\b(\w+)(?=(?:, *\w+){0,9} *:=| +[*\[\]]*\w+(?:\.\w+)? *[,)])"
 
 
-def go_span(code: bytes) -> list[Use]:
+def go_span(code: bytes) -> list[UsedName]:
     if not _GO_NAME.search(code):
         return []
     if _GO_NAME.fullmatch(code):
-        return [Use(code.decode(), 0, len(code))]
+        return [UsedName(code.decode(), 0, len(code))]
     uses = []
     for use in go_fence(code).uses:
         # `f()` in running text only says that f is a function.
@@ -255,7 +255,7 @@ def go_fence(code: bytes) -> Snippet:
         first = root.descendant_for_byte_range(match.start(), match.start() + 1)
         if first and first.type.endswith("identifier") and package not in variables:
             arguments = _go_arguments(root.named_descendant_for_byte_range(*match.span()))
-            uses.append(Use(name, *match.span(), arguments, imports.get(package, "")))
+            uses.append(UsedName(name, *match.span(), arguments, imports.get(package, "")))
     return Snippet(uses, [text_of(node) for node in found.get("defined", ())], imports)
 
 

@@ -18,14 +18,14 @@ _SHOWN_WIDTH = 160
 _COMPARED_LINES = 300  # difflib takes quadratic time, and only the first few lines are shown.
 
 
-class Difference(NamedTuple):
+class OutputDiff(NamedTuple):
     line: int
     excerpt: str
     #: The same for two snapshots that are stale in the same way.
     fingerprint: str
 
 
-def difference(kept: bytes | None, generated: bytes) -> Difference | None:
+def difference(kept: bytes | None, generated: bytes) -> OutputDiff | None:
     """Line ends and byte-order marks are no difference, since git and editors change them.
 
     `kept` is None when the file is missing.
@@ -35,7 +35,7 @@ def difference(kept: bytes | None, generated: bytes) -> Difference | None:
     old_text, new_text = exact_text(kept or b""), exact_text(generated)
     if old_text is None or new_text is None:
         sizes = f"{len(kept or b''):,} bytes here, {len(generated):,} generated"
-        return Difference(1, f"binary content differs: {sizes}", _digest((kept, generated)))
+        return OutputDiff(1, f"binary content differs: {sizes}", _digest((kept, generated)))
     if kept is not None and old_text == new_text:
         return None
 
@@ -47,7 +47,7 @@ def difference(kept: bytes | None, generated: bytes) -> Difference | None:
     else:  # Only the order is wrong, so no lines tell one fault from another.
         fingerprint = _digest((old, new))
     line = max(1, min(start + 1, len(old)))
-    return Difference(line, _excerpt(old, new, start), fingerprint)
+    return OutputDiff(line, _excerpt(old, new, start), fingerprint)
 
 
 def is_unicode(data: bytes) -> bool:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pawl.checks.generated_fresh.difference import Difference, difference, is_unicode
+from pawl.checks.generated_fresh.difference import OutputDiff, difference, is_unicode
 from pawl.checks.generated_fresh.options import GeneratorRule, Options
 from pawl.checks.generated_fresh.process import (
     GeneratorFailed,
@@ -17,7 +17,7 @@ from pawl.checks.generated_fresh.process import (
     read_output,
     run_generator,
 )
-from pawl.checks.generated_fresh.workspace import Workspace
+from pawl.checks.generated_fresh.workspace import ScratchCopy
 from pawl.core.check import Finding
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
@@ -78,7 +78,7 @@ class Outputs:
                 yield _finding(rule, versions, found)
 
 
-def _finding(rule: GeneratorRule, versions: Versions, found: Difference) -> Finding:
+def _finding(rule: GeneratorRule, versions: Versions, found: OutputDiff) -> Finding:
     state = "is missing; it is" if versions.kept is None else "differs from"
     message = f"the file {state} the output of {_quoted(rule)}"
     fix_note = ""
@@ -123,7 +123,7 @@ def _regenerate(rule: GeneratorRule, tree: Snapshot) -> Versions:
 
 
 def _run_in_copy(rule: GeneratorRule, tree: Snapshot, extras: Sequence[str]) -> Versions:
-    with interruptible(), Workspace(tree) as workspace:
+    with interruptible(), ScratchCopy(tree) as workspace:
         workspace.fill(rule, extras)
         in_place = Path(inside(str(workspace.root), rule.output))
         kept, written_at = read_output(in_place), _written_at(in_place)

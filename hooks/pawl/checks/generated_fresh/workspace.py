@@ -30,7 +30,7 @@ _MAX_COPIED_BYTES = 64 * 1024 * 1024
 _PACKAGE_FOLDERS = ("node_modules", "vendor", "deps", ".yarn", ".pixi", ".tox", ".nox")
 
 
-class Workspace:
+class ScratchCopy:
     """A context manager, which removes the copy."""
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -42,7 +42,7 @@ class Workspace:
         self.redirects = Redirects(self._real_root, self.root)
         self._copied_folders: set[Path] = set()
 
-    def __enter__(self) -> Workspace:
+    def __enter__(self) -> ScratchCopy:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -127,7 +127,7 @@ def read(syntax: str, path: str, text: str, open_file: OpenFile | None = None) -
     With `open_file`, what JavaScript or Python imports is read from the file that defines it.
     """
     module, function = _READERS[syntax]
-    document = ParsedFile(path, text, open_file)
+    document = ConfigFile(path, text, open_file)
     getattr(import_module(f"{__name__}.{module}"), function)(document)
     return document.values
 
@@ -155,7 +155,7 @@ def fields(values: Iterable[Value]) -> dict[str, Value]:
 # For the readers
 
 
-class ParsedFile:
+class ConfigFile:
     """A file, and the values that its reader has found so far."""
 
     def __init__(self, path: str, text: str, open_file: OpenFile | None) -> None:
@@ -168,12 +168,12 @@ class ParsedFile:
         # Where UTF-8 has a byte that starts no character.
         self._continuations = [found.start() for found in re.finditer(rb"[\x80-\xbf]", self.source)]
 
-    def imported(self, name: str) -> ParsedFile | None:
+    def imported(self, name: str) -> ConfigFile | None:
         """The file that this one imports by that name. Its values join this one's."""
         opened = self._open_file(self.path, name) if self._open_file else None
         if opened is None:
             return None
-        document = ParsedFile(*opened, self._open_file)
+        document = ConfigFile(*opened, self._open_file)
         document.values = self.values
         return document
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import TABLE, Keys, ParsedFile
+from pawl.text.config import TABLE, ConfigFile, Keys
 
 _STRINGS = ("string_literal", "character_literal", "multiline_string_literal")
 _BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
@@ -24,7 +24,7 @@ _CONVERSION = re.compile(r"(?:to)?(?:BigDecimal|Double|Int)|new|as|valueOf|listO
 _LOOKUP = re.compile(r"project|rootProject|ext|extra|(?:find|gradle)?[pP]roperty|toString|String")
 
 
-def read(document: ParsedFile) -> None:
+def read(document: ConfigFile) -> None:
     blocks: list[Keys] = [()]
     open_brackets = [0]  # For each block that is open.
     statement: list[Node] = []
@@ -53,7 +53,7 @@ def _is_over(statement: list[Node], next_token: Node) -> bool:
     return next_token.start_point[0] > statement[-1].end_point[0]
 
 
-def _add_block(document: ParsedFile, parent: Keys, head: list[Node], brace: Node) -> Keys:
+def _add_block(document: ConfigFile, parent: Keys, head: list[Node], brace: Node) -> Keys:
     """`tasks.named("a") {` and `tasks.a {` both give the keys `tasks`, `a`."""
     name = _TASK_LOOKUP.sub("", _text(document, head)).partition("(")[0]
     keys = (*parent, *re.findall(r"\w+", name)[-4:], f"#{brace.start_byte}")
@@ -61,7 +61,7 @@ def _add_block(document: ParsedFile, parent: Keys, head: list[Node], brace: Node
     return keys
 
 
-def _tokens(language: str, document: ParsedFile) -> Iterator[Node]:
+def _tokens(language: str, document: ConfigFile) -> Iterator[Node]:
     pending = [syntax.parse(language, document.source)]
     while pending:
         node = pending.pop()
@@ -73,11 +73,11 @@ def _tokens(language: str, document: ParsedFile) -> Iterator[Node]:
             yield node
 
 
-def _text(document: ParsedFile, tokens: list[Node]) -> str:
+def _text(document: ConfigFile, tokens: list[Node]) -> str:
     return document.source[tokens[0].start_byte : tokens[-1].end_byte].decode() if tokens else ""
 
 
-def _add_statement(document: ParsedFile, block: Keys, tokens: list[Node]) -> None:
+def _add_statement(document: ConfigFile, block: Keys, tokens: list[Node]) -> None:
     """`a.b = 1`, `a.b(1, c = 2)`, `a.b 1` and `a.b.set(1)` all give values under `a`, `b`."""
     head = _STATEMENT.match(_text(document, tokens))
     if not head or not head[1]:
@@ -97,7 +97,7 @@ def _add_statement(document: ParsedFile, block: Keys, tokens: list[Node]) -> Non
             _add_argument(document, (*keys, f"#{number}"), argument, start)
 
 
-def _add_argument(document: ParsedFile, keys: Keys, tokens: list[Node], start: int) -> None:
+def _add_argument(document: ConfigFile, keys: Keys, tokens: list[Node], start: int) -> None:
     """A name comes out as `${name}`, the way that Maven and Groovy's strings refer to one."""
     words = [(token, syntax.text_of(token)) for token in tokens if token.type not in "()[].?"]
     words = [(token, word) for token, word in words if not _CONVERSION.fullmatch(word)]

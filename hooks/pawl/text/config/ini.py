@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from pawl.text.config import TABLE, Keys, ParsedFile
+from pawl.text.config import TABLE, ConfigFile, Keys
 
 _COMMENT = re.compile(r"(?m)^[ \t]*+[#;].*")
 _BLANK_LINES = r"(?>(?:\n[ \t]*+(?=\n))*)"
@@ -19,7 +19,7 @@ _ENTRY = re.compile(
 )
 
 
-def read(document: ParsedFile) -> None:
+def read(document: ConfigFile) -> None:
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), document.text)
     section: Keys = ()
     for entry in _ENTRY.finditer(text):

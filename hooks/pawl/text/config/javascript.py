@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import TABLE, UNUSED, Keys, Malformed, ParsedFile
+from pawl.text.config import TABLE, UNUSED, ConfigFile, Keys, Malformed
 
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
 _NAMES = ("identifier", "shorthand_property_identifier")
@@ -17,7 +17,7 @@ _DEFAULT = "default"
 _MAX_HOPS = 20
 
 
-def read(document: ParsedFile) -> None:
+def read(document: ConfigFile) -> None:
     """Gives the values in every statement. Each local import is listed under the key `import`."""
     module = _JsModule(document)
     for specifier in module.specifiers:
@@ -30,7 +30,7 @@ def read(document: ParsedFile) -> None:
             _walk(document, _Part((UNUSED,) if is_dead else (), module, value))
 
 
-def read_json(document: ParsedFile) -> None:
+def read_json(document: ConfigFile) -> None:
     """Comments, trailing commas and bare keys are accepted, since all of that is JavaScript."""
     module = _JsModule(document, is_json=True)
     if module.root.has_error:
@@ -45,7 +45,7 @@ def read_json(document: ParsedFile) -> None:
 class _JsModule:
     """A parsed file, and what its names stand for."""
 
-    def __init__(self, document: ParsedFile, *, is_json: bool = False) -> None:
+    def __init__(self, document: ConfigFile, *, is_json: bool = False) -> None:
         self.document = document
         language = "javascript" if is_json else syntax.grammar_for(document.path) or "javascript"
         self.root = syntax.parse(language, document.source)
@@ -144,7 +144,7 @@ class _Part(NamedTuple):
     is_value: bool = False
 
 
-def _walk(document: ParsedFile, start: _Part) -> None:
+def _walk(document: ConfigFile, start: _Part) -> None:
     pending = [start]
     while pending:
         part = _resolved(pending.pop())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import Keys, ParsedFile
+from pawl.text.config import ConfigFile, Keys
 
 _SEQUENCES = ("argument_list", "list", "tuple", "list_splat", "boolean_operator", "binary_operator")
 _QUERY = """
@@ -17,7 +17,7 @@ _QUERY = """
 _RUNNERS = ("run", "run_always", "call", "check_call", "system", "extend", "append", "sh")
 
 
-def read(document: ParsedFile) -> None:
+def read(document: ConfigFile) -> None:
     """Gives what a CI file would hold: constants under `env`, and arguments under `args`."""
     found = syntax.captures("python", _QUERY, syntax.parse("python", document.source))
     for module in found.get("module", []):
@@ -32,13 +32,13 @@ def read(document: ParsedFile) -> None:
             _add_words(document, ("args", f"#{node.start_byte}"), arguments)
 
 
-def _add_constants(document: ParsedFile, found: dict[str, list[Node]]) -> None:
+def _add_constants(document: ConfigFile, found: dict[str, list[Node]]) -> None:
     for node in sorted(found.get("assignment", []), key=lambda node: node.start_byte):
         name, *_, value = node.named_children
         _add_words(document, ("env", syntax.text_of(name), f"#{node.start_byte}"), value)
 
 
-def _add_words(document: ParsedFile, keys: Keys, node: Node) -> None:
+def _add_words(document: ConfigFile, keys: Keys, node: Node) -> None:
     pending = [node]
     while pending:
         node = pending.pop()

@@ -5,12 +5,12 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import TABLE, Keys, ParsedFile
+from pawl.text.config import TABLE, ConfigFile, Keys
 
 _BODIES = ("program", "body_statement", "block_body", "then", "else", "if_modifier")
 
 
-def read(document: ParsedFile) -> None:
+def read(document: ConfigFile) -> None:
     constants: dict[str, Node] = {}
     pending: list[tuple[Keys, Node]] = [((), syntax.parse("ruby", document.source))]
     while pending:
@@ -32,7 +32,7 @@ def read(document: ParsedFile) -> None:
 
 
 def _add_arguments(
-    document: ParsedFile, call: Keys, node: Node, constants: dict[str, Node]
+    document: ConfigFile, call: Keys, node: Node, constants: dict[str, Node]
 ) -> None:
     pending = [(call, node)]
     while pending:

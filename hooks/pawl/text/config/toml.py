@@ -6,10 +6,10 @@ import tomli
 from tree_sitter import Node
 
 from pawl.text import syntax
-from pawl.text.config import TABLE, Keys, Malformed, ParsedFile
+from pawl.text.config import TABLE, ConfigFile, Keys, Malformed
 
 
-def read(document: ParsedFile) -> None:
+def read(document: ConfigFile) -> None:
     root = syntax.parse("toml", document.source)
     pending: list[tuple[Keys, Node]] = [((), root)]
     while pending:

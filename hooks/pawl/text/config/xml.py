@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xml.parsers import expat
 
-from pawl.text.config import Keys, Malformed, ParsedFile
+from pawl.text.config import ConfigFile, Keys, Malformed
 
 
 def safe_parser(encoding: str | None = None) -> expat.XMLParserType:
@@ -16,7 +16,7 @@ def safe_parser(encoding: str | None = None) -> expat.XMLParserType:
     return parser
 
 
-def read(document: ParsedFile) -> None:
+def read(document: ConfigFile) -> None:
     parser = safe_parser("utf-8")
     keys: Keys = ()
     pieces: list[tuple[int, str]] = []

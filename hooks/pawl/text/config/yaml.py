@@ -7,14 +7,14 @@ from collections.abc import Iterable
 
 import yaml
 
-from pawl.text.config import PAD, TABLE, Keys, Malformed, ParsedFile, Value, unescaped
+from pawl.text.config import PAD, TABLE, ConfigFile, Keys, Malformed, Value, unescaped
 
 _MERGE = "<<"
 # An anchor, a tag, or the first line of a block scalar.
 _BEFORE_THE_TEXT = re.compile(r"(?:[&!]\S*\s+)*(?:[|>].*\n?)?")
 
 
-def read(document: ParsedFile) -> None:
+def read(document: ConfigFile) -> None:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         _EventReader(document).read(yaml.parse(document.text, loader))
@@ -40,7 +40,7 @@ class _Collection:
 
 
 class _EventReader:
-    def __init__(self, document: ParsedFile) -> None:
+    def __init__(self, document: ConfigFile) -> None:
         self._document = document
         self._open: list[_Collection] = []
         #: For each anchor, the range of the document's values that it names.
@@ -103,7 +103,7 @@ def _span(event: yaml.Event) -> tuple[int, int]:
     return event.start_mark.index, event.end_mark.index
 
 
-def _add_scalar(document: ParsedFile, keys: Keys, start: int, end: int, style: str | None) -> None:
+def _add_scalar(document: ConfigFile, keys: Keys, start: int, end: int, style: str | None) -> None:
     """Keeps the text as long as what is written, so that a word inside it has a place."""
     if before := _BEFORE_THE_TEXT.match(document.text, start, end):
         start = before.end()
