@@ -311,6 +311,15 @@ def test_the_systems_errors_and_printed_names_need_no_waiver(repo):
     assert repo.refused(CHECK) == at(3, 4)
 
 
+def test_a_plain_word_at_an_end_is_a_value_only_beside_a_long_whole_message(repo):
+    messages = ["cannot reach the harbour at {}", "{} is not a berth name", "bad berth {}"]
+    repo.commit({"app.py": raising(*messages)})
+    true = ("cannot reach the harbour at localhost", "foo is not a berth name")
+    invented = ("bad berth today", "reach the harbour at dawn", "foo is not a berth")
+    repo.stage({GUIDE: guide(*invented, *true)})
+    assert repo.refused(CHECK) == at(3, 4, 5)
+
+
 def test_strict_holds_headings_to_the_source(repo):
     repo.stage({GUIDE: "## `never was here`\n"})
     assert repo.refused(CHECK) == []

@@ -114,18 +114,26 @@ class _State(NamedTuple):
     #: Whether a plain word was taken for a value, and whether that was the last token taken.
     has_guessed: bool = False
     just_guessed: bool = False
+    #: Whether that word was the quote's first or last, where an invented one is likeliest.
+    has_guessed_edge: bool = False
     #: Whether an ellipsis skipped words, and whether it did so between two that were matched.
     has_skipped: bool = False
     has_gap: bool = False
     #: Values less fixed words. It comes last, so that of two equal states the better sorts first.
     value_surplus: int = 0
 
+    @property
+    def is_whole_so_far(self) -> bool:
+        return self.from_start and not self.has_skipped
+
     def is_enough(self, reaches_end: bool) -> bool:
         """Whether what was matched identifies the message."""
-        if self.from_start and reaches_end and not (self.has_value or self.has_skipped):
+        if self.is_whole_so_far and reaches_end and not self.has_value:
             return self.fixed_words > 0
+        if self.has_guessed_edge and not reaches_end:
+            return False
         needed = 2 if self.from_start else 3
-        if self.has_gap:
+        if self.has_gap or self.has_guessed_edge:
             needed = _ENOUGH_FIXED_WORDS
         telling_needed = 2 if self.has_guessed else 1
         is_mostly_fixed = self.value_surplus < 0
@@ -193,7 +201,8 @@ class _Matcher:
             if state.quote_at in self._quote.wrapping_colons:
                 yield from self._stops_at_colon(start, state, message, content[-1])
             for following in self._next_states(state, message):
-                heapq.heappush(pending, following)
+                if following.is_whole_so_far or not following.has_guessed_edge:
+                    heapq.heappush(pending, following)
 
     def _first_states(self, start: int, message: list[str], first_word: int) -> list[_State]:
         beginnings = set(range(first_word + 1))
@@ -212,7 +221,7 @@ class _Matcher:
         self, start: int, state: _State, message: list[str], last_word: int
     ) -> Iterator[int]:
         at_cause = message[state.message_at : state.message_at + 2] == [":", HOLE]
-        is_whole = state.from_start and not state.has_skipped and state.message_at + 1 == last_word
+        is_whole = state.is_whole_so_far and state.message_at + 1 == last_word
         if at_cause and is_whole and state.fixed_words >= _ENOUGH_FIXED_WORDS:
             yield len(self._quote.tokens)  # The message is beyond doubt, so its cause may be any.
         if at_cause or state.message_at > last_word:
@@ -271,7 +280,7 @@ class _Matcher:
 
     def _after_value(self, state: _State) -> Iterator[_State]:
         here = state.quote_at
-        may_guess = not state.just_guessed and self._quote.may_be_plain_value(here)
+        may_guess = not state.just_guessed and self._quote.is_plain_word(here)
         state = state._replace(message_at=state.message_at + 1, just_guessed=False)
         value_ends = self._quote.value_ends(here)
         for end in {here + 1, *value_ends}:
@@ -281,6 +290,8 @@ class _Matcher:
         for end in value_ends:
             yield state._replace(quote_at=end)
         if may_guess:
+            if self._quote.is_at_edge(here):
+                state = state._replace(has_guessed_edge=True)
             yield state._replace(quote_at=here + 1, has_guessed=True, just_guessed=True)
 
 

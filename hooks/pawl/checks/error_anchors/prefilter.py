@@ -87,9 +87,11 @@ def probes_for(quote: str) -> tuple[Probe, ...]:
     for reading in readings(quote):
         parts = _parts(reading.text)
         has_phrase = any(len(part) > 1 for part in parts)
+        is_short = len(re.findall(r"[^\W\d]+|\d+", spaced(reading.text))) < MANY_WORDS
         for number, part in enumerate(parts):
             if len(part) > 1 or not has_phrase:
-                groups = _word_groups(part, number == 0, number == len(parts) - 1)
+                is_first, is_last = number == 0, number == len(parts) - 1
+                groups = _word_groups(part, is_short and is_first, is_short and is_last)
             else:
                 groups = _lone_word_groups(part[0])
             probes[tuple(sorted(groups, key=_rarity, reverse=True))] = None
@@ -103,7 +105,7 @@ def _parts(text: str) -> list[list[str]]:
 
 
 def _word_groups(part: list[str], is_first: bool, is_last: bool) -> list[tuple[str, ...]]:
-    """A plain word at either end of a quote is no value, and of two in a row at most one is."""
+    """Of two plain words in a row at most one is a value. At an end of a short quote, none is."""
     plain = [_plain_word(chunk) for chunk in part]
     groups: list[tuple[str, ...]] = []
     for index, word in enumerate(plain):

@@ -28,6 +28,8 @@ from pawl.text.lines import decode
 
 # A file that fits a quote's probes scores this much, plus the share of word pairs that it has.
 _FITS = 1.0
+# For one that skimming rules out. With any share it stays below that, and may hold the nearest.
+_ALMOST_FITS = 0.2
 _NEAR_FILES = 3
 _NEAR_MESSAGES = 12
 _LEAST_RESEMBLANCE = 0.4
@@ -90,12 +92,11 @@ class Search:
         def score(path: str, data: bytes) -> dict[str, float]:
             text = prefilter.as_printed(decode(data)) if source_language(path, data) else ""
             fitting = [quote for quote in pairs if _fits(self._open[quote], text)]
-            if skim and fitting:
-                code = prefilter.without_comment_lines(text)
-                fitting = [quote for quote in fitting if _fits_closely(self._open[quote], code)]
+            code = prefilter.without_comment_lines(text) if skim and fitting else ""
             scores = {quote: _share_of(pairs[quote], text) for quote in pairs}
             for quote in fitting:
-                scores[quote] += _FITS
+                is_ruled_out = skim and not _fits_closely(self._open[quote], code)
+                scores[quote] += _ALMOST_FITS if is_ruled_out else _FITS
             return {quote: score for quote, score in scores.items() if score}
 
         scan = self._run.scan(self._snapshot, unseen, score)

@@ -133,13 +133,14 @@ class QuoteTokens:
                 ends.append(index + 1)
         return ends
 
-    def may_be_plain_value(self, index: int) -> bool:
-        """Whether it is a plain word that stands where a value is expected, or between words."""
-        if index == 0 or index not in self._plain_words:
+    def is_plain_word(self, index: int) -> bool:
+        return index in self._plain_words
+
+    def is_at_edge(self, index: int) -> bool:
+        """Whether it is the first or last word, with no mark before it that announces a value."""
+        if index > 0 and self.tokens[index - 1] in (":", "=", "(", "["):
             return False
-        if self.tokens[index - 1] in (":", "=", "(", "["):
-            return True
-        return index < self.last_word and any(map(is_word, self.tokens[:index]))
+        return index >= self.last_word or not any(map(is_word, self.tokens[:index]))
 
 
 def _looks_plain(token: str) -> bool:
