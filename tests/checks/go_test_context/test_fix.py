@@ -192,6 +192,12 @@ LEFT = {
         in_a_test("Serve(EMPTY)") | {"serve.go": SERVING % "once"},
         "stored",
     ),
+    "new file in an old module": (
+        {"a_test.go": "//go:build go1.24\n\n" + BEFORE.replace("Ping(", "keep(")}
+        | {"b_test.go": HEAD + "func keep(ctx context.Context) { root = ctx }\n"}
+        | {"go.mod": "go 1.22\n"},
+        "stored",
+    ),
     "shared command": (in_a_test("root.SetContext(EMPTY)"), "stored"),
     "field of a suite": ({"a_test.go": SUITE % ("TestA", f"s.db = Open(s.T(), {CALL})")}, "stored"),
     "perhaps no suite": ({"a_test.go": SUITE % ("TestA", f"Ping({CALL})")}, "testify suite"),

@@ -54,6 +54,7 @@ def test_the_cache_and_the_shortcuts_change_nothing(repo, monkeypatch):
         patch.setattr(prefilter, "_BACKGROUND", re.compile(""))
         patch.setattr(prefilter, "_may_keep_a_context", lambda text: True)
         patch.setattr(package, "MAX_SEARCHES", 0)
+        patch.setattr(package, "GO_WITH_CONTEXT", 0)
         patch.setattr(source, "MAX_SEARCHES", 0)
         patch.setattr(handles, "_only_name", lambda declaration: "")
         patch.setattr(hazards, "_is_declared_since", lambda *_: False)

@@ -5,6 +5,7 @@
 - `calls`, `uses`: Its empty contexts, and what is done with each on the spot.
 - `hazards`, `flow`: The code that outlives a test, and the calls that feed it.
 - `package`: The same across the files of a package, through the `records` that the cache holds.
+- `modules`: What go.mod says.
 - `search`, `advice`: The verdict and its wording.
 - `rewrite`: What `--fix` does.
 """

@@ -9,10 +9,19 @@ from functools import cached_property
 from pawl.checks.go_test_context import records
 from pawl.checks.go_test_context.code import MAX_CALLS, Span, is_word_character, past_limit
 from pawl.checks.go_test_context.declaration import Declaration, root_of
-from pawl.checks.go_test_context.flow import Flow
+from pawl.checks.go_test_context.flow import Flow, Step
 from pawl.checks.go_test_context.handles import Handle, Handles
 from pawl.checks.go_test_context.hazards import Hazards
-from pawl.checks.go_test_context.records import OTHER, TEST, UNDER_TEST, Call, Hazard, Need, Summary
+from pawl.checks.go_test_context.records import (
+    OLD_TEST,
+    OTHER,
+    TEST,
+    UNDER_TEST,
+    Call,
+    Hazard,
+    Need,
+    Summary,
+)
 from pawl.checks.go_test_context.source import GoFile
 from pawl.checks.go_test_context.uses import Uses, is_cancelled_by_defer
 from pawl.text import go
@@ -90,14 +99,10 @@ class Reader:
 
     def summary(self) -> Summary:
         file, flow = self._file, self._flow
-        hazards = Hazards(file, self._handles)
-        if self._role == UNDER_TEST:
-            for start in hazards.kept_by_code_under_test():
-                flow.follow(start)
-            return Summary([], frozenset(flow.needs))
-        starts = [*hazards.late_code(), *hazards.stores(), *self._comparisons()]
-        for start in starts:
+        for start in self._starts():
             flow.follow(start)
+        if self._role == UNDER_TEST:
+            return Summary([], frozenset(flow.needs))
         return Summary(
             calls=list(self._described_calls()),
             needs=frozenset(flow.needs),
@@ -107,6 +112,18 @@ class Reader:
             uses_ginkgo="ginkgo" in file.imports,
             has_fuzz_target=any(f"*{prefix}F)" in file.code for prefix in file.prefixes["testing"]),
         )
+
+    def _starts(self) -> Iterator[Step | Need]:
+        """Where the hazards begin that matter in a file of this role."""
+        hazards = Hazards(self._file, self._handles)
+        if self._role == UNDER_TEST:
+            yield from hazards.kept_by_code_under_test()
+            return
+        yield from hazards.cleanups()
+        if self._role != OLD_TEST:
+            yield from hazards.late_code()
+            yield from hazards.stores()
+            yield from self._comparisons()
 
     @cached_property
     def _uses(self) -> dict[Declaration, Uses]:
@@ -131,7 +148,7 @@ class Reader:
         is_bounded = derivation.removesuffix("Cause") in _BOUNDING
         hazards, given_to = self._fate(declaration, span, is_bounded)
         spec_handle = "" if in_scope else self._handles.of_spec(declaration, span.start)
-        if handle or spec_handle:
+        if (handle or spec_handle) and self._role != OLD_TEST:
             hazards.update(map(Hazard, self._other_reasons(declaration, span)))
         if handle and handle.is_suite and not self._handles.is_proven_suite(declaration):
             hazards.add(Hazard(records.UNKNOWN_SUITE))

@@ -56,23 +56,27 @@ class Hazards:
         self._handles = handles
         self._restored: dict[Declaration, set[str]] = {}
 
+    def cleanups(self) -> Iterator[Step]:
+        """The code that runs after its test's context is cancelled."""
+        words = _GINKGO_CLEANUPS if "ginkgo" in self._file.imports else ()
+        for declaration in self._file.holding("Cleanup", *words):
+            for span in self._cleanups(declaration):
+                # In `t.Cleanup(setUp(t))`, only what `setUp` returns runs late.
+                returns_it = re.match(_HELPER_CALL, declaration.text(span))
+                yield Step(Trail(declaration, records.IN_CLEANUP), span, runs=not returns_it)
+
     def late_code(self) -> Iterator[Step | Need]:
-        """The code that runs when its test's context may not be live."""
+        """The other code that runs when its test's context may not be live."""
         rules: list[tuple[str, Callable[[Declaration], Iterable[Span]], Sequence[str]]] = [
-            (records.CLEANUP, self._cleanups, ("Cleanup",)),
             (records.GOROUTINE, self._unawaited_goroutines, ("go ", "AfterFunc(")),
             (records.STORED, _run_once_for_all_tests, (".Do(func", "sync.Once")),
         ]
         if "ginkgo" in self._file.imports:
-            rules.append((records.CLEANUP, self._cleanups, _GINKGO_CLEANUPS))
             rules.append((records.SET_UP, self._set_up_nodes, _GINKGO_SET_UP))
-        for reason, spans_in, prefilter in rules:
-            hazard = Hazard(reason, is_direct=reason == records.CLEANUP)
-            for declaration in self._file.holding(*prefilter):
+        for reason, spans_in, words in rules:
+            for declaration in self._file.holding(*words):
                 for span in spans_in(declaration):
-                    # In `t.Cleanup(setUp(t))`, only what `setUp` returns runs late.
-                    returns_it = hazard.is_direct and re.match(_HELPER_CALL, declaration.text(span))
-                    yield Step(Trail(declaration, hazard), span, runs=not returns_it)
+                    yield Step(Trail(declaration, Hazard(reason)), span, runs=True)
         for name in self._given_a_fake_handle():
             yield Need(name, records.WHOLE, 0, Hazard(records.FAKE_HANDLE))
 

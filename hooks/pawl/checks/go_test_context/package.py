@@ -13,10 +13,12 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from pawl.checks.go_test_context.modules import GO_WITH_CONTEXT, modules_of
 from pawl.checks.go_test_context.prefilter import IRRELEVANT, MAY_CALL, is_test_code, kind_of
 from pawl.checks.go_test_context.records import (
     ARGUMENT,
     MAX_SEARCHES,
+    OLD_TEST,
     OTHER,
     SCAFFOLDING,
     TEST,
@@ -65,6 +67,8 @@ class Packages:
         self.names = defaultdict[str, set[str]](set)
         #: The target's files that are already known to bear on no call.
         self._irrelevant: set[str] = set()
+        #: The folders whose tests are read as OLD_TEST.
+        self._old_folders: set[str] = set()
 
     def read(self, snapshot: Snapshot, paths: Sequence[str]) -> Summaries:
         """The summary of each of the files that may hold a call."""
@@ -74,14 +78,31 @@ class Packages:
             return {}
         if snapshot is self._run.target:
             self._irrelevant.update(path for path in kinds if kinds[path] == IRRELEVANT)
-            neighbours = self._files_in(set(map(folder_of, suspects)))
-            summaries = self._summaries(snapshot, sorted({*suspects, *neighbours}), set(suspects))
+            summaries = self._with_neighbours(set(suspects))
             self._learn(summaries)
             self._learn_from_helper_packages(summaries)
         else:
             summaries = self._summaries(snapshot, sorted(suspects), set(suspects))
         summaries = self._settled(snapshot, summaries)
         return {path: summaries[path] for path in suspects if path in summaries}
+
+    def _with_neighbours(self, suspects: set[str]) -> Summaries:
+        """The summaries of the target's suspects, and of the other files in their folders."""
+        target = self._run.target
+        for path, module in modules_of(target, suspects).items():
+            if module.go_version < GO_WITH_CONTEXT and not module.has_ginkgo:
+                self._old_folders.add(folder_of(path))
+        paths = sorted(suspects.union(self._files_in(set(map(folder_of, suspects)))))
+        summaries = self._summaries(target, paths, must_read=suspects)
+        # A `//go:build` line or Ginkgo makes every hazard matter after all.
+        misjudged = set()
+        for path, summary in summaries.items():
+            if summary.go_version >= GO_WITH_CONTEXT or summary.uses_ginkgo:
+                misjudged.add(folder_of(path))
+        misjudged &= self._old_folders
+        self._old_folders -= misjudged
+        again = [path for path in paths if folder_of(path) in misjudged]
+        return summaries | self._summaries(target, again, must_read=suspects)
 
     @cached_property
     def _go_files(self) -> dict[str, list[str]]:
@@ -185,17 +206,21 @@ class Packages:
     # Reading
 
     def _role(self, path: str) -> str:
+        role = self._role_by_name(path)
+        return OLD_TEST if role == TEST and folder_of(path) in self._old_folders else role
+
+    def _role_by_name(self, path: str) -> str:
         if path.endswith("_test.go"):
             return TEST
         return SCAFFOLDING if self._run.options.scaffolding(path) else OTHER
 
     def _kinds(self, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
         def read(path: str, data: bytes) -> str:
-            return kind_of(decode(data), self._role(path))
+            return kind_of(decode(data), self._role_by_name(path))
 
         words = ("Background(", "TODO(")
         kinds, failures = self._run.scan(
-            snapshot, paths, read, cache_as="kind", variant=self._role, prefilter=words
+            snapshot, paths, read, cache_as="kind", variant=self._role_by_name, prefilter=words
         )
         for path, reason in failures.items():
             if self._may_be_test_code(snapshot, path):

@@ -24,6 +24,8 @@ SET_UP = "set-up"
 
 # How a file is read: as a `_test.go` file, as scaffolding, or only where a handle is in scope.
 TEST, SCAFFOLDING, OTHER = "test", "scaffolding", "other"
+#: A `_test.go` file that cannot call `t.Context()`. Nothing is fixed, so only cleanups matter.
+OLD_TEST = "old test"
 #: A file that does not import `testing` is read only for the contexts that it keeps.
 UNDER_TEST = "under test"
 

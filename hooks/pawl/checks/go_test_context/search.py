@@ -4,39 +4,30 @@ from __future__ import annotations
 
 import re
 from binascii import crc32
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import join
 from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.checks.go_test_context import records
 from pawl.checks.go_test_context.advice import advice, advice_without_test_context
+from pawl.checks.go_test_context.modules import GO_WITH_CONTEXT, Module, modules_of
 from pawl.checks.go_test_context.package import Packages
 from pawl.checks.go_test_context.records import IN_CLEANUP, Call, Summary
 from pawl.core.check import Finding
 from pawl.core.run import Run
 from pawl.git.snapshot import Snapshot, Sources
 from pawl.text import go
-from pawl.text.paths import folder_of, lineage
+from pawl.text.paths import folder_of
 from pawl.text.roles import is_foreign
 
 if TYPE_CHECKING:
     from pawl.checks.go_test_context import Options
 
-#: The first Go with `t.Context()`, as a minor version. It also stands for any later one.
-_GO_WITH_CONTEXT = 24
-_GINKGO_WITH_CONTEXT = 23  # Ginkgo 2.23 added `GinkgoT().Context()`.
 _REACH = 160  # Characters on each side of a call, less layout: about five lines.
 _OSS_FUZZ_WORDS = ("oss-fuzz", "clusterfuzzlite", "_go_fuzzer", "go-118-fuzz-build")
 _BUILD_FILES = ("*.sh", "*.yml", "*.yaml", "*Dockerfile*", "*Makefile", "*go.mod", "README*")
 _OSS_FUZZ_PATHS = ("oss-fuzz", "oss_fuzz", "ossfuzz", "clusterfuzzlite")
-
-
-class _Module(NamedTuple):
-    """The defaults are for a file with no go.mod."""
-
-    go_version: int = _GO_WITH_CONTEXT
-    has_spec_context: bool = False
 
 
 class Refusal(NamedTuple):
@@ -58,20 +49,20 @@ class Search:
 
     def findings(self, snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Finding]:
         target = self._run.target
-        summaries = self._packages.read(snapshot, paths)
-        with_calls = [path for path, summary in summaries.items() if summary.calls]
+        read = self._packages.read(snapshot, paths)
+        summaries = {path: summary for path, summary in read.items() if summary.calls}
         # A file that is gone may have taken its go.mod with it, so none of its calls is ruled out.
-        modules = _modules(target, target.existing(with_calls))
+        modules = modules_of(target, target.existing(summaries))
         sources = Sources(snapshot)
-        for path in with_calls:
-            for refusal in self._refusals(path, summaries[path], modules.get(path, _Module())):
+        for path, summary in summaries.items():
+            for refusal in self._refusals(path, summary, modules.get(path, Module())):
                 call = refusal.call
                 if snapshot is target:
                     self.refusals[path, *call.place[:2]] = refusal
                 identity = self._identity(snapshot, sources, path, call)
                 yield _finding(path, refusal, identity)
 
-    def _refusals(self, path: str, summary: Summary, module: _Module) -> Iterator[Refusal]:
+    def _refusals(self, path: str, summary: Summary, module: Module) -> Iterator[Refusal]:
         strict = self._run.options.strict
         obstacle = self._obstacle(summary, module)
         for call in summary.calls:
@@ -116,10 +107,10 @@ class Search:
 
     # What stands in the way of `t.Context()`
 
-    def _obstacle(self, summary: Summary, module: _Module) -> str:
+    def _obstacle(self, summary: Summary, module: Module) -> str:
         """Why the file cannot call `t.Context()` at all, or ""."""
         version = max(module.go_version, summary.go_version)
-        if version < _GO_WITH_CONTEXT:
+        if version < GO_WITH_CONTEXT:
             return f"Go 1.{version} gives a test no context of its own"
         if summary.has_fuzz_target and self._has_oss_fuzz_build:
             return "OSS-Fuzz builds this file with a testing package that has no Context()"
@@ -178,21 +169,3 @@ def _bare(text: str, name: str) -> bytes:
     if name in text:
         text = "".join(piece for piece in re.split(r"(\w+)", text) if piece != name)
     return text.encode(errors="replace").translate(None, b" \t\n,;")
-
-
-def _modules(snapshot: Snapshot, paths: Collection[str]) -> dict[str, _Module]:
-    """What each file's nearest go.mod says, if it has one."""
-    candidates = {}
-    for folder in set(map(folder_of, paths)):
-        candidates[folder] = [join(above, "go.mod") for above in lineage(folder)]
-    modules = {}
-    for go_mod in snapshot.existing(set().union(*candidates.values())):
-        text = snapshot.text(go_mod)
-        ginkgo = re.search(rf"{records.GINKGO}\s+v2\.(\d{{1,4}})", text)
-        has_spec_context = ginkgo is not None and int(ginkgo[1]) >= _GINKGO_WITH_CONTEXT
-        modules[go_mod] = _Module(go.module_version(text), has_spec_context)
-    nearest = {}
-    for path in paths:
-        if found := [go_mod for go_mod in candidates[folder_of(path)] if go_mod in modules]:
-            nearest[path] = modules[found[0]]
-    return nearest
