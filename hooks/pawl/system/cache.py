@@ -83,6 +83,7 @@ class Cache:
                 os.remove(self._path)
             with self._connect() as database, database:
                 database.execute("PRAGMA synchronous=OFF")
+                database.execute("PRAGMA page_size=16384")  # Large rows are slow in small pages.
                 database.execute(
                     "CREATE TABLE IF NOT EXISTS results"
                     " (name, key, value, sum, PRIMARY KEY (name, key)) WITHOUT ROWID"

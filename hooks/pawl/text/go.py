@@ -23,6 +23,7 @@ _DECLARATION = r"""(?xm)
       )
     (?P<name> \w+ )
 """
+_GENERATED = r"(?m)^// Code generated .* DO NOT EDIT\.[ \t]*$"
 _WITHOUT_GO_LINE = 16
 
 
@@ -83,7 +84,8 @@ def lowest_version(text: str) -> int:
 
 
 def is_generated(text: str) -> bool:
-    return bool(re.search(r"(?m)^// Code generated .* DO NOT EDIT\.[ \t]*$", preamble(text)))
+    comments = preamble(text)
+    return "DO NOT EDIT" in comments and bool(re.search(_GENERATED, comments))
 
 
 def declared_names(text: str) -> list[str]:

@@ -29,6 +29,7 @@ from pawl.checks.go_test_context.records import (
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot, TooLarge
+from pawl.text import go
 from pawl.text.lines import decode
 from pawl.text.paths import folder_of
 
@@ -232,7 +233,8 @@ class Packages:
         try:
             snapshot.read(path)
         except TooLarge as error:
-            return is_test_code(decode(error.start), self._role(path))
+            start = decode(error.start)
+            return is_test_code(start, self._role(path)) and not go.is_generated(start)
         except CannotCheck:
             pass
         return True
@@ -244,7 +246,7 @@ class Packages:
 
         def read(path: str, data: bytes) -> Summary | None:
             text, role = decode(data), self._role(path)
-            is_relevant = kind_of(text, role) != IRRELEVANT
+            is_relevant = path in must_read or kind_of(text, role) != IRRELEVANT
             return _reader(text, role).summary() if is_relevant else None
 
         scan = self._run.scan(snapshot, paths, read, cache_as="summary", variant=self._role)

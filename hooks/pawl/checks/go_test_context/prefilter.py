@@ -46,12 +46,14 @@ _STORE = re.compile(
 
 
 def is_test_code(text: str, role: str) -> bool:
-    return (role != OTHER or '"testing"' in text) and not go.is_generated(text)
+    return role != OTHER or '"testing"' in text
 
 
 def kind_of(text: str, role: str) -> str:
+    if go.is_generated(text):
+        return IRRELEVANT
     if not is_test_code(text, role):
-        return EVIDENCE if _may_keep_a_context(text) and not go.is_generated(text) else IRRELEVANT
+        return EVIDENCE if _may_keep_a_context(text) else IRRELEVANT
     if _BACKGROUND.search(text) or _TODO.search(text):
         return MAY_CALL
     return EVIDENCE if any(word in text for word in _EVIDENCE_WORDS) else IRRELEVANT
