@@ -117,10 +117,10 @@ class Session:
     def changed_by_person(self, checkout: Checkout, changed: Iterable[str]) -> set[str]:
         """Those of the changed paths that were changed after the agent's last action."""
         action = self.last_action(checkout)
-        step_began = _time_of(self.file_for(checkout, "action"))
+        action_began = _time_of(self.file_for(checkout, "action"))
         found = set()
         for path in changed:
-            step_ended = step_began
+            step_ended = action_began
             if action.is_shell or path in action.writes:
                 step_ended += _TOOL_CALL_NS
             if _last_change(os.path.join(checkout.root, path)) >= step_ended:

@@ -24,8 +24,7 @@ _WRAPPERS = (
 _ASSIGNMENT = re.compile(r"(?:\$env:)?(\w+)=(.*)", re.DOTALL)  # `$env:` is PowerShell's.
 _FOLDER_ARGUMENT = r"\b(?:cd|pushd|git\s+-C)\s+([^;&|\n]+)"
 
-# Options whose value is the next word.
-# Their value, if they have one, is joined on: -uno is not -u -n -o.
+# Options whose value, if they have one, is joined on: -uno is not -u -n -o.
 _OPTIONAL_VALUES = ("-u", "-S")
 
 

@@ -98,7 +98,7 @@ class Workspace:
         if not persons:
             return
         # A turn that was cut short leaves work that the agent still has to answer for.
-        was_cut_short = not self.session.last_step(self.checkout).is_finish
+        was_cut_short = not self.session.last_action(self.checkout).is_finish
         if was_cut_short and len(scope.bases) == 1:
             self._renew_baseline(contents(scope.bases[0], changed - persons))
         else:
