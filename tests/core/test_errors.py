@@ -131,7 +131,7 @@ def test_an_error_keeps_the_json_report(repo):
 
 
 def test_a_crash_is_one_line_too(repo, monkeypatch):
-    monkeypatch.setattr("pawl.commands.check.load_settings", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("pawl.core.settings.load_settings", lambda *arguments: 1 / 0)
     result = repo.pawl(CHECK)
     assert (result.code, result.text.count("\n")) == (2, 1)
     assert "ZeroDivisionError" in result.err

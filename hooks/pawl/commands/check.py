@@ -1,21 +1,20 @@
 """`pawl check` and `pawl HOOK-ID`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.agent.launcher import record_this_copy
 from pawl.checks import CHECKS
 from pawl.core.bases import Request, resolve_scopes
-from pawl.core.engine import Outcome, run_checks, suite_for
 from pawl.core.scope import Scope
-from pawl.core.settings import load_settings
 from pawl.errors import describe
 from pawl.git.repository import Repository
 from pawl.git.trees import Index, WorkingTree
+
+if TYPE_CHECKING:
+    from pawl.core.engine import Outcome
 
 _FORMATS = ("text", "compact", "json", "github", "gitlab", "sarif")
 _WITHOUT_A_FLAG = (
@@ -40,8 +39,7 @@ def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
         if request.fix and outcome.findings:
             outcome = _fix(scopes, request, outcome)
     except Exception as error:  # The report keeps its format, whatever went wrong.
-        outcome = Outcome()
-        outcome.errors.append(describe(error))
+        outcome = _failure(error)
     _print(outcome, request, format_name)
     if outcome.exit_code and scopes and isinstance(scopes[0].target, Index):
         from pawl.core.refusals import record_commit
@@ -92,7 +90,11 @@ def _plain(paths: Sequence[str]) -> list[str]:
     return [path.removeprefix("./") or "." for path in paths]
 
 
-def _judge(scopes: Sequence[Scope], hook_id: str) -> Outcome:
+def _judge(scopes: Sequence[Scope], hook_id: str) -> "Outcome":
+    # Git is already at work on the scope, so these imports cost no waiting.
+    from pawl.core.engine import Outcome, run_checks, suite_for
+    from pawl.core.settings import load_settings
+
     outcome = Outcome()
     for scope in scopes:
         settings = load_settings(scope.target, CHECKS)
@@ -106,7 +108,15 @@ def _judge(scopes: Sequence[Scope], hook_id: str) -> Outcome:
     return outcome
 
 
-def _fix(scopes: Sequence[Scope], request: Request, outcome: Outcome) -> Outcome:
+def _failure(error: Exception) -> "Outcome":
+    from pawl.core.engine import Outcome
+
+    outcome = Outcome()
+    outcome.errors.append(describe(error))
+    return outcome
+
+
+def _fix(scopes: Sequence[Scope], request: Request, outcome: "Outcome") -> "Outcome":
     from pawl.core.fix import apply_fixes
 
     rewritten = apply_fixes(outcome)
@@ -121,7 +131,7 @@ def _fix(scopes: Sequence[Scope], request: Request, outcome: Outcome) -> Outcome
     return outcome
 
 
-def _print(outcome: Outcome, request: Request, format_name: str) -> None:
+def _print(outcome: "Outcome", request: Request, format_name: str) -> None:
     is_text = format_name == "text"
     if is_text and not (outcome.findings or outcome.notes or outcome.errors):
         return

@@ -1,7 +1,5 @@
 """Decides the base and the target from how pawl was called."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple

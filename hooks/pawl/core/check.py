@@ -4,8 +4,6 @@ A check's module is imported on every commit, even one that it has no interest i
 only its declaration, and imports its parsers once there is something to read.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -71,18 +69,19 @@ class Check(Generic[Options]):
     def __init__(
         self,
         *,
-        options: Option[Options],
+        options: "Option[Options]",
         check_file: Callable[[str, str, Options], Iterable[Finding]] | None = None,
-        check_tree: Callable[[Run[Options], Snapshot], Iterable[Finding]] | None = None,
-        check_change: Callable[[Run[Options]], Iterable[Finding]] | None = None,
+        check_tree: Callable[["Run[Options]", "Snapshot"], Iterable[Finding]] | None = None,
+        check_change: Callable[["Run[Options]"], Iterable[Finding]] | None = None,
         paths: Callable[[str], bool] = every_path,
         paths_option: str | None = None,
-        needs_base: Callable[[Run[Options]], bool] | None = None,
+        needs_base: Callable[["Run[Options]"], bool] | None = None,
         ratchet: bool = False,
         whole_branch: bool = False,
-        fix: Callable[[Run[Options], Sequence[Finding]], Mapping[str, Fix]] | None = None,
-        mark_fixable: Callable[[Run[Options], Sequence[Finding]], Iterable[Finding]] | None = None,
-        status: Callable[[Run[Options], Sequence[Finding]], Iterable[Fact]] | None = None,
+        fix: Callable[["Run[Options]", Sequence[Finding]], Mapping[str, Fix]] | None = None,
+        mark_fixable: Callable[["Run[Options]", Sequence[Finding]], Iterable[Finding]]
+        | None = None,
+        status: Callable[["Run[Options]", Sequence[Finding]], Iterable[Fact]] | None = None,
         before_write: bool = True,
     ) -> None:
         #: The type of its settings.

@@ -1,7 +1,5 @@
 """What the engine hands a check: its options, the snapshots, and the files in its scope."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
@@ -145,14 +143,14 @@ class Run(Generic[Options]):
         if snapshot is self.target and reason not in self.errors:
             self.errors.append(reason)
 
-    def shared(self, make: Callable[[Run[Options]], Result]) -> Result:
+    def shared(self, make: Callable[["Run[Options]"], Result]) -> Result:
         """`make(run)`, computed once, for work that the calls for both sides and the fix share."""
         if make not in self._shared:
             self._shared[make] = make(self)
         result: Result = self._shared[make]
         return result
 
-    def cache(self, name: str) -> Cache:
+    def cache(self, name: str) -> "Cache":
         from pawl.system.cache import Cache
 
         return Cache(self.target.repository.state_dir, f"{self.check_id} {name}")
@@ -210,22 +208,23 @@ class Run(Generic[Options]):
         unread = [path for path, key in keys.items() if key not in stored]
         attempts = dict(zip(unread, parallel_map(attempt, unread, self.check_id), strict=True))
 
-        scan = Scan[Result]({}, {})
+        results = {path: stored[key] for path, key in keys.items() if key and key in stored}
+        failures = {}
         fresh = {}
-        for path, key in keys.items():
-            if key and key in stored:
-                scan.results[path] = stored[key]
-                continue
-            outcome = attempts[path]
+        for path, outcome in attempts.items():
             if not isinstance(outcome, CannotCheck):
-                scan.results[path], key = outcome
+                results[path], key = outcome
                 if key:
-                    fresh[key] = scan.results[path]
+                    fresh[key] = results[path]
             elif _may_matter(snapshot, path, outcome, prefilter):
-                scan.failures[path] = str(outcome) if path in str(outcome) else f"{path}: {outcome}"
+                failures[path] = _naming(path, outcome)
         if cache:
             cache.put(fresh)
-        return scan
+        return Scan({path: results[path] for path in keys if path in results}, failures)
+
+
+def _naming(path: str, error: CannotCheck) -> str:
+    return str(error) if path in str(error) else f"{path}: {error}"
 
 
 def _may_matter(

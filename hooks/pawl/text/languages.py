@@ -1,7 +1,5 @@
 """The table of languages: their file endings, comments, grammars and ways to report errors."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from pawl.text.paths import ending_of

@@ -1,7 +1,5 @@
 """The phrases in force, and the two ways to look for them: exactly, and before parsing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import cached_property

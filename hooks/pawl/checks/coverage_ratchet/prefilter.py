@@ -3,8 +3,6 @@
 This runs on every commit, so it parses nothing.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
