@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pawl.checks.error_anchors import matching, prefilter
+from pawl.checks.error_anchors import matching, prefilter, runtime
 from pawl.checks.error_anchors.matching import Catalog, match
 from pawl.checks.error_anchors.messages import Message, Use
 from pawl.checks.error_anchors.runtime import is_system_error
@@ -234,3 +234,12 @@ def test_the_systems_errors(quote):
 )
 def test_errors_that_only_look_like_the_systems(quote):
     assert not is_system_error(quote)
+
+
+def test_the_prefilter_of_the_systems_errors_hides_none(monkeypatch):
+    rng = random.Random(3)
+    parts = ["E2BIG", "EIO", "Broken Pipe", "killed", "302", "Found", "HTTP", "503", "open", "kiln"]
+    quotes = [" ".join(rng.sample(parts, rng.randint(1, 3))) for _ in range(200)]
+    quick = list(filter(is_system_error, quotes))
+    monkeypatch.setattr(runtime, "_may_hold_system_text", lambda text: True)
+    assert list(filter(is_system_error, quotes)) == quick != []

@@ -221,6 +221,17 @@ def test_skimming_the_sources_changes_no_verdict(repo, monkeypatch):
     assert 0 < len(quick) < len(quotes) / 2
 
 
+def test_many_rows_get_the_verdicts_that_few_do(repo, monkeypatch):
+    messages = [f"valve v{number} is stuck" for number in range(5)]
+    repo.commit({f"m{number}.py": raising(text) for number, text in enumerate(messages[1:])})
+    repo.stage({GUIDE: guide(*messages, "valve v2 is"), "new.py": raising("valve v9 is stuck")})
+    few = repo.pawl(CHECK, "--staged").out
+    shutil.rmtree(repo.root / ".git/pawl")
+    monkeypatch.setattr(search, "_MOST_SCORED_QUOTES", 2)
+    assert repo.refused(CHECK) == at(3)
+    assert f"{GUIDE}:3:" in few and "refused 1 finding" in few
+
+
 def test_cached_and_uncached_runs_agree(repo):
     rng = random.Random(2)
     messages = [DOOR, "glaze ran down", "shelf cracked twice", "booking kiln: %s"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
@@ -63,12 +64,12 @@ class QuoteIndex:
 
     def __init__(self, quotes: list[Quote]) -> None:
         self._packed = pickle.dumps(quotes)
-        #: A line for each key: the number of its quote and its other phrases, between tabs.
-        self._keys: dict[str, str] = {}
+        lines = defaultdict[str, list[str]](list)
         for number, quote in enumerate(quotes):
             for first, *others in quote.keys:
-                line = "\t".join([str(number), *others])
-                self._keys[first] = f"{self._keys.get(first, '')}{line}\n"
+                lines[first].append("\t".join([str(number), *others]))
+        #: A line for each key: the number of its quote and its other phrases, between tabs.
+        self._keys = {first: "\n".join(own) for first, own in lines.items()}
 
     @cached_property
     def _quotes(self) -> list[Quote]:

@@ -38,14 +38,14 @@ class Catalog:
     """Messages, indexed by word so that a quote is tried against few of them."""
 
     def __init__(self, messages: Iterable[Message] = ()) -> None:
-        self._seen: set[tuple[str, Use]] = set()
+        self._by_text = defaultdict[str, dict[Use, Message]](dict)
         self._by_word = defaultdict[str, list[Message]](list)
         self.add(messages)
 
     def add(self, messages: Iterable[Message]) -> None:
         for message in messages:
-            if (message.text, message.use) not in self._seen:
-                self._seen.add((message.text, message.use))
+            if message.use not in self._by_text[message.text]:
+                self._by_text[message.text][message.use] = message
                 for word in set(_index_words(message.text)):
                     self._by_word[word].append(message)
 
@@ -69,6 +69,9 @@ class Catalog:
         """One message that matches the quote, or a chain of wrapped ones. Empty when none does."""
         if len(quote) > MAX_QUOTE_LENGTH:
             return []
+        verbatim = [one for one in self._by_text.get(quote, {}).values() if one.use in uses]
+        if chain := match(quote, verbatim, self.has_name):
+            return chain  # Thousands of others may differ from it only by a number.
         candidates = self.candidates(prefilter.probes_for(quote))
         return match(quote, [one for one in candidates if one.use in uses], self.has_name)
 

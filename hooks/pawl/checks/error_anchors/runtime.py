@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pawl.checks.error_anchors.templates import ANGLED_NAME, with_plain_marks
@@ -44,7 +44,8 @@ def normalised(text: str) -> str:
     return " ".join(with_plain_marks(text).split())
 
 
-def readings(quote: str) -> list[Reading]:
+@lru_cache(maxsize=256)  # Each step that judges a quote asks again.
+def readings(quote: str) -> tuple[Reading, ...]:
     """The quote itself, then ever less of it."""
     text = normalised(quote).replace("[...]", "...").replace("<...>", "...")
     found = [Reading(text)]
@@ -67,7 +68,7 @@ def readings(quote: str) -> list[Reading]:
     for text, names in list(found):
         if ("=" in text or text.endswith("}")) and (fields := re.search(_TRAILING_FIELDS, text)):
             found.append(Reading(text[: fields.start()].strip('"'), names))
-    return [reading for reading in found if reading.text]
+    return tuple(reading for reading in found if reading.text)
 
 
 # The system's errors. They are listed because `errno` and `os.strerror` differ between machines.
@@ -130,6 +131,8 @@ def is_system_error(quote: str) -> bool:
 
 
 def _is_only_system_text(text: str) -> bool:
+    if not _may_hold_system_text(text):
+        return False
     rest, count = re.subn(_system_pattern(), " \0 ", text)
     if not count:
         return False
@@ -143,6 +146,18 @@ def _is_only_system_text(text: str) -> bool:
     return True
 
 
+def _may_hold_system_text(text: str) -> bool:
+    """The prefilter that spares most quotes the 10 ms which the pattern takes to compile."""
+    lowered = text.lower()
+    has_code = re.search(r"[345]\d\d|\bE[A-Z2]", text) is not None
+    return has_code or any(error in lowered for error in _errno_texts())
+
+
+@cache
+def _errno_texts() -> list[str]:
+    return normalised(_ERRNO_TEXTS).split(", ")
+
+
 @cache
 def _system_pattern() -> re.Pattern[str]:
     from http import HTTPStatus
@@ -153,6 +168,6 @@ def _system_pattern() -> re.Pattern[str]:
         code, _, phrase = status.partition(" ")
         status_lines.append(rf"{code}\W{{1,3}}{phrase}|{phrase}\W{{1,3}}{code}")
     names = "|".join(_ERRNO_NAMES.split())
-    texts = normalised(_ERRNO_TEXTS).replace(", ", "|")
+    texts = "|".join(_errno_texts())
     bare_status = r"^(?:HTTP\S* )?[45]\d\d$"
     return re.compile(rf"\b(?:E(?:{names})|(?i:{texts}|{'|'.join(status_lines)}))\b|{bare_status}")

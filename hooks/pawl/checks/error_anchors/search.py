@@ -30,6 +30,8 @@ from pawl.text.lines import decode
 _FITS = 1.0
 # For one that skimming rules out. With any share it stays below that, and may hold the nearest.
 _ALMOST_FITS = 0.2
+# Scoring a file for more quotes than this takes longer than parsing it.
+_MOST_SCORED_QUOTES = 100
 _NEAR_FILES = 3
 _NEAR_MESSAGES = 12
 _LEAST_RESEMBLANCE = 0.4
@@ -87,6 +89,18 @@ class Search:
             return
         unseen = sorted(path for path in set(paths) - self._scored if is_source(self._run, path))
         self._scored.update(unseen)
+        if len(self._open) > _MOST_SCORED_QUOTES:
+            parsed = read_messages(self._run, self._snapshot, unseen).results
+            self._parsed.update(parsed)
+            self._add(parsed)
+        if self._open:
+            self._score(unseen, skim)
+        count = 1
+        while batch := self._best_unparsed(count):
+            self._parse(batch)
+            count *= 4
+
+    def _score(self, paths: list[str], skim: bool) -> None:
         pairs = {quote: _word_pairs(quote) for quote in self._open}
 
         def score(path: str, data: bytes) -> dict[str, float]:
@@ -99,15 +113,11 @@ class Search:
                 scores[quote] += _ALMOST_FITS if is_ruled_out else _FITS
             return {quote: score for quote, score in scores.items() if score}
 
-        scan = self._run.scan(self._snapshot, unseen, score)
+        scan = self._run.scan(self._snapshot, paths, score)
         self._failures |= {p: why for p, why in scan.failures.items() if source_language(p)}
         for path, scores in scan.results.items():
             for quote, value in scores.items():
                 self._scores[quote][path] = value
-        count = 1
-        while batch := self._best_unparsed(count):
-            self._parse(batch)
-            count *= 4
 
     def _ranked(self, quote: str, least: float) -> list[str]:
         scores = self._scores[quote]
@@ -128,6 +138,8 @@ class Search:
         self._add(scan.results)
 
     def _add(self, files: dict[str, list[Message]]) -> None:
+        if not files:
+            return
         for messages in files.values():
             self._catalog.add(messages)
         for quote in list(self._open):
