@@ -96,7 +96,8 @@ def messages_in(language: Language, text: str, errors_only: bool = False) -> lis
 
 _MAX_SKIMMED_BYTES = 4 * MAX_FILE_BYTES
 _STRING_OR_LINE_END = (
-    rb"""\n|(?<!\\)(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\\n]++|\\.)*+`)"""
+    rb'\n|(?<!\\)(?:"(?>(?:[^"\\\n]++|\\.)*)"'
+    rb"|'(?>(?:[^'\\\n]++|\\.)*)'|`(?>(?:[^`\\\n]++|\\.)*)`)"
 )
 
 
