@@ -25,7 +25,7 @@ from pawl.text.globs import Globs
 from pawl.text.roles import is_foreign
 
 if TYPE_CHECKING:
-    from pawl.checks.go_test_context.search import Search
+    from pawl.checks.go_test_context.search import CallSearch
 
 
 class Options(Table):
@@ -38,10 +38,10 @@ def is_own_go_file(path: str) -> bool:
     return path.endswith(".go") and not is_foreign(path)
 
 
-def _search(run: Run[Options]) -> Search:
-    from pawl.checks.go_test_context.search import Search
+def _search(run: Run[Options]) -> CallSearch:
+    from pawl.checks.go_test_context.search import CallSearch
 
-    return run.shared(Search)
+    return run.shared(CallSearch)
 
 
 def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:

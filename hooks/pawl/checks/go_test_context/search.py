@@ -30,7 +30,7 @@ _BUILD_FILES = ("*.sh", "*.yml", "*.yaml", "*Dockerfile*", "*Makefile", "*go.mod
 _OSS_FUZZ_PATHS = ("oss-fuzz", "oss_fuzz", "ossfuzz", "clusterfuzzlite")
 
 
-class Refusal(NamedTuple):
+class RefusedCall(NamedTuple):
     call: Call
     #: Why `--fix` leaves it. Empty when it does not.
     why_left: str
@@ -38,14 +38,14 @@ class Refusal(NamedTuple):
     help: str
 
 
-class Search:
+class CallSearch:
     """One run's work, shared by both sides of the change and by the fix."""
 
     def __init__(self, run: Run[Options]) -> None:
         self._run = run
         self._packages = Packages(run)
         #: The target's, by path, line and column.
-        self.refusals: dict[tuple[str, int, int], Refusal] = {}
+        self.refusals: dict[tuple[str, int, int], RefusedCall] = {}
 
     def findings(self, snapshot: Snapshot, paths: Sequence[str]) -> Iterator[Finding]:
         target = self._run.target
@@ -62,7 +62,7 @@ class Search:
                 identity = self._identity(snapshot, sources, path, call)
                 yield _finding(path, refusal, identity)
 
-    def _refusals(self, path: str, summary: Summary, module: Module) -> Iterator[Refusal]:
+    def _refusals(self, path: str, summary: Summary, module: Module) -> Iterator[RefusedCall]:
         strict = self._run.options.strict
         obstacle = self._obstacle(summary, module)
         for call in summary.calls:
@@ -70,13 +70,13 @@ class Search:
                 continue
             if obstacle:
                 remedy = advice_without_test_context(call, obstacle, summary, strict)
-                yield Refusal(call, obstacle, *remedy)
+                yield RefusedCall(call, obstacle, *remedy)
                 continue
             # `GinkgoT().Context()` registers a cleanup, which another cleanup may not do.
             if call.spec_handle and module.has_spec_context and IN_CLEANUP not in call.hazards:
                 call = call._replace(has_handle=True, handle=call.spec_handle)
             why_left = self._why_left(path, call)
-            yield Refusal(call, why_left, *advice(call, why_left, summary))
+            yield RefusedCall(call, why_left, *advice(call, why_left, summary))
 
     # What makes a call the same call after a change
 
@@ -138,7 +138,7 @@ class Search:
         return min(reasons, default="")
 
 
-def _finding(path: str, refusal: Refusal, identity: tuple[str, ...]) -> Finding:
+def _finding(path: str, refusal: RefusedCall, identity: tuple[str, ...]) -> Finding:
     call = refusal.call
     message = f"{call.written}() is not the test's context; {refusal.remedy}"
     rule = f"context.{call.name}"
