@@ -68,7 +68,8 @@ def _in_workers(
     do_chunks: Callable[[Iterable[int]], dict[int, Result]], count: int, workers: int, label: str
 ) -> dict[int, Result]:
     """Each process takes the next chunk's number from a pipe, so they all finish together."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise NotImplementedError
     queue, queue_input = os.pipe()
     os.write(queue_input, bytes(range(count)))
     os.close(queue_input)
@@ -94,7 +95,8 @@ def _in_workers(
 
 def _fork(compute: Callable[[], object]) -> tuple[int, BinaryIO]:
     """The id of a child process, and the pipe on which its result will come."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise NotImplementedError
     reading, writing = os.pipe()
     process_id = os.fork()
     if process_id:
