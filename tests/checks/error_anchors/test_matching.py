@@ -17,7 +17,8 @@ def passes(text, *templates, use=Use.ERROR):
     assert bool(catalog.match(text)) == bool(chain)
     for message in chain:
         source = prefilter.as_printed(f'fail("{message.text}")')
-        assert any(prefilter.fits(probe, source) for probe in prefilter.probes_for(text))
+        probes = prefilter.probes_for(text)
+        assert any(prefilter.fits(probe, source, prefilter.holds_neighbours) for probe in probes)
     if len(chain) == 1:
         phrases = prefilter.phrases_in(source)
         assert any(map(phrases.issuperset, prefilter.keys_of_row(text)))

@@ -54,14 +54,18 @@ class Catalog:
         longest = max(_index_words(word), key=len, default="")
         return self._by_word.get(longest, [])
 
-    def candidates(self, probes: Iterable[prefilter.Probe]) -> list[Message]:
+    def candidates(
+        self,
+        probes: Iterable[prefilter.Probe],
+        test: Callable[[prefilter.Probe, str], bool] = prefilter.holds,
+    ) -> list[Message]:
         """The messages that fit any of the probes."""
         found: dict[Message, None] = {}
         for probe in probes:
             for word in probe[0]:
                 for message in self.with_word(word):
                     # A probe may ask for the quotation mark that opens a literal.
-                    if prefilter.holds(probe, '"' + normalised(message.text).lower()):
+                    if test(probe, '"' + normalised(message.text).lower()):
                         found[message] = None
         return list(found)
 

@@ -7,7 +7,7 @@ quotes, so it uses keys, which are stricter and quicker.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from pawl.checks.error_anchors.runtime import readings
@@ -87,9 +87,9 @@ def probes_for(quote: str) -> tuple[Probe, ...]:
     for reading in readings(quote):
         parts = _parts(reading.text)
         has_phrase = any(len(part) > 1 for part in parts)
-        is_short = len(re.findall(r"[^\W\d]+|\d+", spaced(reading.text))) < MANY_WORDS
         for number, part in enumerate(parts):
             if len(part) > 1 or not has_phrase:
+                is_short = len(re.findall(r"[^\W\d]+|\d+", " ".join(part))) < MANY_WORDS
                 is_first, is_last = number == 0, number == len(parts) - 1
                 groups = _word_groups(part, is_short and is_first, is_short and is_last)
             else:
@@ -105,7 +105,7 @@ def _parts(text: str) -> list[list[str]]:
 
 
 def _word_groups(part: list[str], is_first: bool, is_last: bool) -> list[tuple[str, ...]]:
-    """Of two plain words in a row at most one is a value. At an end of a short quote, none is."""
+    """Of two plain words in a row at most one is a value. At an end of a short part, none is."""
     plain = [_plain_word(chunk) for chunk in part]
     groups: list[tuple[str, ...]] = []
     for index, word in enumerate(plain):
@@ -245,7 +245,9 @@ def holds(probe: Probe, text: str) -> bool:
 
 
 def holds_neighbours(probe: Probe, text: str) -> bool:
-    """Whether each two neighbours in the quote can be so in the text. "must not be" cannot."""
+    """A stricter `holds`: words that are neighbours in the quote can be so in the text."""
+    if not holds(probe, text):
+        return False
     if len(probe) == 1:
         return True  # Its words need not be neighbours.
     pairs = [group for group in probe if len(group) == 2 and "".join(group).isascii()]
@@ -263,15 +265,15 @@ def _may_stand_together(left: str, right: str, text: str) -> bool:
     return False
 
 
-def fits(probe: Probe, text: str) -> bool:
+def fits(probe: Probe, text: str, test: Callable[[Probe, str], bool] = holds) -> bool:
     """Whether one neighbourhood of `as_printed` text holds the probe's words."""
-    if not holds(probe, text):
+    if not test(probe, text):
         return False
     reach = _REACH + 20 * len(probe)
     for word in probe[0]:
         offset = text.find(word)
         while offset >= 0:
-            if holds(probe, text[max(0, offset - reach) : offset + reach + _REACH // 4]):
+            if test(probe, text[max(0, offset - reach) : offset + reach + _REACH // 4]):
                 return True
             offset = text.find(word, offset + _REACH // 4)  # Nearer ones were in that window.
     return False

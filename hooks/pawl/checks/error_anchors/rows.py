@@ -10,6 +10,7 @@ from pawl.checks.error_anchors.guides import Claim, Quote, read_guides
 from pawl.checks.error_anchors.matching import Catalog
 from pawl.checks.error_anchors.messages import Message, Use
 from pawl.checks.error_anchors.options import Options
+from pawl.checks.error_anchors.prefilter import holds_neighbours
 from pawl.checks.error_anchors.rewording import Removed
 from pawl.checks.error_anchors.runtime import is_system_error
 from pawl.checks.error_anchors.search import Search
@@ -51,7 +52,7 @@ def _rows_to_judge(run: Run[Options]) -> list[tuple[str, Quote]]:
         return _rows(read_guides(run, run.target, filter(run.in_this_batch, run.target.paths())))
     at_risk = set()
     for _, row in _rows(run.shared(affected).quotes):
-        if run.shared(Removed).catalog.candidates(row.probes):
+        if run.shared(Removed).catalog.candidates(row.probes, holds_neighbours):
             at_risk.add(row.text)
     if at_risk:
         guides = run.shared(all_guides)

@@ -246,7 +246,7 @@ def _fits(probes: Sequence[prefilter.Probe], text: str) -> bool:
 
 
 def _fits_closely(probes: Sequence[prefilter.Probe], text: str) -> bool:
-    return _fits([probe for probe in probes if prefilter.holds_neighbours(probe, text)], text)
+    return any(prefilter.fits(probe, text, prefilter.holds_neighbours) for probe in probes)
 
 
 def _share_of(pairs: Sequence[str], text: str) -> float:
