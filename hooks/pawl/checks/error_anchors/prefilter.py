@@ -89,9 +89,7 @@ def probes_for(quote: str) -> tuple[Probe, ...]:
         has_phrase = any(len(part) > 1 for part in parts)
         for number, part in enumerate(parts):
             if len(part) > 1 or not has_phrase:
-                is_short = len(re.findall(r"[^\W\d]+|\d+", " ".join(part))) < MANY_WORDS
-                is_first, is_last = number == 0, number == len(parts) - 1
-                groups = _word_groups(part, is_short and is_first, is_short and is_last)
+                groups = _word_groups(part, number == 0, number == len(parts) - 1)
             else:
                 groups = _lone_word_groups(part[0])
             probes[tuple(sorted(groups, key=_rarity, reverse=True))] = None
@@ -105,9 +103,10 @@ def _parts(text: str) -> list[list[str]]:
 
 
 def _word_groups(part: list[str], is_first: bool, is_last: bool) -> list[tuple[str, ...]]:
-    """Of two plain words in a row at most one is a value. At an end of a short part, none is."""
+    """Of two plain words in a row at most one is a value. At a quote's end, one seldom is."""
     plain = [_plain_word(chunk) for chunk in part]
-    groups: list[tuple[str, ...]] = []
+    ends: list[tuple[str, ...]] = []
+    pairs: list[tuple[str, ...]] = []
     for index, word in enumerate(plain):
         if not word:
             continue
@@ -115,11 +114,13 @@ def _word_groups(part: list[str], is_first: bool, is_last: bool) -> list[tuple[s
         opens_quote = is_first and index == 0
         closes_quote = is_last and index == len(part) - 1 and index > 0 and part[index - 1] != "="
         if chunk[0].isalpha() and (opens_quote or closes_quote):
-            groups.append((word,))
-        elif any(plain[index + 1 : index + 2]) and (chunk[-1] + part[index + 1][0]).isalpha():
-            groups.append((word, plain[index + 1]))
-    if groups:
-        return groups
+            ends.append((word,))
+        if any(plain[index + 1 : index + 2]) and (chunk[-1] + part[index + 1][0]).isalpha():
+            pairs.append((word, plain[index + 1]))
+    if pairs and len(re.findall(r"[^\W\d]+|\d+", " ".join(part))) >= MANY_WORDS:
+        return pairs  # So many words can vouch for a value at an end.
+    if ends or pairs:
+        return ends + pairs
     text = " ".join(part).lower()
     if re.fullmatch(r"\w+", text):
         return [(stem(text),)]
