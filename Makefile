@@ -40,7 +40,7 @@ lint: $(READY)
 	$(BIN)/mypy --strict hooks
 	$(BIN)/mypy --strict --platform win32 hooks
 	$(BIN)/mypy --strict --platform darwin hooks
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports --no-cache --no-logo
 
 # pawl's own rules, from pawl.toml.
 guard: $(READY)
