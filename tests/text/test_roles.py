@@ -18,6 +18,7 @@ from pawl.text import roles
         ("src/examples/a.py", roles.SAMPLE),
         ("tasks/_archive/a.md", roles.ARCHIVED),
         ("web/app.min.js", roles.GENERATED),
+        ("pnpm-lock.yaml", roles.GENERATED),
     ],
 )
 def test_a_path_has_its_role(path, role):

@@ -8,7 +8,7 @@ from pawl.core.scope import NamedPaths, Scope, Selection
 from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
 from pawl.git.snapshot import Snapshot
-from pawl.git.trees import Commit, Index, WorkingTree
+from pawl.git.trees import MAX_PATHSPECS, Commit, Index, WorkingTree
 
 
 class Request(NamedTuple):
@@ -214,14 +214,17 @@ def _scope_of_manual_run(repository: Repository, paths: Sequence[str]) -> Scope:
     if not set(paths) <= (staged.changed or set()):  # --all-files, or --files
         return Scope(WorkingTree(repository).listed_ahead())
     # Without --files the runner stashes unstaged edits, so there would be none.
-    if paths and set(paths) & _edited_since_staging(repository):
+    if paths and _is_any_edited(repository, paths):
         return Scope(WorkingTree(repository).listed_ahead(), staged.bases)
     return staged
 
 
-def _edited_since_staging(repository: Repository) -> set[str]:
+def _is_any_edited(repository: Repository, paths: Sequence[str]) -> bool:
+    """Whether one of the files differs on disk from what is staged."""
     options = ("--name-only", "-z", "--no-relative", "--no-renames", "--ignore-submodules")
-    return set(repository.start("diff", *options).records())
+    named = paths if len(paths) <= MAX_PATHSPECS else ()
+    edited = repository.start("--literal-pathspecs", "diff", *options, "--", *named).records()
+    return not set(paths).isdisjoint(edited)
 
 
 def _runners_bases(scope: Scope) -> Sequence[Snapshot]:

@@ -19,10 +19,11 @@ _SUBMODULE_MODE = "160000"
 # The id of an empty file, in SHA-1 and SHA-256 repositories.
 _EMPTY_FILE = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185")
 _RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=all")
+_NAMES_DIFF = ("--name-only", "-z", "--no-renames", "--ignore-submodules=all")
 _HIDE_ANNOUNCED = "--ita-invisible-in-index"
 # Each option after the first three cancels a git setting that would change the output.
 _GREP = ("grep", "-lzF", "--text", "--full-name", "--no-color", "--no-recurse-submodules")
-_MAX_PATHSPECS = 100
+MAX_PATHSPECS = 100  # Git tries each one on every file.
 _CLOCK_SLACK_NS = 50_000_000  # File times lag the clock by up to a scheduler tick.
 
 
@@ -180,12 +181,14 @@ class Index(Snapshot):
         self, words: Collection[str], pathspecs: Sequence[str] = (), *, any_case: bool = False
     ) -> set[str]:
         # Files on disk need no inflating, so they are searched three times as fast as blobs.
-        listing = self.repository.start("ls-files", "-zv", "--cached", "-m", "--", *pathspecs)
+        tagged = self.repository.start("ls-files", "-zv", "--", *pathspecs)
+        edited = self.repository.start("diff-files", *_NAMES_DIFF, "--", *pathspecs)
         found = set(_grep(self.repository, words, any_case, "--", *pathspecs))
-        differing = sorted({record[2:] for record in listing.records() if record[0] != "H"})
+        unwatched = {record[2:] for record in tagged.records() if record[0] != "H"}
+        differing = sorted(unwatched.union(edited.records()))
         if not differing:
             return found
-        if len(differing) <= _MAX_PATHSPECS:
+        if len(differing) <= MAX_PATHSPECS:
             pathspecs = [f":(literal){path}" for path in differing]
         staged = _grep(self.repository, words, any_case, "--cached", "--", *pathspecs)
         return found.difference(differing).union(staged)

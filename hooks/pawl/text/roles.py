@@ -43,7 +43,7 @@ _TEST_FILE = (
     r"_test\.(?:go|py|rb|cc|cpp|dart|exs)$|_spec\.rb$|^test_.*\.py$|^conftest\.py$|^tests\.rs$"
     r"|\.(?:test|spec)\.|(?-i:Tests?)\.(?:java|kt|php|cs|swift)$"
 )
-_GENERATED_FILE = r"\.min\.(?:js|css)$|\.pb\.go$|_pb2(?:_grpc)?\.pyi?$"
+_GENERATED_FILE = r"\.min\.(?:js|css)$|\.pb\.go$|_pb2(?:_grpc)?\.pyi?$|-lock\.(?:json|yaml)$"
 
 TASK_GLOBS = Globs(
     (

@@ -148,7 +148,8 @@ def read_both_sides(
     changed = run.changed or frozenset()
     listed = run.target.paths()
     # The base differs only in what changed, which spares listing its tree.
-    base_listed = sorted({*listed} - changed | {*run.base.existing(sorted(changed))})
+    base_listed = [path for path in listed if path not in changed]
+    base_listed = sorted(base_listed + run.base.existing(sorted(changed)))
     projects = _projects(listed) & _projects(base_listed)
     affected = _projects_around(projects, moved)
     enclosing = {folder for project in affected for folder in lineage(project)}
@@ -157,8 +158,8 @@ def read_both_sides(
         is_inside = not affected.isdisjoint(lineage(folder_of(path)))
         return is_inside or _nearest(projects, path) in enclosing
 
-    related = filter(is_related, {*listed, *run.target.symlinks(), *changed})
-    paths = files.candidates(run, related)
+    candidates = files.candidates(run, {*listed, *run.target.symlinks(), *changed})
+    paths = list(filter(is_related, candidates))
     after = scan(run, run.target, paths)
     differing = {*touched, *changed}.intersection(paths)
     before = {path: contents for path, contents in after.items() if path not in differing}

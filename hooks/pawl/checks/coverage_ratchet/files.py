@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from pawl.checks.coverage_ratchet.options import Options
 from pawl.core.run import Run
@@ -32,6 +33,11 @@ _TOOL_FILES = (
     ("python", "py", "noxfile. tasks. dodo. duties."),
     (SHELL, "sh bash zsh ps1 bat cmd mk make just justfile", ""),
 )
+_TOOL_FILES_BY_ENDING = {
+    ending: (syntax, starts.split())
+    for syntax, endings, starts in _TOOL_FILES
+    for ending in endings.split()
+}
 _SCRIPT_NAMES = ("makefile", "gnumakefile", "justfile", "jenkinsfile", "dockerfile", "cmakelists")
 _MANIFESTS = (
     *("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "package.json", "composer.json"),
@@ -60,11 +66,10 @@ def syntax_of(path: str) -> str | None:
     ending = ending_of(path)
     if is_threshold_file(path):
         return data_syntax_of(path)
-    parts = f".{name}".replace("-", ".").replace("_", ".")
-    for syntax, endings, starts in _TOOL_FILES:
-        if ending not in endings.split():
-            continue
-        if not starts or any(f".{start}" in parts for start in starts.split()):
+    if ending in _TOOL_FILES_BY_ENDING:
+        syntax, starts = _TOOL_FILES_BY_ENDING[ending]
+        parts = f".{name}".replace("-", ".").replace("_", ".")
+        if not starts or any(f".{start}" in parts for start in starts):
             return syntax
     if "coveragerc" in name:
         return "ini"
@@ -101,7 +106,12 @@ def _may_be_gate_program(path: str) -> bool:
 
 
 def is_among_tooling(path: str) -> bool:
-    return bool(re.search(_TOOLING_FOLDER, path))
+    return _is_tooling_folder(folder_of(path))
+
+
+@cache
+def _is_tooling_folder(folder: str) -> bool:
+    return bool(re.search(_TOOLING_FOLDER, f"{folder}/"))
 
 
 def data_syntax_of(path: str) -> str:
@@ -116,7 +126,7 @@ def is_threshold_file(path: str) -> bool:
 
 def is_manifest(path: str) -> bool:
     """Whether the file makes its folder a project."""
-    return name_of(path) in _MANIFESTS
+    return path.endswith(_MANIFESTS) and name_of(path) in _MANIFESTS
 
 
 def is_ci_file(path: str) -> bool:

@@ -208,12 +208,9 @@ def _borrowers(run: Run[Options], paths: list[str]) -> list[str]:
         return []
     names = set()
     for path in paths:
-        is_module = files.data_syntax_of(path) in (
-            "javascript",
-            "json",
-        )  # Imported without its ending.
         names.add(name_of(path))
-        names.add(f"/{name_of(path).rpartition('.')[0]}" if is_module else name_of(path))
+        if files.data_syntax_of(path) in ("javascript", "json"):  # Imported without its ending.
+            names.add(f"/{name_of(path).rpartition('.')[0]}")
     mentions = files.candidates(run, run.target.search(names, _BORROWERS))
     links = run.target.resolve_links(files.candidates(run, run.target.symlinks()))
     linking = [link for link, target in links.items() if target in paths]
