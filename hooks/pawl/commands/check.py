@@ -1,4 +1,7 @@
-"""`pawl check` and `pawl HOOK-ID`."""
+"""`pawl check` and `pawl HOOK-ID`.
+
+Most of a typical run is imports and waiting for git. So each step starts git, then imports.
+"""
 
 import os
 import sys
@@ -7,14 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pawl.agent.launcher import record_this_copy
 from pawl.checks import CHECKS
-from pawl.core.bases import Request, resolve_scopes
-from pawl.core.scope import Scope
+from pawl.core.request import Request
 from pawl.errors import describe
-from pawl.git.repository import Repository
-from pawl.git.trees import Index, WorkingTree
+from pawl.git.repository import Repository, locate
 
 if TYPE_CHECKING:
     from pawl.core.engine import Outcome
+    from pawl.core.scope import Scope
 
 _FORMATS = ("text", "compact", "json", "github", "gitlab", "sarif")
 _WITHOUT_A_FLAG = (
@@ -32,19 +34,15 @@ def main(arguments: Sequence[str], hook_id: str = "pawl") -> int:
     request, format_name = _parse(arguments, hook_id)
     scopes: list[Scope] = []
     try:
-        repository = Repository()
-        scopes = resolve_scopes(repository, request, CHECKS)
-        record_this_copy(repository.state_dir)
+        scopes = _scopes(request)
         outcome = _judge(scopes, hook_id)
         if request.fix and outcome.findings:
             outcome = _fix(scopes, request, outcome)
     except Exception as error:  # The report keeps its format, whatever went wrong.
         outcome = _failure(error)
     _print(outcome, request, format_name)
-    if outcome.exit_code and scopes and isinstance(scopes[0].target, Index):
-        from pawl.core.refusals import record_commit
-
-        record_commit(scopes[0].target.repository, CHECKS, outcome)
+    if outcome.exit_code and scopes:
+        _log_refused_commit(scopes[0], outcome)
     return outcome.exit_code
 
 
@@ -90,8 +88,17 @@ def _plain(paths: Sequence[str]) -> list[str]:
     return [path.removeprefix("./") or "." for path in paths]
 
 
-def _judge(scopes: Sequence[Scope], hook_id: str) -> "Outcome":
-    # Git is already at work on the scope, so these imports cost no waiting.
+def _scopes(request: Request) -> list["Scope"]:
+    located = locate()
+    from pawl.core.bases import resolve_scopes
+
+    repository = Repository(located=located)
+    scopes = resolve_scopes(repository, request, CHECKS)
+    record_this_copy(repository.state_dir)
+    return scopes
+
+
+def _judge(scopes: Sequence["Scope"], hook_id: str) -> "Outcome":
     from pawl.core.engine import Outcome, run_checks, suite_for
     from pawl.core.settings import load_settings
 
@@ -116,14 +123,15 @@ def _failure(error: Exception) -> "Outcome":
     return outcome
 
 
-def _fix(scopes: Sequence[Scope], request: Request, outcome: "Outcome") -> "Outcome":
+def _fix(scopes: Sequence["Scope"], request: Request, outcome: "Outcome") -> "Outcome":
     from pawl.core.fix import apply_fixes
+    from pawl.git.trees import WorkingTree
 
     rewritten = apply_fixes(outcome)
     # The verdict is always about the target, and a fix does not reach the index or a commit.
     target_is_fixed = isinstance(scopes[0].target, WorkingTree)
     if rewritten and target_is_fixed and not outcome.errors:
-        outcome = _judge(resolve_scopes(Repository(), request, CHECKS), request.hook_id)
+        outcome = _judge(_scopes(request), request.hook_id)
     if not (rewritten or outcome.errors):
         outcome.notes.append("--fix changed no file")
     next_step = "" if target_is_fixed else "; review it and stage it"
@@ -145,3 +153,12 @@ def _print(outcome: "Outcome", request: Request, format_name: str) -> None:
             complain(note)
     for error in outcome.errors:
         complain(error)
+
+
+def _log_refused_commit(scope: "Scope", outcome: "Outcome") -> None:
+    from pawl.git.trees import Index
+
+    if isinstance(scope.target, Index):
+        from pawl.core.refusals import record_commit
+
+        record_commit(scope.target.repository, CHECKS, outcome)

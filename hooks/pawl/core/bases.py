@@ -2,30 +2,13 @@
 
 import os
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
+from pawl.core.request import Request
 from pawl.core.scope import NamedPaths, Scope, Selection
 from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
 from pawl.git.snapshot import Snapshot
 from pawl.git.trees import MAX_PATHSPECS, Commit, Index, WorkingTree
-
-
-class Request(NamedTuple):
-    """What the command line asks for."""
-
-    #: A check's id, or "pawl" for all of them.
-    hook_id: str
-    #: As they were given, from the current folder.
-    paths: Sequence[str] = ()
-    staged: bool = False
-    base: str | None = None
-    audit: bool = False
-    fix: bool = False
-
-    @property
-    def has_flag(self) -> bool:
-        return self.staged or self.audit or self.base is not None
 
 
 def resolve_scopes(

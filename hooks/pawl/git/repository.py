@@ -69,12 +69,17 @@ class NoRepository(CannotCheck):
     """The folder is not inside a git working tree."""
 
 
+def locate(folder: str = ".") -> Command:
+    """Starts git on the first questions of a `Repository`, for a caller with work to overlap."""
+    questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
+    return Command(folder, "rev-parse", *questions, "--verify", "--quiet", "HEAD")
+
+
 class Repository:
     """The git working tree that holds `folder`."""
 
-    def __init__(self, folder: str = ".") -> None:
-        questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
-        command = Command(folder, "rev-parse", *questions, "--verify", "--quiet", "HEAD")
+    def __init__(self, folder: str = ".", *, located: Command | None = None) -> None:
+        command = located or locate(folder)
         try:
             answers = command.output(accept=(0, 1)).split("\n")
         except ReadError as error:

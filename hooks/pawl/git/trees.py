@@ -70,14 +70,29 @@ class Commit(Snapshot):
     def __init__(self, repository: Repository, commit_id: str | None) -> None:
         super().__init__(repository)
         self.id = commit_id or repository.empty_tree
+        self._root_listing: Command | None = None
+
+    def root_listed_ahead(self) -> Commit:
+        """Settings are at the root, so every run asks about it. Git answers while pawl loads."""
+        self._root_listing = self.repository.start("ls-tree", "-z", self.id)
+        return self
+
+    @cached_property
+    def _root_files(self) -> Mapping[str, str]:
+        assert self._root_listing
+        return self._ids(self._root_listing)
 
     def _list(self, paths: Sequence[str]) -> Mapping[str, str]:
-        command = self.repository.start(
-            "--literal-pathspecs", "ls-tree", "-rz", self.id, "--", *paths
-        )
+        if self._root_listing and paths and "/" not in "".join(paths):
+            return self._root_files
+        options = ("--literal-pathspecs", "ls-tree", "-rz")
+        return self._ids(self.repository.start(*options, self.id, "--", *paths))
+
+    def _ids(self, listing: Command) -> dict[str, str]:
+        """Reads records of the form "MODE TYPE ID<tab>PATH"."""
         end = len("100644 blob ") + len(self.id)
         files = {}
-        for record in command.records():
+        for record in listing.records():
             if record.startswith(_REGULAR_MODE):
                 files[record[end + 1 :]] = record[12:end]
             elif record.startswith(_LINK_MODE):
@@ -102,9 +117,9 @@ class Commit(Snapshot):
 class Index(Snapshot):
     """What is staged, in whichever index git is using."""
 
-    def __init__(self, repository: Repository, head: Commit | None = None) -> None:
+    def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
-        self.head = head or Commit(repository, repository.head)
+        self.head = Commit(repository, repository.head).root_listed_ahead()
         # Git starts comparing the two at once, while pawl is still loading.
         self._diff = _staged_diff(self.head)
         # What `git add -N` announced. The index lists it as empty, and no commit will hold it.
