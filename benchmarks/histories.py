@@ -15,9 +15,12 @@ NAMES = (
     "steveyegge/beads",
     "vitejs/vite",
     "cli/cli",
+    "typescript-eslint/typescript-eslint",
+    # Do not tune to these: they show whether a gain holds elsewhere.
     "kubernetes-sigs/cluster-api",
     "jaegertracing/jaeger",
-    "typescript-eslint/typescript-eslint",
+    "helm/helm",
+    "TanStack/query",
 )
 
 

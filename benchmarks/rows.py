@@ -74,6 +74,7 @@ GO_PROJECTS = {
     "steveyegge/beads": 2,
     "kubernetes-sigs/cluster-api": 2,
     "jaegertracing/jaeger": 2,
+    "helm/helm": 2,
     "F5Networks/terraform-provider-f5os": 1,  # Few tests, and a vendor folder.
 }
 REFUSES = {"code": 1, "prints": FINDING, "times": 1}

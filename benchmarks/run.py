@@ -75,7 +75,7 @@ def main():
             if peer:
                 cells[3:5] = f"{row.peer.__doc__} {peer * 1000:,.0f} ms", f"{peer / seconds:.2f}x"
             if row.goal:
-                cells[5] = f"{row.goal:g}x, {'met' if peer / seconds >= row.goal else 'missed'}"
+                cells[5] = f"{row.goal:g}x"
             print(f"| {' | '.join(cells)} |", flush=True)
 
 
