@@ -20,7 +20,7 @@ NAMES = (
     "kubernetes-sigs/cluster-api",
     "jaegertracing/jaeger",
     "helm/helm",
-    "TanStack/query",
+    "trpc/trpc",
 )
 
 

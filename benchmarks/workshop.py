@@ -27,7 +27,7 @@ REPOSITORIES = {
     "jaegertracing/jaeger": "8498073ff809b1a3923521920a9b1b017ea97ecf",
     "typescript-eslint/typescript-eslint": "56c9ed90d0aee0b5a71cfc39fc76b715b82e3ea8",
     "helm/helm": "e9b85e4de16ad45805843fb121748018cf89094b",
-    "TanStack/query": "40321a0b1b3bdd0afa11f0e439642ab84cdf6afe",
+    "trpc/trpc": "340811ba5320637fbaf48fccf3dbfdd258bd34db",
     "jackc/pgx": "728cefa8008f2b06aeca071cd3239862aa80f9af",
     "F5Networks/terraform-provider-f5os": "59ab3353c5d84bb9506a8de6b7e115e61f15dfad",
 }
