@@ -59,7 +59,8 @@ _MENTION = re.compile(
 _CONTEXT_NAME = re.compile(r"(?:[cC]tx|[cC]ontext)\d*$|^ctx")  # baseCtx, context2, ctxWithUser
 # The start of a value that is a context: `context.WithTimeout(`.
 _DERIVED = re.compile(r"(?:\w+\.)?(?:Background|TODO|With(?:Cancel|Timeout|Deadline|Value)\w*)\(")
-_CLOSURE = re.compile(r"(?:append\([\w.]+, )?func *\(")  # Also `append(checks, func(`.
+# Also `append(checks, func(` and `sync.OnceFunc(func(`.
+_CLOSURE = re.compile(r"(?:append\([\w.]+, |sync\.OnceFunc\()?func *\(")
 _VARIABLE = re.compile(r"(?:range )?[\w.]+$")
 _CONTEXT_OR_CLOSURE = re.compile(rf"{_DERIVED.pattern}|func\b|\w*[cC]tx\b")
 # The colon in `fixture{ctx: ctx}`.

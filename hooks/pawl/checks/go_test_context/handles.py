@@ -55,10 +55,10 @@ class Handles:
         if self._only_names[declaration]:
             return [Handle(self._only_names[declaration])]
         found: list[Handle] = []
-        for function in declaration.functions_around(offset):
+        for depth, function in enumerate(declaration.functions_around(offset)):
             for name, kind in self.parameters(declaration, function):
-                if kind == "F" and found:
-                    continue  # Inside a fuzz target, the methods of `f` panic.
+                if kind == "F" and depth:
+                    continue  # The fuzz target may run any closure, and there `f.Context()` panics.
                 variable = declaration.variable(name, offset) if name not in ("", "_") else None
                 spelling = f"{name}.T()" if kind == _SUITE else name
                 is_visible = variable and variable.function is function

@@ -126,6 +126,12 @@ func TestShadowed(t *testing.T) {
 	}
 }
 
+func FuzzThroughAClosure(f *testing.F) {
+	f.Add(1)
+	ping := func() error { return Ping(context.Background()) }
+	f.Fuzz(func(t *testing.T, n int) { must(t, ping()) })
+}
+
 func FuzzUnnamed(f *testing.F) {
 	f.Add(1)
 	f.Fuzz(func(_ *testing.T, n int) { _ = Ping(context.Background()) })

@@ -100,3 +100,8 @@ func TestCollected(t *testing.T) {
 		}
 	})
 }
+
+func TestStoppedOnce(t *testing.T) {
+	stop := sync.OnceFunc(func() { Ping(context.Background()) })
+	t.Cleanup(stop)
+}
