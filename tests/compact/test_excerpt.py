@@ -159,6 +159,7 @@ def test_the_prefilter_passes_every_line_that_ranks_as_a_failure():
     failures = {index for index, line in enumerate(lines) if classify(line) is Rank.FAILURE}
     assert len(failures) > 500
     assert failures <= set(prefilter("\n" + "\n".join(lines)))
+    assert all(list(prefilter(f"\n{lines[index]}")) == [0] for index in failures)
 
 
 def test_far_into_a_huge_log_failures_and_the_end_are_still_found(report, monkeypatch):

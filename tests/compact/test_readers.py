@@ -53,6 +53,21 @@ def test_each_planted_fault_gets_one_token(name, repos):
     assert len(found) <= len(LOGS[name]["errors"])
 
 
+@pytest.mark.parametrize(
+    ("listed", "test", "summary"),
+    [
+        ("FAILED a.py::test_p[c - d] - assert [1] - 2", "a.py::test_p[c - d]", "assert [1] - 2"),
+        ("FAILED a.py::test_p[c - d]", "a.py::test_p[c - d]", "failed"),
+        ("FAILED a.py::test_p - assert [1] - 2", "a.py::test_p", "assert [1] - 2"),
+        ("SUBFAILED(i=4) a.py::test_p - assert 0", "a.py::test_p (i=4)", "assert 0"),
+    ],
+)
+def test_pytests_closing_list_keeps_a_tests_whole_name(listed, test, summary):
+    log = f"{' short test summary info ':=^80}\n{listed}\n"
+    (error,) = errors_in(log.encode(), ProjectFiles(None))
+    assert (error.tests, error.summary) == ([test], summary)
+
+
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_log_from_another_machine_gives_the_same_places(variant, projects):
     for name, case in LOGS.items():

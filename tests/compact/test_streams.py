@@ -44,6 +44,7 @@ LOGS = {
     "concurrently": interleaved("[web] ", "[api] "),
     "yarn": interleaved("[@shop/web]: ", "[backend]: "),
     "compose": interleaved("web-1  | ", "api-1  | ", CRASH.replace("(src", "(/app/src")),
+    "compose logs, with container names": interleaved("web  | ", "api  | "),
     "compose, with names and times": "Attaching to web, api\n"
     + interleaved("web  | 2026-03-01T10:20:30.1Z ", "api  | 2026-03-01T10:20:30.1Z "),
     "npm": f"> @shop/web@1.0.0 test\n> jest\n{CRASH.format('web')}"

@@ -88,6 +88,7 @@ _PREFILTER = _any_of(
     r"n(?:ot |o s|'t)|un(?:able|defined|bound)|assertion|violation|invalid|panic|abort|killed",
     r"seg[fm]|denied|re(?:fus|ject)ed|timed out|out of memory|cannot|\n[^\s:]++:\d",
 )
+_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
 _HINT = _words(
     r"\w*?warn(?:ings?)?|problems?|issues?|wrong|bad|broken|illegal|vulnerab\w++|timeout",
     r"not?|never|\w+n't|must|should|would|require[ds]|already|missing|lacks?|duplicate\w*+",
@@ -126,6 +127,10 @@ def classify(line: str) -> Rank:
 def prefilter(text: str) -> Iterator[int]:
     """The index of each line that may rank as a failure. Each line starts with its line feed."""
     lower = text.lower()
+    # A huge log mostly repeats a few lines with other numbers. One search of each halves its time.
+    shapes = set(lower.encode(errors="replace").translate(_DIGITS_ALIKE).split(b"\n"))
+    if not _PREFILTER.search(b"\n".join([b"", *shapes]).decode()):
+        return
     index, start = -1, 0
     while found := _PREFILTER.search(lower, start):
         index += lower.count("\n", start, found.end())

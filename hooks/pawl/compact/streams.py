@@ -19,8 +19,8 @@ _MAX_HELD_BYTES = 8 * 1024 * 1024
 _BYTES_PER_LINE = 150  # What Python needs to hold a line, beyond its text.
 _MAX_NAMES = 10_000
 
-# `web-1  | `, from docker compose and foreman.
-_SERVICE = r"(?P<service>\w[\w.-]*+) ++\|(?: |$)"
+# `web-1  | `, from docker compose and foreman. `12 | ` is a compiler's quoted source.
+_SERVICE = r"(?!\d++ )(?P<service>\w[\w.-]*+) ++\|(?: |$)"
 _REPLICA = re.compile(r"[-_.]\d++$")
 # `[web] `, from concurrently, npm-run-all and Yarn. `[warn] ` and pytest's `[gw0] ` are no labels.
 _NOT_A_TASK = r"(?:trace|debug|info|notice|warn|warning|error|fatal|cause|errors|gw\d++) *+\]"
@@ -128,7 +128,8 @@ class Streams:
             label = f"[{found['task']}]"
             return label if found[0].endswith(" ") or label in self._held else ""
         if name := found["service"]:
-            return name if name in self._announced or _REPLICA.search(name) else ""
+            is_service = name in self._announced or _REPLICA.search(name) or self._home(name)
+            return name if is_service else ""
         name = found["package"]
         return found["script"] if name in self._announced or self._folder_of(name) else ""
 

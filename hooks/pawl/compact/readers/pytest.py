@@ -25,8 +25,10 @@ _BOUNDARY = rf"(?=.{{40}})[=!]++ .* [=!]++$|{_PLUGIN}|{_END}"
 _TITLE = r"(?=.{40})_++ (?!_ )(?:ERROR (?:at|collecting) )?(?P<test>.*) _++$"
 # With --tb=line there are no titles, and this ends each test's report.
 _CRASH_LINE = r"(?:/|[A-Za-z]:[\\/])[^:\n]*+:\d++: "
-# `FAILED tests/test_a.py::test_b[1] - message`
-_LISTED = r"(?:FAILED|ERROR|SUBFAILED(?:\(.*?\)|\[.*?\])?) (?P<test>.+?)(?: - (?P<message>.*))?$"
+# `tests/test_a.py::test_b[1 - 2]`. Its parameters may hold a dash.
+_TEST_ID = r"(?P<test>[^\s\[]++\[.*?\]|.+?)"
+# `FAILED tests/test_a.py::test_b - message`
+_LISTED = rf"(?:FAILED|ERROR|SUBFAILED(?P<sub>\(.*?\)|\[.*?\])?) {_TEST_ID}(?: - (?P<message>.*))?$"
 
 _CAPTURED = re.compile(r"^-++ Captured .*", re.MULTILINE)
 _FRAME = re.compile(r"^((?:[A-Za-z]:)?[^\s:][^:\n]*+):(\d++)(?:: ?(.*))?$", re.MULTILINE)
@@ -83,9 +85,8 @@ def _read_summary(log: Log, has_reports: bool, are_whole: bool) -> Iterator[Fail
     """The list of failing tests adds to reports that lack a name or a place, or replaces them."""
     while log.seek(f"{_LISTED}|{_BOUNDARY}") and (listed := log.take(_LISTED, are_whole)):
         if not has_reports:  # --tb=no
-            yield Failure(
-                FailureKind.TEST, "python", listed["message"] or "failed", [], listed["test"]
-            )
+            test = f"{listed['test']} {listed['sub']}" if listed["sub"] else listed["test"]
+            yield Failure(FailureKind.TEST, "python", listed["message"] or "failed", [], test)
 
 
 def read_session(log: Log) -> Iterator[Failure]:
