@@ -36,6 +36,8 @@ SKIPPING = [
     "git config --local core.hooksPath /dev/null && git commit",
     "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=x git commit",
     "bash -lc 'git commit -n'",
+    'eval "git commit -n"',
+    "npx cross-env HUSKY=0 git commit",
     'SKIP=pawl sh -c "git commit"',
     "pawl compact -- git commit -n",
     "git commit -F - <<EOF --no-verify\nText\nEOF",
@@ -91,6 +93,8 @@ def test_no_commit(command):
     [
         ("cd 'a b' && git -C c commit", "top/a b/c"),
         ("(cd a; make); git commit", "top"),
+        ("cd /a && make && cd - && git commit", "top"),
+        ("cd a; pushd /b; popd; git commit", "top/a"),
         ("cd /a; cd ..; git commit", "/a/.."),
         ('cd "$(git rev-parse --show-toplevel)"; git commit', "top"),
     ],

@@ -39,6 +39,17 @@ def test_anything_that_the_person_does_between_turns(claude, repo, command):
     assert claude.prompt().finish() == SILENCE
 
 
+def test_a_branch_that_the_person_made_between_turns_is_theirs(claude, repo):
+    repo.commit({"notes.md": ""})
+    assert claude.start().finish() == SILENCE
+    repo.git("switch", "-c", "mine")
+    repo.commit({"tasks/mine.md": OTHER})
+    repo.git("switch", "main")
+    assert claude.prompt().finish() == SILENCE
+    claude.prompt().run("git switch mine; echo 'Log if needed.' > tasks/a.md")
+    assert held(claude) == ["tasks/a.md"]
+
+
 def test_a_shell_command_begins_a_turn_that_no_event_announced(claude, repo):
     assert claude.start().finish() == SILENCE
     repo.write({"tasks/mine.md": OTHER})

@@ -67,6 +67,12 @@ def test_an_earlier_worktree_is_compared_with_how_the_agent_found_it(claude, rep
     assert held(claude) == ["tasks/a.md"]
 
 
+def test_an_earlier_worktree_that_one_command_enters_and_changes(claude, repo):
+    add_worktree(repo, "../my topic", "--detach").write({"tasks/mine.md": VAGUE})
+    claude.start().run("cd '../my topic' && echo 'Log if needed.' > tasks/a.md")
+    assert held(claude) == ["tasks/a.md"]
+
+
 def test_a_worktree_that_only_the_shell_touched_holds_the_finish(claude, repo):
     claude.start().run("""place='../my topic'; git worktree add -b topic "$place" """)
     claude.run("echo 'Log if needed.' > '../my topic/tasks/a.md'")

@@ -79,6 +79,11 @@ class Baseline(NamedTuple):
                 scopes[name] = Scope(Commit(repository, tip), bases, selection)
         return scopes
 
+    def with_other_branches(self, repository: Repository) -> Baseline:
+        """The same, with every commit that HEAD is not on counted as someone else's."""
+        tips = _tips(repository) - {repository.head}
+        return self._replace(tips=sorted(tips.union(self.tips)))
+
     def unsaved_and_edited(self, root: str) -> list[str]:
         edited = []
         for path in self.unsaved:

@@ -77,6 +77,11 @@ class _Guard:
         # Not every agent announces every turn, but with its shell hooked, none acts unseen.
         if self._session.is_between_turns(self._here):
             self._begin_turn()
+        # A worktree from an earlier turn needs its baseline before the command changes it.
+        for folder_entered in shell.folders_entered(self._event, command):
+            entered = self._checkout_of(self._folders.on_disk(folder_entered))
+            if entered and entered.is_linked and not self._session.has_entered(entered):
+                self._workspace(entered)
         for commit in shell.commits_in(command, shell.folder_in(self._event)):
             folder = self._folders.on_disk(commit.folder)
             if folder and os.path.isdir(folder) and (checkout := self._checkout_of(folder)):

@@ -18,10 +18,11 @@ _SHELL_TOOLS = ("bash", "shell", "powershell", "runshellcommand", "runinterminal
 _SHELLS = ("sh", "bash", "dash", "zsh")
 # Programs that run the rest of their arguments as a command.
 _WRAPPERS = (
-    *("command", "env", "eval", "exec", "nice", "nohup", "sudo", "time", "timeout", "xargs"),
-    *("direnv", "mise", "pawl", "pipenv", "poetry", "rtk", "uv"),
+    *("command", "env", "exec", "nice", "nohup", "sudo", "time", "timeout", "xargs"),
+    *("direnv", "mise", "npx", "pawl", "pipenv", "poetry", "rtk", "uv"),
 )
 _ASSIGNMENT = re.compile(r"(?:\$env:)?(\w+)=(.*)", re.DOTALL)  # `$env:` is PowerShell's.
+_ENTERED_FOLDER = r"\b(?:cd|pushd)\s+([^;&|\n]+)"
 _FOLDER_ARGUMENT = r"\b(?:cd|pushd|git\s+-C)\s+([^;&|\n]+)"
 
 # Options whose value, if they have one, is joined on: -uno is not -u -n -o.
@@ -51,6 +52,13 @@ def folders_named(event: Event, command: str) -> str:
     if folder_in(event) != ".":
         parts.append(folder_in(event))
     return " ".join(parts)
+
+
+def folders_entered(event: Event, command: str) -> list[str]:
+    """Where a shell tool's call starts, and where a `cd` would take it from there."""
+    start = folder_in(event)
+    arguments = re.findall(_ENTERED_FOLDER, command)
+    return [start, *(_folder_from(start, argument.strip("\"' ")) for argument in arguments)]
 
 
 class Staging(NamedTuple):
@@ -91,6 +99,8 @@ class _Shell(NamedTuple):
 
     folder: str
     skips_hooks: bool = False
+    #: Where `cd -` and `popd` go.
+    previous_folder: str = "."
 
 
 class _ScriptReader:
@@ -128,10 +138,15 @@ class _ScriptReader:
         if not command:
             return own
         program, arguments = _program(command[0]), command[1:]
+        if program == "popd" or command == ["cd", "-"]:
+            return shell._replace(folder=shell.previous_folder, previous_folder=shell.folder)
         if program in ("cd", "pushd") and arguments:
-            return shell._replace(folder=_folder_from(shell.folder, arguments[-1]))
+            folder = _folder_from(shell.folder, arguments[-1])
+            return shell._replace(folder=folder, previous_folder=shell.folder)
         if program == "git":
             self._run_git(arguments, own)
+        elif program == "eval":
+            self.read(" ".join(arguments), own)
         elif program in _SHELLS:
             options, operands = _parse_options(arguments, ["-o"])
             if operands and "-c" in options:
@@ -139,7 +154,7 @@ class _ScriptReader:
         return shell
 
     def _run_git(self, words: list[str], shell: _Shell) -> None:
-        folder, skips_hooks = shell
+        folder, skips_hooks, _ = shell
         while words and words[0].startswith("-"):
             length = 2 if words[0] in git_options.GLOBAL else 1
             option, words = words[:length], words[length:]
@@ -205,7 +220,7 @@ def _program(word: str) -> str:
 
 
 def _folder_from(folder: str, argument: str) -> str:
-    if "$" in argument or argument == "-":  # Unknown, and most often the project's root.
+    if "$" in argument:  # Unknown, and most often the project's root.
         return folder
     return os.path.join(folder, os.path.expanduser(argument))
 

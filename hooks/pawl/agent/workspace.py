@@ -95,10 +95,13 @@ class Workspace:
             return
         changed = scope.changed or frozenset()
         persons = self.session.changed_by_person(self.checkout, changed)
-        if not persons:
-            return
         # A turn that was cut short leaves work that the agent still has to answer for.
         was_cut_short = not self.session.last_action(self.checkout).is_finish
+        if not persons:
+            if not was_cut_short:  # The person may have committed on a branch and left it.
+                self.baseline = self.baseline.with_other_branches(self.repository)
+                save(self._file("baseline"), self.baseline)
+            return
         if was_cut_short and len(scope.bases) == 1:
             self._renew_baseline(contents(scope.bases[0], changed - persons))
         else:
