@@ -41,6 +41,13 @@ ONLY_IN = {
         {"a.py": REWORKED.replace("f(", "g(")},
         ["a.py:3"],
     ),
+    "rewritten and moved with its function": ({"a.py": CALL}, {"a.py": "", "b.py": REWORKED}, []),
+    "in a build file's comment": ({}, {"Dockerfile": "# " + ONE, "a/Makefile": "# " + ONE}, []),
+    "after a string of several lines": (
+        {},
+        {"a.swift": 'a = """\n/*\n"""\n' + ONE},
+        ["a.swift:4"],
+    ),
     "handed to another function": ({"a.py": ASKED}, {"a.py": HANDED_ON}, []),
     "commented on": ({"a.py": ONE}, {"a.py": None, "b.py": ONE[:-1] + "  # old\n"}, []),
     "copied": ({"a.py": ONE}, {"b.py": ONE}, ["b.py:1"]),

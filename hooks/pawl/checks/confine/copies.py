@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from pawl.checks.confine import prefilter
 from pawl.checks.confine.options import CODE, COMMENTS, STRINGS, ConfineRule, Options
-from pawl.checks.confine.source import SourceFile, comment_markers, source_file
+from pawl.checks.confine.source import SourceFile, comment_markers, ending_for, source_file
 from pawl.core.rules import is_binary, text_unless_binary
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import Lines, decode
-from pawl.text.paths import ending_of
 from pawl.text.patterns import UserPattern
 
 _REACH = 300  # Characters on each side of a match that can tell it from another.
@@ -75,7 +74,7 @@ def copies_in(run: Run[Options], tree: Snapshot, paths: Iterable[str]) -> dict[s
         [path for path in paths if rules_reading(run, path)],
         read,
         cache_as=repr([(rule.patterns, rule.in_) for rule in run.options]),
-        variant=lambda path: f"{rules_reading(run, path)}{ending_of(path)}",
+        variant=lambda path: f"{rules_reading(run, path)}{ending_for(path)}",
         prefilter=_telling_words(run.options),
     )
     for path, reason in failures.items():

@@ -143,7 +143,7 @@ def _successors(old: Sequence[_Violation], new: Sequence[_Violation]) -> dict[in
     gone = _unmatched(old, new)
     arrived = _unmatched(new, old)
     successors = {}
-    for words_of in (_words_on_line, _words_nearby):
+    for words_of in (_words_on_line, _words_nearby, _function_name):
         old_words = {index: words_of(copy) for index, copy in gone.items()}
         new_words = {index: words_of(copy) for index, copy in arrived.items()}
         for old_index, new_index in pair_similar(old_words, new_words, _MIN_SHARE).items():
@@ -172,6 +172,10 @@ def _words_nearby(copy: Copy) -> set[tuple[str, str]]:
     if len(words) < _TELLING_WORDS:
         return set()
     return {(copy.pattern, word) for word in words}
+
+
+def _function_name(copy: Copy) -> set[tuple[str, str]]:
+    return {(copy.pattern, copy.function)} if copy.function else set()
 
 
 # pawl status

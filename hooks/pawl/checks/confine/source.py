@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 from pawl.checks.confine.options import CODE, COMMENTS, STRINGS
 from pawl.text import syntax
 from pawl.text.languages import Language, language_of
+from pawl.text.paths import ending_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 Span = tuple[int, int]
 
+_BUILD_FILE = re.compile(r"(?i)(?:^|[/.])(?:(?:gnu)?make|just|docker|container)file$")
 # Asking the tree about each of these is quicker than compiling a query.
 _COMMENT_OPENER = re.compile(r"#|//|/\*|=begin")
 # The grammars' names for the nodes of literal text. What is interpolated has nodes of its own.
@@ -27,6 +29,7 @@ _FUNCTION_KIND = re.compile(r"(function|method|constructor)(_(declaration|defini
 _MAX_FUNCTION_DEPTH = 30  # An outermost function is near the root, and some data nests very deep.
 # With no grammar, a string is quoted text on one line. The "'" in "don't" starts none.
 _QUOTED = r"""(?<!\\)"(?:\\.|[^"\\\n]){0,2000}"|(?<![\w\\])'(?:\\.|[^'\\\n]){0,2000}'"""
+_TRIPLE_QUOTED = r"""(?:"{3}\n(?s:.*?)"{3}|'{3}\n(?s:.*?)'{3})"""
 # Keeps out the "//" of a URL, the "#" of "$#" and the "/*" of a glob.
 _NOT_INSIDE_A_WORD = r"(?<![\w:/*.$\\&-])"
 
@@ -40,8 +43,13 @@ def comment_markers(language: Language | None) -> list[str]:
     return [language.comment]
 
 
+def ending_for(path: str) -> str:
+    """What decides how the file is read. Build files have no ending, and comments as make has."""
+    return "mk" if _BUILD_FILE.search(path) else ending_of(path)
+
+
 def source_file(path: str, text: str) -> SourceFile:
-    language = language_of(path, text[:256].encode())
+    language = language_of(f"file.{ending_for(path)}", text[:256].encode())
     if language and language.grammar:
         return _ParsedFile(language, text)
     return SourceFile(language, text)
@@ -91,7 +99,9 @@ class SourceFile:
     def _tokens(self) -> dict[str, list[Span]]:
         spans: dict[str, list[Span]] = {COMMENTS: [], STRINGS: []}
         if self.language:
-            pattern = f"(?P<{COMMENTS}>{_comment_pattern(self.language)})|{_QUOTED}"
+            pattern = (
+                f"(?P<{COMMENTS}>{_comment_pattern(self.language)})|{_TRIPLE_QUOTED}|{_QUOTED}"
+            )
             for token in re.finditer(pattern, self.text):
                 spans[token.lastgroup or STRINGS].append(token.span())
         return spans
