@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from checks.coverage_ratchet.cases import CODECOV, JEST, PYPROJECT
+from checks.coverage_ratchet.cases import CI, CODECOV, JEST, PYPROJECT, steps
 
 SUMMARY = json.dumps(
     {
@@ -34,6 +34,8 @@ REPORTS = {
 RC = "[report]\r\n# caf\udce9 50\r\nfail_under = @\r\n"
 GRADLE = "violationRules { rule { limit { counter = 'LINE'; minimum = @ } } }\n"
 GO = "threshold:\n  file: 1\n  total: @\n"
+MATRIX = steps("run: go test -cover; [ $total -ge ${{ matrix.min }} ]")
+MATRIX += "    strategy:\n      matrix:\n        include:\n          - min: @\n"
 
 
 def jest(thresholds):
@@ -65,6 +67,9 @@ def saved(text, number):
         ("go", ".octocov.yml", "coverage:\n  acceptable: current >= @% && diff >= 0\n", "5", "66"),
         ("go", ".coverage-threshold", "@\n", "5.5", "66"),
         ("go", "t.sh", "MIN_COVERAGE=@\ngo test -cover\n", "0.5", "0.66"),
+        ("go", "t.sh", "MIN_COVERAGE=@\ngo test -cover ./... | awk -f low.awk\n", "5", "5"),
+        ("go", "t.sh", "MIN_COVERAGE=@\ngo tool cover -func=c | awk '/total/'\n", "5", "66"),
+        ("go", CI, MATRIX, "5", "5"),
         ("istanbul", "jest.config.js", jest("lines: @, statements: 1"), "5", "86"),
         ("istanbul", "jest.config.js", jest("lines: @"), "-9", "-4"),
         ("istanbul", "jest.config.js", jest("functions: @"), "-9", "100"),
@@ -227,6 +232,8 @@ SCRIPT = 'NAME=@\npytest --cov\n[ "$total" -ge "$NAME" ]\n'
         (".coveragerc", FLOOR, {}, lcov("shop/a.py", branches="BRF:4\nBRH:4\n"), "74", ""),
         (".coveragerc", FLOOR, {"t.sh": "pytest --cov=shop"}, BOTH, "74", ""),
         (".coveragerc", FLOOR, {"t.sh": "pytest --cov=shop.core"}, BOTH, "5", "includes shop/a.py"),
+        (".coveragerc", FLOOR, {"t.sh": "pytest --cov shop.core"}, BOTH, "5", "includes shop/a.py"),
+        ("t.sh", "coverage report --fail-under=@ shop/a.py", {}, BOTH, "5", "includes shop/core"),
         (".coveragerc", FLOOR + "[run]\nsource = shop/core", {}, BOTH, "5", "includes shop/a.py"),
         (".coveragerc", FLOOR + "omit = */core/*", {}, BOTH, "5", "includes shop/core/b.py"),
         (".coveragerc", FLOOR + "[run]\nsource = shop", {}, lcov("shop/core/b.py"), "5", "lacks"),

@@ -211,6 +211,8 @@ class Measurements:
         sources = _entries(floor.sources)
         if floor.tool is COVERAGE_PY:
             sources += re.findall(r"[^\s,]+", ",".join(_SOURCE_FLAG.findall(self._run_flags)))
+            if "report" in floor.gate.words:  # It may be given the files to report on.
+                sources = [word for word in floor.gate.words if word.endswith(".py")] or sources
         if not (sources or floor.excludes):
             return ""
         is_measured = _measured_files(floor, sources)

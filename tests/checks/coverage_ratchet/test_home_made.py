@@ -323,4 +323,60 @@ for api, db, findings in ((70, 85, ["LOWERED t.sh:1 80 70"]), (60, 80, ["LOWERED
     cases.add(f"api {api}, db {db}", {"t.sh": PARTS.format(80, 60)}, change, *findings)
 cases.edit("a part renamed", "t.sh", PARTS.format(80, 60), "api", "web")
 
+# A gate's number in a matrix, or in a file that it imports
+COMPARE = f'{MEASURE}[ "$total" -ge "$least" ]\n'
+MATRIX = "    strategy:\n      matrix:\n        include:\n          - cov: @@\n"
+cases.floor(CI, step(COMPARE.replace("$least", "${{ matrix.cov }}")) + MATRIX)
+cases.floor(CI, step(COMPARE) + "        env:\n          least: ${{ matrix.cov }}\n" + MATRIX)
+SOURCES = {"ci/cov.sh": f'. "$(dirname "$0")/lib.sh"\n{COMPARE}'}
+for path, text, gate in (
+    ("ci/lib.sh", "export least=@@\n", SOURCES),
+    (
+        "ci/cov-floors.sh",
+        "# Read by tests.\nMIN_COVERAGE=@@\necho 0%\n",
+        {"t.sh": ". ci/cov-floors.sh\n" + COMPARE.replace("least", "MIN_COVERAGE")},
+    ),
+    ("ci.env", "least=@@\n", {CI: step(f"cat ci.env >> $GITHUB_ENV\n{COMPARE}")}),
+    ("mk/a.mk", "N := @@\n", {"Makefile": "include mk/a.mk\nc:\n\t./check-coverage.sh $(N)\n"}),
+    (
+        "tools/limits.py",
+        "FLOORS = {\n    'api': @@,\n}\n",
+        {"tools/cov.py": f"from limits import FLOORS\n{READ_XML}assert rate >= FLOORS[name]\n"},
+    ),
+    (
+        "tools/lib.mjs",
+        "export const MIN = @@;\n",
+        {"tools/a.js": f"import {{ MIN }} from './lib.mjs'\n{READ_JSON}assert(total.pct >= MIN)\n"},
+    ),
+):
+    cases.floor(path, text, beside=gate)
+cases.ignored("ci/lib.sh", "least=85\nDISK_THRESHOLD=@@\n", beside=SOURCES)
+INLINE = {"ci/cov.sh": f"least=90\n{COMPARE}"}
+cases.add("into an imported file", INLINE, SOURCES | {"ci/lib.sh": "least=90\n"})
+cases.add("out of an imported file", SOURCES | {"ci/lib.sh": "least=90\n"}, INLINE)
+cases.add(
+    "lowered on the way into an imported file",
+    INLINE,
+    SOURCES | {"ci/lib.sh": "least=80\n"},
+    "LOWERED ci/lib.sh:1 90 80",
+)
+
+# What the called script makes of a number
+GATE = f'least=${{1:-50}}\n{MEASURE}if [ "$total" -lt "$least" ]; then\n  echo low\n  exit 1\nfi\n'
+CALLER = {CI: steps("run: ci/gate.sh 90")}
+cases.floor(CI, steps("run: ci/gate.sh @@"), beside={"ci/gate.sh": GATE})
+cases.edit("it stops failing", "ci/gate.sh", GATE, "  exit 1\n", "", "OFF :1 90", beside=CALLER)
+cases.floor("t.sh", "./check-coverage.sh --total @@\n")
+cases.ignored("t.sh", "./coverage-report.sh --total @@ --limit @@\n")
+cases.floor("t.sh", f'{MEASURE}if [ "$total" -lt @@ ]; then false; fi\n')
+AWK = "c:\n\tgo test -cover\n\t@awk '/total/ { if ($$3 < 90) exit 1 }' c.txt\n"
+cases.edit("make ignores it", "Makefile", AWK, "@awk", "-@awk", "OFF :3 90")
+cases.edit("only awk exits", "Makefile", AWK, "c.txt", "c.txt || true", "OFF :3 90")
+
+# The default of a variable of the environment
+for default in ("Number(process.env.MIN ?? @@)", "parseInt(process.env.MIN || '@@', 10)"):
+    cases.floor("jest.config.js", JEST.replace("90", default))
+cases.floor(".simplecov", 'SimpleCov.minimum_coverage ENV.fetch("MIN", @@).to_i\n')
+cases.floor(".simplecov", "SimpleCov.minimum_coverage ({ line: @@ })\n")
+
 test_case = cases.as_test()

@@ -10,6 +10,7 @@ for ending in (
     " 2>&1 || true",
     " > log.txt || :",
     " || echo low",
+    " || /bin/true",
     " | tee log.txt",
     " 2>&1 | tee log.txt || true",
     " && echo fine || exit 0",
@@ -43,12 +44,15 @@ for statement in (
     "if ! @; then echo low; fi",
     'if ! @; then\n  # For now.\n  echo "::warning::low; add tests" >&2\nfi',
     "if ! @ \\\n  -q\nthen echo low; fi",
+    "if @; then echo fine; else echo low; fi",
     "if false; then @; fi",
     "if false\nthen\n  @\nfi",
 ):
     cases.edit(statement, "t.sh", SCRIPT, GATE, statement.replace("@", GATE), "OFF :3 90")
 for statement in (
     "if ! @; then echo low; exit 1; fi",
+    "if @; then echo fine; else exit 1; fi",
+    "if true; then @; fi",
     "if ! @; then\n  echo low && exit 1\nfi",
     "if ! @; then\n  echo low\n  failed=1\nfi",
     "if ! @; then\n  echo failed=1 >> $GITHUB_ENV\nfi",
@@ -75,6 +79,14 @@ cases.edit(
     "id: tests\n        continue-on-error: true",
 )
 cases.edit("piped under bash", CI, STEP, "=90", "=90 | tee log\n        shell: bash")
+PIPED = "=90 | tee log\n        shell: "
+for name in ("sh", "bash -el {0}"):
+    cases.edit(f"piped under {name}", CI, STEP, "=90", PIPED + name, "OFF :5 90")
+cases.edit("piped with pipefail", CI, STEP, "=90", PIPED + "bash -eo pipefail {0}")
+cases.edit("piped on Windows", CI, STEP + "    runs-on: windows-latest\n", "=90", "=90 | tee log")
+OTHER_STEP = STEP + "      - run: set -o pipefail; ls | wc\n"
+cases.edit("pipefail in another step", CI, OTHER_STEP, "=90", "=90 | tee log", "OFF :5 90")
+cases.edit("a version", "t.sh", "c8 --check-coverage --lines 90 mocha\n", "c8", "npx c8@10")
 GITLAB = f"t:\n  script:\n    - {GATE}\n"
 cases.edit(
     "GitLab", ".gitlab-ci.yml", GITLAB, "t:\n  s", "t:\n  allow_failure: true\n  s", "OFF :2 90"

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet import files, prefilter
-from pawl.checks.coverage_ratchet.floor import OVERRIDDEN, Floor, Off
+from pawl.checks.coverage_ratchet.floor import FAILS_NOTHING, OVERRIDDEN, Floor, Off
 from pawl.checks.coverage_ratchet.layers import (
     COMMAND,
     MISPLACED,
@@ -109,7 +109,7 @@ def scan(run: Run[Options], snapshot: Snapshot, paths: Sequence[str]) -> dict[st
 
 
 def _read_with_imports(opener: Opener, path: str, data: bytes) -> _Reading:
-    if not re.search("cov|thresh", (path + decode(data)).lower()):
+    if not re.search(f"cov|thresh|{prefilter.SCRIPT_WITH_NUMBER}", (path + decode(data)).lower()):
         # Such a file's imports matter only if it runs a known tool or configures one.
         wanted: list[str] = []
         alone = _read(path, path, data, lambda _, name: wanted.append(name))
@@ -287,12 +287,15 @@ class Configuration:
         overridden = Counter(floor.overrides.place for floor in floors if floor.overrides)
         layers = [layer for contents in self.contents.values() for layer in contents.layers]
         settings = places_of(layers)
+        idle = {one.place: one.off for one in floors if one.off and one.off.reason == FAILS_NOTHING}
         placed = []
         for floor in floors:
             if floor.place in settings:
                 continue  # The script reads a tool's floor, which is judged as that tool's.
             if 0 < calls[name_of(floor.value.path)] <= overridden[floor.place]:
                 floor = floor._replace(off=floor.off or Off(OVERRIDDEN))
+            if floor.overrides:  # An argument can do no more than the default that it replaces.
+                floor = floor._replace(off=floor.off or idle.get(floor.overrides.place))
             placed.append(floor._replace(directory=self.runs_in(floor.gate.path)))
         return placed
 

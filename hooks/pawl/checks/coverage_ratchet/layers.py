@@ -250,11 +250,11 @@ def with_arguments(command: Layer, arguments: Sequence[Value]) -> Layer:
 
 
 def _program_name(word: str) -> str:
-    """`@$(VENV)/bin/pytest`, `${PREFIX}pytest` and `$(PYTEST)` are all pytest."""
+    """`@$(VENV)/bin/pytest`, `${PREFIX}pytest`, `$(PYTEST)` and `pytest@9` are all pytest."""
     word = word[:200].lower().replace(" ", "")
     if word.startswith("--"):
         return word
-    name = re.split(r"[/\\]", re.sub(r"/v\d+(?:@.*)?$", "", word))[-1]
+    name = re.split(r"[/\\]", re.sub(r"/v\d+(?:@.*)?$|(?<=\w)@[\w.^~]+$", "", word))[-1]
     name = re.sub(r"^@?\$[({]\w+[)}](?=\w)", "", name)
     return name.strip("@$(){}").removesuffix(".exe") or "."
 
@@ -327,6 +327,7 @@ def _flag_value(flag: Value, pending: list[Value], is_switch: bool) -> Value:
         return flag.part(flag.text.index("=") + 1)
     if pending:
         is_answer = pending[-1].plain in ("true", "false")
-        if flag.plain.endswith("=") or not is_switch or is_answer:
+        is_source = flag.plain == "--cov" and not pending[-1].plain.startswith("-")
+        if flag.plain.endswith("=") or not is_switch or is_answer or is_source:
             return pending.pop()
     return flag._replace(text="true" if is_switch else "")

@@ -34,6 +34,8 @@ _REPORT_WORDS = (
     *("lcov", "jacoco", "cobertura", "clover", "line-rate", "percent_covered", "-cover", "--cov"),
     *("coverprofile", "tool cover", "coverage.", "coverage-", "coverage report", " coverage"),
 )
+#: Only the script can tell whether `ci/gate.sh 80` is about coverage.
+SCRIPT_WITH_NUMBER = r"\.(?:sh|py|[cm]?js) .{0,80}?(?<=[ =])\d\d\b"
 _LARGEST_GATE_PROGRAM = 200_000  # Anything larger is a bundle.
 
 
@@ -52,7 +54,9 @@ def may_hold_floor(path: str, text: str) -> bool:
         # Most YAML is data, often large, in which a tool's name means something else.
         return _holds_any(text, FLOOR_WORDS)
     text = text.replace("scover", "").replace("recover", "")
-    return _holds_any(text, _GRADLE_WORDS if syntax == "gradle" else COMMAND_WORDS)
+    if syntax == "gradle":
+        return _holds_any(text, _GRADLE_WORDS)
+    return _holds_any(text, COMMAND_WORDS) or bool(re.search(SCRIPT_WITH_NUMBER, text))
 
 
 def is_likely_to_hold_floor(path: str, text: str) -> bool:
@@ -86,7 +90,7 @@ _FORGIVING_SETTING = (
     r"|\bif false\b"
 )
 _FORGIVING_OPERATOR = (
-    r"\||; ?(?:true|:|exit 0)| -i\b| --ignore-errors|^[\s@]*-[\w$.@]| &\s*$|\bif ! | --\S*cov"
+    r"\||; ?(?:true|:|exit 0)| -i\b| --ignore-errors|^[\s@]*-[\w$.@]| &\s*$|\bif | --\S*cov"
 )
 # A file is borrowed when a gate reads it, imports it or is a symbolic link to it.
 _NUMBER_AS_VALUE = r"""(?m)(?:^|[:=,]|^\S+\s)[ \t"']*\d{1,3}(?:\.\d+)?[%"' \t]*(?:[,;}#]|$)"""
@@ -179,7 +183,7 @@ def _may_be_borrowed(path: str) -> bool:
     syntax = files.syntax_of(path)
     if "/workflows/" in path or syntax == "javascript" or name_of(path) == "Makefile":
         return False  # Each of these is a gate itself, if it is anything.
-    if files.may_hold_data(path):
+    if files.may_hold_data(path) or path.endswith(".mk"):
         is_importable = True
     elif syntax == files.SHELL or files.data_syntax_of(path) == "javascript":
         is_importable = "/" not in path or files.is_among_tooling(path)
@@ -209,8 +213,11 @@ def _borrowers(run: Run[Options], paths: list[str]) -> list[str]:
     names = set()
     for path in paths:
         names.add(name_of(path))
-        if files.data_syntax_of(path) in ("javascript", "json"):  # Imported without its ending.
-            names.add(f"/{name_of(path).rpartition('.')[0]}")
+        stem = name_of(path).rpartition(".")[0]  # A module is imported without its ending.
+        if files.data_syntax_of(path) in ("javascript", "json"):
+            names.add(f"/{stem}")
+        elif path.endswith(".py"):
+            names.add(f"{stem} import ")
     mentions = files.candidates(run, run.target.search(names, _BORROWERS))
     links = run.target.resolve_links(files.candidates(run, run.target.symlinks()))
     linking = [link for link, target in links.items() if target in paths]

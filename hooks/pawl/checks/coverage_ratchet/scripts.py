@@ -37,6 +37,7 @@ _SETS_THE_SCENE = r"\b(?:cd|pushd|popd|source|export)\b|github_(?:env|output)|^\
 _IMPORTS = ("source", ".", "include", "-include", "import")
 # Where a failure early in a pipeline fails it with no option set.
 _HAS_PIPEFAIL = re.compile(r"gitlab|circleci|buildkite|[Tt]askfile|\.ps1$")
+_SEES_PIPE_FAIL = "pipefail|PIPESTATUS"
 # A setting of a step or a job, and the values with which its failure fails nothing.
 _FORGIVING_SETTINGS = {
     **dict.fromkeys(("continue-on-error", "continueOnError", "allow_failure"), "true|yes"),
@@ -74,7 +75,9 @@ class Scripts:
         text = "\n".join(value.text for value in values)
         self._mentioned = set(re.findall(r"(?:[$%{(.:]|\{\{ |export )(\w+)", text))
         self._outcomes_read = set(re.findall(r"steps\.([\w-]+)\.outcome", text))
-        self._has_pipefail = bool(re.search("pipefail|PIPESTATUS", text))
+        self._has_pipefail = bool(re.search(_SEES_PIPE_FAIL, text))
+        # PowerShell, the default there, keeps the exit code of a program that is piped to a cmdlet.
+        self._runs_on_windows = bool(re.search(r"\bwindows-(?:latest|\d)", text))
         self._waits = bool(re.search(r"[Ww]ait\b|\$!", text))
         self._invocations: list[Invocation] = []
         self._matrices = defaultdict[Keys, dict[Keys, dict[str, list[Value]]]](dict)
@@ -254,11 +257,15 @@ class Scripts:
 
     def _pipefail(self, script: Value) -> bool:
         """Whether a failure counts although its output is piped, or the script looks into it."""
-        if self._has_pipefail or _HAS_PIPEFAIL.search(script.path):
+        if _HAS_PIPEFAIL.search(script.path) or self._runs_on_windows:
             return True
-        # GitHub sets the option when a workflow names its shell.
-        shells = self._settings_around(script.keys, ("shell",), ("defaults", "run", "shell"))
-        return any(shells) or bool(re.search(r"\bexit [1-9$]", script.text))
+        if re.search(rf"{_SEES_PIPE_FAIL}|\bexit [1-9$]", script.text):
+            return True
+        # GitHub starts a new shell for each step, and sets the option when it is given a name.
+        names = (("shell",), ("defaults", "run", "shell"))
+        if named := next(self._settings_around(script.keys, *names), None):
+            return not re.fullmatch(r"sh|bash (?:-\w+ )*\{0\}", named.plain)
+        return self._has_pipefail and "/workflows/" not in script.path
 
     def _add_prerequisites(self, targets: Value, context: Invocation) -> None:
         if words := words_of([targets]):

@@ -30,13 +30,13 @@ _TOKEN = re.compile(
     rf"|(?:{_QUOTED.pattern}|[^\s;&|\"']++|[\"'])+"
 )
 MAX_WORDS = 10_000
-_SUCCEEDS = re.compile(r"(?:\{ )?(?:true|:|exit 0|(?:echo|printf)\b.*)")
+_SUCCEEDS = re.compile(r"(?:\{ )?(?:(?:[/a-z]*/)?true|:|exit 0|(?:echo|printf)\b.*)")
 _FAILS = re.compile(r"(?:false|(?:exit|return) [^0].*|exit)")
 # Some services fail a job for a message, as Azure does for `##vso[task.complete`.
 _MESSAGE = r"""(?:echo|printf) (?!.{0,9}(?:##\w|set-output))(?>(?:"[^"\n]*+"|>&2|[^\n;&|>"])*)"""
 # A branch that is never taken, or a condition whose failure is only reported.
 _IDLE_IF = re.compile(
-    r"(?m)^[ \t@]*+(?P<start>if (?:false|!))"
+    r"(?m)^[ \t@]*+(?P<start>if(?: false)?)"
     r"(?:(?<=false)[\s;]++then\b(?s:.*?)(?=\b(?:fi|else|elif)\b|\Z)"
     r"| (?>(?:[^\n;]*+(?<=\\)\n){0,30})[^\n;]*+"
     rf"(?=[\s;]++then\b(?>(?:[\s;\\]|#.*+|else\b|true\b|{_MESSAGE})*)fi[ \t]*+$))"

@@ -17,6 +17,11 @@ _REFERENCE = re.compile(
     r"(?P<name>\w+(?:-\w+)*(?=\0*\}\})|\w+)(?:\[[@*]\])?"
     r"(?:(?::?[-=]|:|\0{4,})(?P<default>[^{}]*|\$\{.*\}))?\0*[)}%]*\0*"
 )
+# As in `Number(process.env.MIN ?? 90)` and `ENV.fetch("MIN", 90).to_i`.
+_ENVIRONMENT_OR_NUMBER = re.compile(
+    r"(?i)[\w.(+]*\benv\b[\w.(\[\]\"' ]++(?:\?\?|\|\||,) [\"']?(?P<default>[\d.]+)"
+    r"[\"')]*(?:\.to_[if]|, 10\))?"
+)
 _FILE_CONTENT = re.compile(r"\0*\$\$?\((?:shell\0)?(?:cat\0|<\0?)\0*(?P<file>[^()\0]+)\0*\)")
 _FLAG_WITH_VALUE = re.compile(r"\0*(?:[-/][\w.:-]+|[A-Za-z_]\w*)=(?=.)")
 _MAX_EXPANSIONS = 1000
@@ -33,7 +38,7 @@ class Binding(NamedTuple):
 
 def with_default(value: Value) -> Value:
     """`${FLOOR:-90}` is 90 unless someone says otherwise."""
-    found = _REFERENCE.fullmatch(value.text)
+    found = _REFERENCE.fullmatch(value.text) or _ENVIRONMENT_OR_NUMBER.fullmatch(value.text)
     if found and found["default"]:
         return with_default(value.part(*found.span("default")))
     return value

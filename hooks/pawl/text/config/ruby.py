@@ -42,7 +42,7 @@ def _add_arguments(
         document.step(len(keys))
         if node.type == "pair":
             pending.append(((*keys, syntax.text_of(parts[0]).strip(":\"'")), parts[-1]))
-        elif node.type in ("argument_list", "hash"):
+        elif node.type in ("argument_list", "parenthesized_statements", "hash"):
             pending += reversed([((*keys, f"#{n}"), part) for n, part in enumerate(parts)])
         elif node.type == "string":
             document.add_quoted(keys, *node.byte_range)

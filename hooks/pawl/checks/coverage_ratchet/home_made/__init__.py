@@ -9,7 +9,7 @@ these modules go by what all of those share: names, operators and indentation.
     comparisons  whether a comparison can fail it
     numbers      the percentages in the script itself
     arguments    those in a call to another script, or to an action
-    data         those in a file that the script reads
+    data         those in a file that the script reads or imports
     losses       what a change lost
 """
 
@@ -22,7 +22,7 @@ from typing import NamedTuple
 from pawl.checks.coverage_ratchet.floor import FORGIVEN, HOME_MADE, OVERALL, Floor, Off
 from pawl.checks.coverage_ratchet.home_made import vocabulary
 from pawl.checks.coverage_ratchet.home_made.arguments import CallReader
-from pawl.checks.coverage_ratchet.home_made.data import floors_read_by
+from pawl.checks.coverage_ratchet.home_made.data import floors_imported_by, floors_read_by
 from pawl.checks.coverage_ratchet.home_made.numbers import ScriptNumbers
 from pawl.checks.coverage_ratchet.scripts import Invocation, Scripts
 from pawl.text.config import OpenFile, Value
@@ -43,12 +43,15 @@ def read_home_made(
     numbers = ScriptNumbers(source.path, source.text)
     calls = CallReader(numbers.script, scripts.variables, open_file)
     floors = [floor for command in commands for floor in calls.floors_in(command)]
-    passed_on = {floor.place for floor in floors}
+    taken = {floor.place for floor in floors}
     for floor in numbers.floors:
-        if floor.place not in passed_on:
+        if floor.place not in taken:
             floors.append(_in_its_step(floor, floor.value.start, scripts))
-    for offset, floor in floors_read_by(numbers, open_file):
-        floors.append(_in_its_step(floor, offset, scripts))
+    borrowed = [*floors_imported_by(numbers, open_file), *floors_read_by(numbers, open_file)]
+    for offset, floor in borrowed:
+        if floor.place not in taken:
+            taken.add(floor.place)
+            floors.append(_in_its_step(floor, offset, scripts))
     return HomeMade(_with_what_is_measured(floors, numbers.script.text), calls.seen)
 
 
@@ -74,6 +77,7 @@ def _with_what_is_measured(floors: list[Floor], text: str) -> list[Floor]:
     refined = []
     for floor in floors:
         is_vague = floor.metric == OVERALL and "total" not in floor.name.lower()
-        is_unmeasured = floor.is_unmeasured or len(languages) > 1 or (is_vague and not is_plain)
+        is_for_a_part = len(languages) > 1 or f"matrix.{floor.name.split()[-1]}" in text
+        is_unmeasured = floor.is_unmeasured or is_for_a_part or (is_vague and not is_plain)
         refined.append(floor._replace(tool=tool, sources=packages, is_unmeasured=is_unmeasured))
     return refined

@@ -106,7 +106,8 @@ class CallReader:
         is_for_badges = vocabulary.names_coverage(program) and vocabulary.names_something_else(
             program
         )
-        if vocabulary.names_something_else(name) or is_for_badges:
+        is_length = name == "--limit" and not vocabulary.names_gate(program)
+        if vocabulary.names_something_else(name) or is_for_badges or is_length:
             return False
         callee_measures = (
             callee is not None and not call.is_make and callee.script.measures_coverage
@@ -117,7 +118,10 @@ class CallReader:
         if not call.is_about_coverage:
             return False
         if not argument.label.startswith("$"):
-            return vocabulary.measure_named(argument.label) not in ("", OVERALL)
+            # Elsewhere, `--total 80` may be what was measured.
+            is_gate = vocabulary.names_gate(program) and is_plausible(str(argument.value.number))
+            measure = vocabulary.measure_named(argument.label)
+            return bool(measure) and (is_gate or measure != OVERALL)
         if not is_plausible(str(argument.value.number)):
             return False
         if callee is None or callee.script.is_named_as_gate:

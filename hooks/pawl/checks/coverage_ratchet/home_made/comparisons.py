@@ -33,6 +33,7 @@ _NUMBER_ON_THE_RIGHT = re.compile(rf"[\s\"'\\(]*({PERCENTAGE})(?![\d.%])")
 _NUMBER_ON_THE_LEFT = re.compile(rf"(?:^|[(\[\"']|test )\s*({PERCENTAGE})[\s\"']*$")
 _ONE_LINE_PROGRAM = re.compile(r"\$(?:\d|NF)|awk|\s-[ce] [\"']")
 _AWK_VARIABLE = re.compile(r"-v\s+(\w+)=[\"']?\$+[{(]?(\w+)")
+_MATRIX_VARIABLE = re.compile(r"\b(\w++)(?:=|: )[\"']?\$\{\{ *matrix\.(?:[\w-]+\.)*([\w-]+)")
 _FUNCTION = re.compile(r"(?m)^[ \t]*+(?:(?:def|func|function) (\w+)|(\w+) ?\(\) ?\{)")
 
 _IF = re.compile(r"(?i)\b(?:(?:el|els|else)?if|unless)\b")
@@ -40,10 +41,12 @@ _ELSE = re.compile(r"[\s}]*(?:then\b|\{|\)|else\b(?!\s*if))")
 _FAILS = re.compile(
     r"\b(?:exit|Exit|return)\b[ (]*(?:[1-9$!(]|0 if|[Ff]alse\b)|\bexit\((?!0?\))|\bexitCode\b"
     r"|\b(?:raise|throw|assert|abort|die|bail|fail|[fF]atalf?|setFailed|panic|Write-Error)\b[ (]"
-    r"|(?<!\.)\berror\(|[{;|&] *false\b"
+    r"|(?<!\.)\berror\(|(?:[{;|&] *|\bthen\s+)false\b"
 )
 _SUCCEEDS_EARLY = re.compile(r"(?m)\b(?:exit|Exit|return)\b(?:[ (]*(?:0|[Tt]rue)\b|;?$)")
 _IGNORED = re.compile(r"(?:\|\||&&)\s*(?:true|:|echo)\b")
+# make's leading `-`, and an `exit` that ends only awk.
+_FORGIVEN_LINE = re.compile(r"^\t[@+]*-[@+]*\w|\bawk .*\}[\"'][^\"'&;|]*\|\| (?:true|:)\s*$")
 # A mark is a variable that records the outcome: `bad=1`, `failures.append(...)`.
 _SETS_MARK = re.compile(r"(\w++)(?:\s*[+|]?=(?!=)|\+\+|\.(?:append|push|add|Add)\(|\[\]\s*=)")
 _TESTS_MARK = re.compile(r"\b(?:if|exit|return|assert|test|unless)\b.*|\[ .*")
@@ -117,6 +120,7 @@ class Comparisons:
     def variables(self) -> dict[str, bool]:
         """Each variable that coverage is compared with, and whether that can fail the script."""
         given_to_awk = dict(_AWK_VARIABLE.findall(self._script.text))
+        from_matrix = dict(_MATRIX_VARIABLE.findall(self._script.text))
         variables = defaultdict[str, bool](bool)
         for start, _, left, _, right, fails in self._all:
             for side, other in ((left, right), (right, left)):
@@ -124,6 +128,7 @@ class Comparisons:
                     name = given_to_awk.get(name, name)
                     if vocabulary.names_floor(name) or self._is_measured(other, start):
                         variables[name] |= fails
+                        variables[from_matrix.get(name, name)] |= fails
         return dict(variables)
 
     @cached_property
@@ -168,6 +173,8 @@ class Comparisons:
     def _fails(self, offset: int) -> bool:
         before, after = self._script.before(offset), self._script.after(offset)
         line_start = offset - len(before)
+        if _FORGIVEN_LINE.search(before + after):
+            return False
         if _IF.search(before + after):
             block = self._if_block(line_start)
             # In `low = [a for a in b if a < 80]`, what comes before the `if` is its consequence.

@@ -1,4 +1,4 @@
-"""The floors in a file of data that a gate reads."""
+"""The floors in a file that a gate reads or imports."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from pawl.checks.coverage_ratchet import files
 from pawl.checks.coverage_ratchet.floor import OVERALL, Floor
 from pawl.checks.coverage_ratchet.home_made import vocabulary
 from pawl.checks.coverage_ratchet.home_made.numbers import ScriptNumbers, home_made_floor
+from pawl.checks.coverage_ratchet.home_made.script import IDENTIFIER
 from pawl.checks.coverage_ratchet.variables import first_word
 from pawl.text import config
 from pawl.text.config import TABLE, OpenFile, Value
@@ -17,6 +18,12 @@ from pawl.text.paths import name_of
 # A word with a dot in it, or one that `cat` or `<` reads.
 _PATH = re.compile(r"(?<![\w.$-])(?<![\w.]/)(?:(?<=cat )|(?<=< )|(?=[$\w/-]*+\.))[$\w.][\w./-]*+")
 _SCRIPT_NAME = re.compile(r"(?<![\w-])[\w-]++\.(?:sh|py|[cm]?[jt]s)\b")
+_IMPORT = re.compile(
+    r"(?m)^[ \t]*+(?:(?:source|\.|-?include) .{0,80}?(?<![\w.-])(?P<shell>[\w.][\w./-]*+)\"?$"
+    r"|from \.?(?P<python>[\w.]++) import )"
+    r"|(?:\bfrom |\brequire\()[\"'](?P<javascript>\.[\w./-]++)"
+    r"|\bcat (?P<environment>[\w./-]++) >> \"?\$\{?GITHUB_ENV"
+)
 _ROW = re.compile(r"(?m)^[ \t]*+([^\s#=:,\d][^\s=:,]*+)[ \t=:,]++([\d.]++)%?[ \t]*+(?:#.*)?$")
 _METADATA = re.compile(r"(?i)date|schema|generated|updated|(?:^| )[_$]")
 _LARGEST_SHARED_FILE = 100_000
@@ -44,6 +51,24 @@ def floors_read_by(gate: ScriptNumbers, open_file: OpenFile) -> Iterator[tuple[i
         data = DataFile(*opened, is_for_floors, is_handed_to_gate or script.is_dedicated)
         for floor in data.floors():
             yield offset, floor._replace(gate=floor.gate._replace(path=script.path))
+
+
+def floors_imported_by(gate: ScriptNumbers, open_file: OpenFile) -> Iterator[tuple[int, Floor]]:
+    """Each floor that the script uses from another, which is read as if it stood at the top."""
+    script = gate.script
+    if not (script.is_about_coverage and any(gate.comparisons.variables.values())):
+        return
+    used = set(IDENTIFIER.findall(script.text))
+    for found in _IMPORT.finditer(script.text):
+        name = found[found.lastgroup or 0]
+        if found["python"]:
+            name = name.replace(".", "/") + ".py"
+        path, text = open_file(script.path, name) or ("", "")
+        if not text or len(text) > _LARGEST_SHARED_FILE or path == script.path:
+            continue
+        for floor in ScriptNumbers(script.path, f"{text}\n{script.text}").floors:
+            if floor.value.start < len(text) and floor.name.split()[0] in used:
+                yield found.start(), floor._replace(value=floor.value._replace(path=path))
 
 
 def _may_be_read(name: str, line: str) -> bool:

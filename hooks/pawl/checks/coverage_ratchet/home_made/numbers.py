@@ -142,7 +142,8 @@ class ScriptNumbers:
             return True
         if self._outcomes(label):
             # `lowest=100` is compared with coverage too, and then takes its value.
-            is_constant = not (label.row or self._is_reassigned(label)) and is_plausible(value.text)
+            is_entry = label.row and f"matrix.{label.row}" not in self.script.text
+            is_constant = not (is_entry or self._is_reassigned(label)) and is_plausible(value.text)
             if is_constant or vocabulary.names_floor(name):
                 return True
         if not vocabulary.names_floor(name):

@@ -44,7 +44,7 @@ class Script:
         #: Its text, with blanks for the comments.
         self.text = _COMMENT.sub(shell.blanked, shell.without_comments(text))
         self.measures_coverage = vocabulary.measures_coverage(self.text)
-        self.is_named_as_gate = bool(re.search("check|gate|enforce|verify|thresh", name_of(path)))
+        self.is_named_as_gate = vocabulary.names_gate(name_of(path))
 
     @cached_property
     def is_dedicated(self) -> bool:

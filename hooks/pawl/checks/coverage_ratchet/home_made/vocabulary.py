@@ -60,6 +60,7 @@ _MORE_THAN_A_TOTAL = re.compile(
     r"(?i)branch-rate|BR[FH]\b|\.(?:branches|functions)\b|\"(?:BRANCH|METHOD)\"|mutat|msi\b"
     r"|\b(?:for|while|foreach)\b|grep -\w*v|exclude|--(?:omit|include|remove|extract)|diff|patch"
 )
+_GO_TO_AWK = re.compile(r"(?: -cover\b|tool cover).{0,200}\bawk\b")
 _LANGUAGES = {
     r"-cover(?:profile|mode|pkg)|\btool cover\b|\bgo test\b": (".go",),
     r"pytest|coverage3? (?:run|report|json|xml)|percent_covered": (".py",),
@@ -85,6 +86,10 @@ def names_coverage(name: str) -> bool:
 
 def names_floor(name: str) -> bool:
     return bool(_FLOOR.search(_words(name)))
+
+
+def names_gate(name: str) -> bool:
+    return bool(re.search("check|gate|enforce|verify|thresh", name))
 
 
 def names_coverage_floor(name: str) -> bool:
@@ -131,6 +136,9 @@ def lines_on_coverage(text: str) -> Iterator[tuple[int, str]]:
 
 
 def reads_only_a_total(text: str) -> bool:
+    # Go prints a line for each package or function, and the total last.
+    if _GO_TO_AWK.search(text) and not re.search(r"(?i:total)|tail |END", text):
+        return False
     return not _MORE_THAN_A_TOTAL.search(text)
 
 
