@@ -19,7 +19,7 @@ _REFERENCE = re.compile(
 )
 # As in `Number(process.env.MIN ?? 90)` and `ENV.fetch("MIN", 90).to_i`.
 _ENVIRONMENT_OR_NUMBER = re.compile(
-    r"(?i)[\w.(+]*\benv\b[\w.(\[\]\"' ]++(?:\?\?|\|\||,) [\"']?(?P<default>[\d.]+)"
+    r"(?i)[\w.(+]{0,30}\benv\b[\w.(\[\]\"' ]++(?:\?\?|\|\||,) [\"']?(?P<default>[\d.]+)"
     r"[\"')]*(?:\.to_[if]|, 10\))?"
 )
 _FILE_CONTENT = re.compile(r"\0*\$\$?\((?:shell\0)?(?:cat\0|<\0?)\0*(?P<file>[^()\0]+)\0*\)")

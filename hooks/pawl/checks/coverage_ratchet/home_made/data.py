@@ -59,13 +59,15 @@ def floors_imported_by(gate: ScriptNumbers, open_file: OpenFile) -> Iterator[tup
     if not (script.is_about_coverage and any(gate.comparisons.variables.values())):
         return
     used = set(IDENTIFIER.findall(script.text))
+    seen = {"", script.path}
     for found in _IMPORT.finditer(script.text):
         name = found[found.lastgroup or 0]
         if found["python"]:
             name = name.replace(".", "/") + ".py"
         path, text = open_file(script.path, name) or ("", "")
-        if not text or len(text) > _LARGEST_SHARED_FILE or path == script.path:
+        if path in seen or len(text) > _LARGEST_SHARED_FILE:
             continue
+        seen.add(path)
         for floor in ScriptNumbers(script.path, f"{text}\n{script.text}").floors:
             if floor.value.start < len(text) and floor.name.split()[0] in used:
                 yield found.start(), floor._replace(value=floor.value._replace(path=path))
