@@ -52,6 +52,17 @@ def test_each_service_names_the_start_of_a_push(repo, before):
     assert audit(checkout, CI_COMMIT_BEFORE_SHA="0" * 40) == []
 
 
+def test_the_first_push_of_a_branch_starts_at_the_default_branch(repo, before):
+    zeros = "0" * 40
+    gitlab = {"CI_COMMIT_BEFORE_SHA": zeros, "CI_DEFAULT_BRANCH": "start"}
+    assert audit(repo, **gitlab, CI_COMMIT_BRANCH="main") == LOWERED
+    assert audit(repo, **gitlab, CI_COMMIT_TAG="v1") == []
+    checkout = clone(repo, "--depth", "2")
+    event = {"before": zeros, "ref": "refs/heads/main", "repository": {"default_branch": "start"}}
+    result = checkout.pawl(CHECK, "--all", env=github(checkout, **event))
+    assert (result.code, "lacks the change's base, origin/start" in result.err) == (2, True)
+
+
 def test_a_service_that_builds_another_repository_is_ignored(repo, before):
     assert audit(repo, CI_COMMIT_SHA="1" * 40, CI_COMMIT_BEFORE_SHA="2" * 40) == []
 

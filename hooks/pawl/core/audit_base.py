@@ -75,7 +75,7 @@ def audit_base(audit: Scope) -> AuditBase:
         return AuditBase([against(starts)], f"the tip before the push, {start[:10]}")
 
     fault = _fault(repository, head, [*targets, before])
-    starts = repository.fork_points([head], trunks) if trunks else []
+    starts = repository.fork_points([head, *repository.merging], trunks) if trunks else []
     if starts:
         trunk = trunks[-1].removeprefix("refs/remotes/").removeprefix("refs/heads/")
         description = f"the merge base with {trunk}, {starts[0][:10]}"
@@ -119,7 +119,16 @@ def _service_range(repository: Repository, head: str) -> _Range:
     if targets:
         return _Range(targets)
     before = _field(event, "before") or variables.get("CI_COMMIT_BEFORE_SHA", "")
-    return _Range([], before if before.strip("0") else "")  # A new branch has only zeros.
+    if set(before) == {"0"}:  # The branch is new, so it has no earlier tip.
+        return _Range(_default_branch(event))
+    return _Range([], before)
+
+
+def _default_branch(event: dict[str, Any]) -> list[str]:
+    """Its names, when the service is building some other branch."""
+    default = _field(event, "repository", "default_branch") or os.environ.get("CI_DEFAULT_BRANCH")
+    pushed = _field(event, "ref").partition("refs/heads/")[2] or os.environ.get("CI_COMMIT_BRANCH")
+    return [f"origin/{default}", default] if default and pushed and pushed != default else []
 
 
 def _github_event() -> dict[str, Any]:
