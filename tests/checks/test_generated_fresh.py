@@ -391,6 +391,28 @@ def test_fix_keeps_a_copy_of_uncommitted_text(repo, scope):
     assert (repo.read("out"), Path(backup).read_text()) == (FRESH["out"], "an hour of notes\n")
 
 
+def test_fix_clears_away_only_the_old_copies(repo):
+    repo.commit(rule() | FRESH)
+    backups = repo.root / ".git/pawl/before-fix"
+    repo.write({f"{backups}/{age}/out": age for age in ("old", "recent")} | {"out": "new"})
+    os.utime(backups / "old", (0, 0))
+    repo.pawl(CHECK, "--fix")
+    assert sorted(path.read_text() for path in backups.glob("*/out")) == ["new", "recent"]
+
+
+def test_fix_writes_through_a_link_to_a_tracked_file(repo):
+    (repo.root / "out").symlink_to("real")
+    repo.commit(rule() | {"in/a": FRESH["in/a"], "real": "old\n"})
+    assert repo.pawl(CHECK, "--fix").code == 0
+    assert (repo.read("real"), (repo.root / "out").is_symlink()) == (FRESH["out"], True)
+
+
+def test_fix_takes_a_byte_order_mark_alone_for_no_output(repo):
+    repo.commit(rule() | FRESH | {"in/a": "\ufeff"})
+    assert "which is empty" in repo.pawl(CHECK, "--fix").out
+    assert repo.read("out") == FRESH["out"]
+
+
 @pytest.mark.parametrize(
     ("scope", "on_disk", "says"),
     [

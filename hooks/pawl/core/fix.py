@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import os
+import shutil
+import time
+from contextlib import suppress
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from pawl.core.check import Fix
@@ -13,6 +17,8 @@ from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
 from pawl.git.trees import Commit
 from pawl.system import files
+
+_BACKUP_SECONDS = 90 * 24 * 3600  # As long as git keeps its reflog.
 
 
 def apply_fixes(outcome: Outcome) -> list[str]:
@@ -34,6 +40,7 @@ def _rewrite(run: Run[Any], path: str, fix: Fix) -> str | None:
     """The path, and where its old text is kept if that matters. None if it was right already."""
     repository = run.target.repository
     on_disk = files.inside(repository.root, path)
+    path = run.target.resolve_links([path]).get(path) or path
     judged = run.target.read(path)
     if not os.path.exists(on_disk):
         if path in run.target or _is_tracked(repository, path):
@@ -80,7 +87,11 @@ def _is_committed(repository: Repository, path: str, data: bytes) -> bool:
 
 def _back_up(repository: Repository, path: str, data: bytes) -> str:
     """Where the copy is. Its folder is named after the content, so no copy replaces another."""
-    folder = os.path.join(repository.state_dir, "before-fix", sha256(data).hexdigest()[:10])
-    backup = os.path.join(folder, os.path.basename(path))
+    backups = Path(repository.state_dir, "before-fix")
+    backup = str(backups / sha256(data).hexdigest()[:10] / os.path.basename(path))
     files.replace(backup, data)
+    for folder in backups.iterdir():
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _BACKUP_SECONDS:
+                shutil.rmtree(folder)
     return backup

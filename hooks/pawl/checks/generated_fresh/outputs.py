@@ -40,7 +40,8 @@ class Versions(NamedTuple):
     @property
     def would_empty(self) -> bool:
         """A shell pipeline exits 0 when an early step fails, and then it prints nothing."""
-        return bool(self.kept) and not self.generated.strip()
+        text = exact_text(self.generated)
+        return bool(self.kept) and text is not None and not text.strip()
 
     @property
     def would_change_encoding(self) -> bool:
