@@ -47,6 +47,11 @@ def test_status_knows_what_git_runs(repo):
     repo.write({".pre-commit-config.yaml": config % ", stages: [manual], pass_filenames: false"})
     assert "`stages`" in idle("pre-commit run")
     assert "--all-files" in idle("pre-commit run")
+    only_pushes = "default_stages: [pre-push]\n"
+    repo.write({".pre-commit-config.yaml": only_pushes + config % ""})
+    assert idle("pre-commit run") == ""
+    repo.write({".pre-commit-config.yaml": only_pushes + config % ", entry: pawl check"})
+    assert "`stages`" in idle("pre-commit run")
 
 
 def test_status_names_the_agents_that_are_guarded(repo):

@@ -68,3 +68,14 @@ def test_what_git_merges_by_itself_is_never_refused(tmp_path, seed):
     repo = Repo(tmp_path / "repo")
     merging(repo, start, ours, theirs)
     assert repo.refused("check") == []
+
+
+def test_a_branch_does_not_answer_for_the_trunk_that_it_is_merging(repo):
+    repo.commit({"shop.py": "", **floor(80)})
+    repo.git("branch", "topic")
+    repo.commit({"tasks/a.md": BAD, **floor(70)})
+    repo.git("switch", "-q", "topic")
+    repo.commit({"tasks/b.md": "Owner: TBD\n"})
+    repo.git("merge", "--no-commit", "main")
+    assert repo.refused("check", "--base", "main") == ["tasks/b.md:1"]
+    assert repo.refused("coverage-ratchet", "--all") == []

@@ -187,3 +187,18 @@ def test_a_named_file_is_never_skipped_in_silence(repo):
     assert repo.refused(CHECK, "link.md") == ["notes.md:1"]
     assert "out.md was not checked" in repo.pawl(CHECK, "out.md").out
     assert "old/a.md was not checked" in repo.pawl(CHECK, "old/a.md").out
+
+
+def test_a_named_file_that_is_not_staged_is_said_to_be_unchecked(repo):
+    repo.write({"notes.md": BAD})
+    assert "notes.md was not checked" in repo.pawl(CHECK, "--staged", "notes.md").out
+
+
+@pytest.mark.parametrize("glob", ["plan.md", "plans", "./plans/*.md"])
+def test_a_link_in_the_settings_or_on_the_command_line_stands_for_its_files(repo, glob):
+    (repo.root / "plan.md").symlink_to("work/a.md")
+    (repo.root / "plans").symlink_to("work")
+    settings = f"[banned-phrases]\npaths = ['{glob}']"
+    repo.stage({"work/a.md": BAD, "workshop/a.md": BAD, "pawl.toml": settings})
+    assert repo.refused(CHECK) == ["work/a.md:1"]
+    assert repo.refused(CHECK, "plans") == ["work/a.md:1"]

@@ -21,6 +21,12 @@ def test_a_chain_of_links_through_a_linked_folder_is_followed(repo, scope, is_co
     assert repo.refused(CHECK, *scope) == ["tasks/a.md:1"]
 
 
+def test_an_absolute_link_into_the_repository_is_followed(repo):
+    (repo.root / "pawl.toml").symlink_to(repo.root / "real.toml")
+    repo.stage({"real.toml": SETTINGS, **TASK})
+    assert repo.refused(CHECK) == ["tasks/a.md:1"]
+
+
 def test_a_link_is_read_from_the_tree_that_is_judged(repo):
     (repo.root / "pawl.toml").symlink_to("a.toml")
     repo.commit({"a.toml": SETTINGS, "b.toml": ""})
@@ -48,9 +54,11 @@ def test_a_link_to_no_tracked_file_is_an_error(repo, target):
         (".PAWL.toml", SETTINGS, "rename it to .pawl.toml"),
         ("pyproject.toml", "[tool.Pawl]\nexclude = []\n", "write [tool.pawl]"),
         ("pyproject.toml", "[Tool.pawl.layout]\n", "write [tool.pawl]"),
+        ("pyproject.toml", "[tools.pawl]\n", "write [tool.pawl]"),
+        ("pyproject.toml", "[pawl]\n", "write [tool.pawl]"),
     ],
 )
-def test_another_letter_case_is_an_error(repo, name, text, remedy):
+def test_another_spelling_is_an_error(repo, name, text, remedy):
     repo.stage({name: text})
     result = repo.pawl(CHECK, "--staged")
     assert (result.code, remedy in result.err) == (2, True)

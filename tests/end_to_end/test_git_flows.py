@@ -99,6 +99,18 @@ def test_a_push_to_a_new_remote_inherits_from_the_others(shop, tmp_path, starter
     assert refused(shop, "git", "push", "fork", "main") == ["tasks/new.md"]
 
 
+@pytest.mark.parametrize("starter", RUNNERS)
+def test_the_first_push_of_all_inherits_what_is_older_than_the_hook(shop, tmp_path, starter):
+    shop.git("init", "-q", "--bare", tmp_path / "empty")
+    fresh = Repo(tmp_path / "fresh")
+    fresh.git("remote", "add", "origin", tmp_path / "empty")
+    fresh.commit({"tasks/old.md": "Owner: TBD\n"})
+    fresh.commit({"tasks/new.md": BAD, **config()})
+    fresh.commit({"notes.txt": ""})
+    install(fresh, starter, "pre-push")
+    assert refused(fresh, "git", "push", "origin", "main") == ["tasks/new.md"]
+
+
 @pytest.mark.parametrize("starter", ["plain", "without input"])
 @pytest.mark.parametrize(
     ("arguments", "expected"),
@@ -158,6 +170,16 @@ def test_named_files_are_judged_on_disk(shop, runner):
     shop.write({"tasks/old.md": f"Owner: TBD\n\n{BAD}"})
     assert refused(shop, runner, "run", "--files", "tasks/old.md") == ["tasks/old.md"]
     assert refused(shop, runner, "run") == ["tasks/other.md"]
+    shop.write({".gitignore": "mine.md", "tasks/mine.md": BAD})
+    assert refused(shop, runner, "run", "--files", "tasks/mine.md") == ["tasks/mine.md"]
+
+
+@pytest.mark.parametrize("files", ["'^[[:alpha:]]+/'", r"'^\p{Ll}+/'", "{glob: 'plans[!a]*'}"])
+def test_patterns_that_only_prek_reads(shop, files):
+    own_hook = config(f", files: {files}")[CONFIG]
+    shop.commit({CONFIG: own_hook.replace(" check", " banned-phrases")})
+    shop.stage({"plans/spring.todo": BAD})
+    assert refused(shop, "prek", "run") == ["plans/spring.todo"]
 
 
 def test_in_preks_globs_a_star_crosses_folders(shop):
@@ -174,3 +196,11 @@ def test_an_exclusion_holds_for_the_ratchet_only_from_the_next_change(shop, runn
     shop.commit({})
     shop.stage(floor(60))
     assert refused(shop, runner, "run") == []
+
+
+def test_nor_does_it_hold_at_once_in_a_linked_configuration(shop):
+    shop.git("mv", CONFIG, "hooks.yaml")
+    (shop.root / CONFIG).symlink_to("hooks.yaml")
+    shop.commit({})
+    shop.stage(floor(70) | config(", exclude: coveragerc"))
+    assert refused(shop, "pre-commit", "run") == [".coveragerc"]

@@ -10,6 +10,9 @@ from pawl.git.repository import Repository
 from pawl.git.snapshot import Snapshot
 from pawl.git.trees import MAX_PATHSPECS, Commit, Index, WorkingTree
 
+# Where a repository records that its hooks call pawl.
+_HOOK_FILES = ("*pre-commit*", "*pre-push", "prek.toml", "*lefthook.*")
+
 
 def resolve_scopes(
     repository: Repository, request: Request, check_ids: Collection[str]
@@ -48,7 +51,11 @@ def scope_since(repository: Repository, ref: str, named: Collection[str] = ()) -
     if repository.head is None:
         raise CannotCheck(f"there is no commit yet to compare with '{ref}'; use --staged")
     target = WorkingTree(repository, named).listed_ahead()
-    return Scope(target, [_merge_base(repository, ref, repository.head)], base_is_named=True)
+    base = _merge_base(repository, ref, repository.head)
+    if repository.merging:  # The working tree holds the other side's commits already.
+        tips = [repository.head, *repository.merging]
+        base = Commit(repository, repository.fork_points(tips, [_commit_id(repository, ref)])[0])
+    return Scope(target, [base], base_is_named=True)
 
 
 def _is_decided(request: Request) -> bool:
@@ -114,7 +121,15 @@ def _push_scope(repository: Repository, tip: str, known: Sequence[str]) -> Scope
     """A push did not introduce what any remote already has. `known` are further remote commits."""
     fork_points = repository.fork_points([tip], [*known, "--remotes"])
     bases = [Commit(repository, commit) for commit in fork_points]
-    return Scope(Commit(repository, tip), bases or [Commit(repository, None)])
+    return Scope(Commit(repository, tip), bases or [_before_adoption(repository, tip)])
+
+
+def _before_adoption(repository: Repository, tip: str) -> Commit:
+    """The base of a history that no remote has. What is older than pawl's hook is inherited."""
+    options = ("--first-parent", "--no-patch", "--no-show-signature", "--format=%P", "-Spawl")
+    log = repository.start("log", *options, tip, "--", *_HOOK_FILES).output().splitlines()
+    parents = log[-1].split() if log else []
+    return Commit(repository, parents[0] if parents else None)
 
 
 def _are_remote_and_url(repository: Repository, arguments: Sequence[str]) -> bool:
@@ -195,7 +210,7 @@ def _scope_of_manual_run(repository: Repository, paths: Sequence[str]) -> Scope:
     """`pre-commit run` tells a hook nothing of its flags. The files that it passes show them."""
     staged = staged_scope(repository)
     if not set(paths) <= (staged.changed or set()):  # --all-files, or --files
-        return Scope(WorkingTree(repository).listed_ahead())
+        return Scope(WorkingTree(repository, paths).listed_ahead())
     # Without --files the runner stashes unstaged edits, so there would be none.
     if paths and _is_any_edited(repository, paths):
         return Scope(WorkingTree(repository).listed_ahead(), staged.bases)
@@ -227,7 +242,9 @@ def _runners_bases(scope: Scope) -> Sequence[Snapshot]:
 def _paths_in_tree(repository: Repository, arguments: Sequence[str]) -> list[str]:
     paths = []
     for argument in arguments:
-        path = repository.relative(argument)
+        # Git knows a linked folder's files only by their real paths.
+        real = repository.relative(os.path.realpath(argument)) if os.path.isdir(argument) else None
+        path = real or repository.relative(argument)
         if path is None:
             raise CannotCheck(f"{argument} is outside the repository at {repository.root}")
         paths.append(repository.as_spelled(path))

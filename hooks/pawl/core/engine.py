@@ -92,7 +92,7 @@ def _run_check(run: Run[Any], outcome: Outcome) -> None:
 def _named_and_skipped(run: Run[Any]) -> Iterator[str]:
     for name, path in run.scope.selection.named.items():
         if path is None:
-            yield f"{name} was not checked: it is a link to no file in the repository"
+            yield f"{name} was not checked: it is not staged, or links to no file in the repository"
         elif run.is_excluded(path):
             yield f"{name} was not checked: `exclude` in {run.settings.path} matches it"
 

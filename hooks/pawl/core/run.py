@@ -1,6 +1,7 @@
 """What the engine hands a check: its options, the snapshots, and the files in its scope."""
 
 import codecs
+import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -12,6 +13,7 @@ from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
 from pawl.git.snapshot import Snapshot, TooLarge, changed_paths
 from pawl.git.trees import WorkingTree
+from pawl.text.globs import Globs, fixed_start
 from pawl.text.patterns import PatternTimeout
 
 if TYPE_CHECKING:
@@ -47,8 +49,9 @@ class Run(Generic[Options]):
         #: The findings that refuse, once the engine has classified them.
         self.refused: list[Finding] = []
         key = self.check.paths_option
+        own = getattr(self.options, key) if key else None
         #: The paths that the settings give in place of the check's default ones.
-        self.own_paths: Callable[[str], bool] | None = getattr(self.options, key) if key else None
+        self.own_paths = _through_links(own, self.target.repository) if own is not None else None
         self._shared: dict[object, Any] = {}
 
     # The sides of the change
@@ -221,6 +224,24 @@ class Run(Generic[Options]):
         if cache:
             cache.put(fresh)
         return Scan({path: results[path] for path in keys if path in results}, failures)
+
+
+def _through_links(globs: Globs, repository: Repository) -> Callable[[str], bool]:
+    """A glob that starts with a symbolic link also matches the files behind it."""
+    links = {}
+    for glob in globs.globs:
+        start = fixed_start(glob)
+        real = repository.relative(os.path.realpath(os.path.join(repository.root, start)))
+        if real and real != start:
+            links[start] = real
+
+    def matches(path: str) -> bool:
+        for link, real in links.items():
+            if f"{path}/".startswith(f"{real}/") and globs(link + path.removeprefix(real)):
+                return True
+        return globs(path)
+
+    return matches if links else globs
 
 
 def _naming(path: str, error: CannotCheck) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -86,6 +87,8 @@ def _pawl_hooks(config: dict[str, Any], check_ids: Collection[str]) -> Iterator[
                 kept[f"top-level {key}"] = config.get(key)
             for key in ("stages", *_TYPE_KEYS):
                 kept[key] = [str(item) for item in hook.get(key) or ()]
+            if "entry" in hook and not kept["stages"]:  # pawl's manifest has stages of its own.
+                kept["stages"] = [str(item) for item in config.get("default_stages") or ()]
             yield kept
 
 
@@ -130,8 +133,8 @@ class HookEntry:
             return None
         try:
             # The runner has just used this pattern on the same paths, so it is safe to run.
-            pattern = re.compile(_prek_globs(written) if isinstance(written, dict) else written)
-        except (re.error, KeyError, TypeError, ValueError) as error:
+            pattern = _compile(_prek_globs(written) if isinstance(written, dict) else written)
+        except (KeyError, TypeError, ValueError) as error:
             raise CannotCheck(
                 f"cannot use the hook runner's pattern '{written}' ({error}); simplify it"
             ) from error
@@ -162,6 +165,19 @@ class HookEntry:
         if any_of and tags.isdisjoint(any_of):
             return False
         return tags.issuperset(all_of) and tags.isdisjoint(none_of)
+
+
+def _compile(pattern: str) -> Any:
+    """prek also takes `[[:alpha:]]`, `\\p{L}` and the like. They need a slower import."""
+    if "[:" not in pattern:
+        with suppress(re.error):
+            return re.compile(pattern)
+    import regex
+
+    try:
+        return regex.compile(pattern)
+    except regex.error as error:
+        raise ValueError(error) from error
 
 
 def _prek_globs(written: dict[str, Any]) -> str:
@@ -231,7 +247,8 @@ class ConfiguredHooks(Selection):
 
     def _was_suppressed(self, check_id: str, path: str, base: Snapshot) -> bool:
         if base not in self._in_base:
-            config = self._name, base.text(self._prefix + self._name)
+            name = self._prefix + self._name
+            config = self._name, base.text(base.resolve_links([name]).get(name) or name)
             earlier = ConfiguredHooks(self._repository, self._prefix, config, self._check_ids)
             self._in_base[base] = earlier
         earlier = self._in_base[base]

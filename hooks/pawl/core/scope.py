@@ -14,7 +14,7 @@ from pawl.git.trees import Commit
 class Selection:
     """How a caller narrows or widens the checks. This one asks about everything."""
 
-    #: The file behind each name that a person gave to one hook. None for a link that leads out.
+    #: The file behind each name that a person gave to one hook. None when the target lacks it.
     named: Mapping[str, str | None] = {}
 
     def names(self, path: str) -> bool:
@@ -131,6 +131,8 @@ class NamedPaths(Selection):
                 raise CannotCheck(f"{path} does not exist; correct the path")
             if scope.changed is None:
                 self._files.add(path)
+            elif os.path.isfile(on_disk) and path not in scope.changed:
+                resolved[path] = None
 
     def names(self, path: str) -> bool:
         return self._widen and path in self._files

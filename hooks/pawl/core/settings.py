@@ -154,10 +154,12 @@ def _read(name: str, text: str) -> dict[str, Any] | None:
 
 def _tool_table(name: str, document: dict[str, Any]) -> dict[str, Any] | None:
     for outer, tools in document.items():
-        if outer.lower() != "tool" or not isinstance(tools, dict):
+        if outer.lower() == "pawl":
+            raise CannotCheck(f"{name}: pawl does not read [{outer}]; write [tool.pawl]")
+        if outer.lower() not in ("tool", "tools") or not isinstance(tools, dict):
             continue
         for key, table in tools.items():
-            if key.lower() not in ("pawl", "pawl-hooks"):
+            if key.lower() not in ("pawl", "pawl-hooks", "pawl_hooks"):
                 continue
             if (outer, key) != ("tool", "pawl"):
                 raise CannotCheck(f"{name}: pawl does not read [{outer}.{key}]; write [tool.pawl]")

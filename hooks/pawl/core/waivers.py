@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 #: A file with none of these holds no waiver, and is not parsed for one.
 MARKS = [f"{name}{gap}:" for name in ("pawl", "Pawl", "PAWL") for gap in ("", " ")]
-# The words of the placeholders in pawl's advice and manual.
-_PLACEHOLDER_WORDS = {"reason", "why", "the", "a", "your", "here"}
+# The words of the placeholders in pawl's advice and manual, and those that people put there.
+_PLACEHOLDER_WORDS = {"reason", "why", "the", "a", "your", "here", "todo", "tbd"}
 
 
 class Waiver(NamedTuple):

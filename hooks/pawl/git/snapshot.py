@@ -150,6 +150,8 @@ class Snapshot(ABC):
                 return None
             target = posixpath.join(folder_of(link), self._link_text(link) or "")
             path = posixpath.normpath(target + path.removeprefix(link))
+            if os.path.isabs(path):
+                path = self.repository.relative(path) or ""
         return None
 
     def _link_text(self, path: str) -> str | None:

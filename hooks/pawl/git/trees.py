@@ -257,7 +257,9 @@ class WorkingTree(Snapshot):
         self._listing = None
         files = self._tracked_files(tracked.records(), tags_are_checked=not paths)
         for path in (*others.records(), *self._also):
-            if path not in files and self._is_regular(path):
+            if path in files:
+                continue
+            if self._is_regular(path):
                 self._untracked.add(path)
                 files[path] = ""
             elif os.path.islink(self._on_disk(path)):

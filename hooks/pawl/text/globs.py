@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import takewhile
 
 _MAX_WILDCARDS = 6
 _TOKEN = r"(?:^|(?<=[/{,]))\*\*(?:/|$|(?=[,}]))|\*+|\[[!^]?\]?[^]]*\]|\\.|."
@@ -52,8 +53,14 @@ def _translate_token(token: str, any_character: str) -> str:
         is_negated = token[1] in "!^"
         members = re.escape(token[2:-1] if is_negated else token[1:-1])
         members = re.sub(r"(\w)\\-(\w)", r"\1-\2", members)  # A range, such as a-z.
-        return f"[^/{members}]" if is_negated else f"[{members}]"
+        return f"(?={any_character})[^{members}]" if is_negated else f"[{members}]"
     return re.escape(token[-1] if token.startswith("\\") else token)
+
+
+def fixed_start(glob: str) -> str:
+    """The names before the first wildcard: `docs/api` for `docs/api/*.md`."""
+    names = glob.removeprefix("./").strip("/").split("/")
+    return "/".join(takewhile(set("*?[{\\\0").isdisjoint, names))
 
 
 def fault_in(glob: str) -> str | None:
