@@ -143,3 +143,18 @@ def test_a_crash_is_one_line_too(repo, monkeypatch):
 def test_an_oversized_file_in_utf_16_is_not_taken_to_hold_nothing(repo):
     repo.stage({"tasks/big.md": ("TBD" + " " * (MAX_FILE_BYTES // 2)).encode("utf-16")})
     assert_one_line(repo.pawl(CHECK, "--staged"), "tasks/big.md", "16 MiB")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pawl.toml", f"exclude = {'9' * 5000}"),
+        (".pre-commit-config.yaml", "repos: !!bool perhaps"),
+        (".pre-commit-config.yaml", "repos: [{hooks: [{id: pawl, files: 'a{99999999999}'}]}]"),
+    ],
+    ids=["long number", "wrong tag", "long repetition"],
+)
+def test_what_a_parser_trips_over_is_no_internal_error(repo, name, text):
+    repo.write({name: text})
+    result = repo.pawl("status")
+    assert (result.code, "internal error" in result.err) == (2, False)

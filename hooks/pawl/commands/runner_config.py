@@ -27,7 +27,7 @@ def existing_source(name: str, text: str) -> Entry | None:
         hook_ids = {pawl_hook_id(hook, CHECKS) for hook in entry.get("hooks") or ()}
         # Another project may well have a hook with one of these names.
         if entry.get("rev") and hook_ids - {None, "layout", "confine", "change"}:
-            return {"repo": entry.get("repo"), "rev": entry["rev"]}
+            return {"repo": str(entry.get("repo")), "rev": str(entry["rev"])}
     return None
 
 

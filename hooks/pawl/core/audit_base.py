@@ -138,7 +138,7 @@ def _github_event() -> dict[str, Any]:
     with open(path, "rb") as file:
         try:
             return dict(json.load(file))
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, RecursionError) as error:
             raise CannotCheck(f"cannot read GITHUB_EVENT_PATH, {path}: {error}") from error
 
 

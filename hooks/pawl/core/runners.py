@@ -70,7 +70,7 @@ def parse_hooks(name: str, text: str, check_ids: Collection[str]) -> list[dict[s
         return list(_pawl_hooks(config or {}, check_ids))
     except (AttributeError, TypeError) as error:
         raise CannotCheck(f"{name} is not a list of repos with hooks; correct it") from error
-    except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
+    except (yaml.YAMLError, KeyError, ValueError, OverflowError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise CannotCheck(f"cannot read {name}: {cause}; correct it") from error
 
@@ -134,7 +134,7 @@ class HookEntry:
         try:
             # The runner has just used this pattern on the same paths, so it is safe to run.
             pattern = _compile(_prek_globs(written) if isinstance(written, dict) else written)
-        except (KeyError, TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise CannotCheck(
                 f"cannot use the hook runner's pattern '{written}' ({error}); simplify it"
             ) from error

@@ -141,7 +141,7 @@ def _read(name: str, text: str) -> dict[str, Any] | None:
 
     try:
         document = tomli.loads(text)
-    except (tomli.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         if is_shared and "tool.pawl" not in text.lower():
             return None
         raise CannotCheck(f"{name} is not valid TOML: {error}; correct it") from error
