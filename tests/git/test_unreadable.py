@@ -40,3 +40,13 @@ def test_a_lost_object(repo, check):
     (repo.root / ".git/objects" / blob_id[:2] / blob_id[2:]).unlink()
     result = repo.pawl(check, "--staged")
     assert (result.code, "internal" in result.err) == (2, False), result.text
+
+
+def test_a_damaged_branch_is_not_one_with_no_commits(repo):
+    old, new = CHANGES["coverage-ratchet"]
+    repo.commit(old)
+    repo.stage(new)
+    (repo.root / ".git" / repo.git("symbolic-ref", "HEAD")).write_text("")
+    result = repo.pawl("coverage-ratchet", "--staged")
+    assert result.code == 2
+    assert "cannot read the branch" in result.err

@@ -94,6 +94,8 @@ class Repository:
         self.prefix = answers[3]
         #: None before the first commit.
         self.head = answers[4] or None
+        if not self.head and not self.start("symbolic-ref", "HEAD").output(accept=(0, 128)):
+            raise ReadError("git cannot read the branch that is checked out; run git fsck")
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
 
     @property
@@ -140,7 +142,7 @@ class Repository:
         """The commits that are being merged into HEAD."""
         merge_head = os.path.join(self.git_dir, "MERGE_HEAD")
         if os.path.exists(merge_head):
-            with open(merge_head, encoding="ascii") as file:
+            with open(merge_head, encoding="ascii", errors="replace") as file:
                 return file.read().split()
         # During pre-merge-commit, git names them only in the environment.
         names = [name for name in os.environ if name.startswith("GITHEAD_")]
