@@ -236,6 +236,27 @@ def test_leaving_out_comment_lines_changes_no_verdict(repo, monkeypatch):
     assert verdicts[1] and not verdicts[2]
 
 
+def test_a_line_of_a_long_string_is_no_comment(repo):
+    source = "package a\n\n// A stray ` mark.\nvar text = `\n// %s\n`\n"
+    repo.commit({"app.go": source % DOOR, GUIDE: f"`{DOOR}`"})
+    repo.stage({"app.go": source % "lid is up"})
+    assert repo.refused(CHECK) == [f"{GUIDE}:1"]
+
+
+def test_a_guide_that_is_a_symbolic_link_is_followed_or_declined(repo):
+    (repo.root / "help.md").symlink_to("site/a.md")
+    settings = f"[{CHECK}]\ndocs = ['help.md']"
+    repo.commit({"app.py": raising(DOOR), "site/a.md": f"`{DOOR}`", "pawl.toml": settings})
+    repo.stage({"site/a.md": f"`{DOOR}`\n\n| Error |\n|---|\n| no glaze is left |\n"})
+    assert repo.refused(CHECK) == ["site/a.md:5"]
+    repo.stage({"site/a.md": f"`{DOOR}`", "app.py": raising("lid is up")})
+    assert repo.refused(CHECK) == ["site/a.md:1"]
+    repo.stage({"site/a.md": None})
+    result = repo.pawl(CHECK, "--staged")
+    assert result.code == 2
+    assert "help.md is a link to no file" in result.text
+
+
 def test_the_index_of_quotes_finds_what_trying_each_key_does():
     rng = random.Random(6)
     phrases = ["", "kiln", "door", "kiln door", "door is open", "7"]

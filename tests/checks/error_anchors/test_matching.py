@@ -87,6 +87,7 @@ REAL = [
     ('{"level":"error","msg":"door is stuck","id":3}', "door is stuck"),
     ('2024/05/01 10:00:00 WARN door is stuck id=3 why="a b"', "door is stuck"),
     ("2024-05-01 10:00:00,120 - kiln.door - ERROR - door is stuck", "door is stuck"),
+    ("2024-05-01 10:00:00,120 - kiln - ERROR - door is stuck", "door is stuck"),
     ("ERROR:root:door is stuck", "door is stuck"),
     ("[warn] kiln::door: door is stuck", "door is stuck"),
     ('error kiln/door.go:12 door is stuck {"id": 3}', "door is stuck"),
@@ -209,6 +210,7 @@ def test_many_ellipses_match_in_bounded_time(monkeypatch):
         *("mv: data: Is a directory", "OSError: [Errno 28] No space left on device"),
         "Error: listen EADDRINUSE: address already in use :::3000",
         "ENOENT: no such file or directory, open 'a b'",
+        *("Permission denied (publickey).", "syntax error near unexpected token '('"),
         *("403 Forbidden", "HTTP/1.1 502 Bad Gateway", "HTTP 429", "Unauthorized (401)"),
     ],
 )

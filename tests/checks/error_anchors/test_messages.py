@@ -300,3 +300,15 @@ def test_the_prefilter_of_error_sites_loses_none(monkeypatch):
     quick = [texts(language, code, errors_only=True) for language, code, _ in SITES]
     monkeypatch.setattr(error_sites, "prefilter", lambda _, source: bytearray([1] * len(source)))
     assert [texts(language, code, errors_only=True) for language, code, _ in SITES] == quick
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ('fail("bad block %d in "\n  "the last "\n  "row");', ["bad block {} in the last row"]),
+        ('fail("no lid" +\n  " on it")', ["no lid on it"]),
+        ('die "no lid" \\\n  "fit one"', ["fit one", "no lid"]),
+    ],
+)
+def test_a_string_that_wraps_is_joined_with_no_parser(code, expected):
+    assert texts("script", code) == expected

@@ -264,6 +264,7 @@ def test_a_broken_json_guide_cannot_be_checked(repo):
         *((path, "", True) for path in ("FAQ.md", "docs/errors.md", "docs/errors/E042.mdx")),
         *((path, "", True) for path in ("KNOWN_ISSUES.md", "docs/error-codes.md", "faq/kiln.md")),
         *(("a.md", f"## {title}\n", True) for title in ("❓ FAQ", "Common errors", "4. Errors")),
+        ("a.md", "## Trouble shooting\n", True),
         ("a.md", "[Known issues](x.md)\n---\n", True),
         ("a.md", "---\ntitle: Error reference\n---\n# Kiln\n", True),
         *(("a.md", f"## {title}\n", False) for title in ("Error handling", "Handling errors")),

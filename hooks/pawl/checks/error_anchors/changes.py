@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pawl.checks.error_anchors import prefilter
 from pawl.checks.error_anchors.guides import Claim, Quote, QuoteIndex, read_guides
 from pawl.checks.error_anchors.options import Options
-from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, TEXT_ENDINGS, is_source
+from pawl.checks.error_anchors.paths import GUIDE_ENDINGS, TEXT_ENDINGS, is_source, linked_guides
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot, TooLarge
@@ -82,6 +82,10 @@ def affected(run: Run[Options]) -> Affected:
 
 
 def all_guides(run: Run[Options]) -> dict[str, QuoteIndex]:
+    for link, path in run.shared(linked_guides).items():
+        if path is None:
+            reason = f"{link} is a link to no file in the repository; repair it, or exclude it"
+            run.cannot_check(run.target, reason)
     if run.own_paths or run.changed is None:
         paths = run.target.paths()
     else:

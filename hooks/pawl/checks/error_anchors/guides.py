@@ -16,6 +16,7 @@ from pawl.checks.error_anchors.paths import (
     TROUBLESHOOTING,
     has_guide_name,
     is_guide_title,
+    is_selected,
     may_be_guide,
 )
 from pawl.checks.error_anchors.prefilter import Key, Probe
@@ -102,7 +103,7 @@ def read_guides(
         return None if quotes is None else QuoteIndex(quotes)
 
     def variant(path: str) -> str:
-        return f" {run.user_selected(path)} {path!a}"
+        return f" {is_selected(run, path)} {path!a}"
 
     options = run.options
     cache_name = f"quotes {options.columns} {options.strict} {run.settings.task_globs}"
@@ -136,12 +137,12 @@ def quotes_in(run: Run[Options], path: str, text: str) -> list[Quote] | None:
 
 
 def _is_whole_guide(run: Run[Options], path: str) -> bool:
-    return bool(run.user_selected(path)) or has_guide_name(path)
+    return bool(is_selected(run, path)) or has_guide_name(path)
 
 
 def _is_record(run: Run[Options], path: str) -> bool:
     """A changelog keeps the errors of the past, and a plan lists ones that do not exist yet."""
-    if run.user_selected(path) or TROUBLESHOOTING in path.lower():
+    if is_selected(run, path) or TROUBLESHOOTING in path.lower():
         return False
     return is_history(path) or run.settings.task_globs(path)
 
@@ -163,5 +164,5 @@ def _may_matter(run: Run[Options], snapshot: Snapshot, path: str) -> bool:
     elif _is_whole_guide(run, path):
         return True
     else:
-        words = [f"# {word}" for word in TITLE_WORDS] + [TITLE_WORDS[0]]
+        words = [f"# {word}" for word in TITLE_WORDS] + [TROUBLESHOOTING]
     return path in snapshot.search(words, [f":(literal){path}"], any_case=True)

@@ -6,12 +6,12 @@ A language with a grammar is parsed (`strings`, `error_sites`). Any other is rea
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from pawl.checks.error_anchors.options import Options
-from pawl.checks.error_anchors.templates import HOLE, template, without_escapes
+from pawl.checks.error_anchors.templates import HOLE, MAX_QUOTE_LENGTH, template, without_escapes
 from pawl.core.run import Run, Scan
 from pawl.git.snapshot import MAX_FILE_BYTES, Snapshot
 from pawl.text.languages import LANGUAGES, Language, language_of
@@ -150,6 +150,8 @@ _REPORTS_ERROR = (
 _TESTS_TEXT = r"\bgrep\b|=~|[=!]=|(?i:contains|include|match|starts_?with)"
 _ERROR_PREFIX = r"(?i)(?:\W|\{\})*(?:error|fatal)\b"
 _HERE_DOCUMENT = r"""<<[-~]? ?["']?([A-Za-z_]\w*)"""
+_SEAM = r'" ?[+\\]?\n(?:\+ )?"'
+_BREAK_IN_STRING = rf"(?<= ){_SEAM}|{_SEAM}(?= )"
 _UNQUOTED_ECHO = r"\becho ((?:[^\s\"'<>|;&]+ ){2,40})1?>& ?2"
 
 
@@ -166,11 +168,25 @@ def code_lines(text: str, comment: str) -> Iterator[tuple[str, int]]:
             yield " ".join(line.split()), number
 
 
+def _with_wrapped_strings_joined(lines: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+    """A space at the break tells one wrapped sentence from two arguments of a shell command."""
+    joined: list[tuple[str, int]] = []
+    for line, number in lines:
+        previous, first_number = joined[-1] if joined else ("", 0)
+        if line.startswith(('"', '+ "')) and len(previous) < MAX_QUOTE_LENGTH:
+            whole, count = re.subn(_BREAK_IN_STRING, "", f"{previous}\n{line}")
+            if count:
+                joined[-1] = whole, first_number
+                continue
+        joined.append((line, number))
+    return joined
+
+
 def _messages_by_line(text: str, comment: str) -> Iterator[Message]:
     """Every line, and the quoted text on it that has several words."""
     open_call = ""  # The line before, when it left a bracket open.
     terminator = None  # That of the here-document which is going to standard error.
-    for line, number in code_lines(text, comment):
+    for line, number in _with_wrapped_strings_joined(code_lines(text, comment)):
         yield Message(line, number, Use.LINE)
         if line == terminator:
             terminator = None

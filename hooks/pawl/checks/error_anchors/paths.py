@@ -22,9 +22,9 @@ _OTHER_DOCUMENTS = ("html", "htm", "xml", "pdf", "docx", "odt", "rtf", "tex", "w
 
 TROUBLESHOOTING = "troubleshoot"
 #: Every title of a guide holds one of these.
-TITLE_WORDS = (TROUBLESHOOTING, "faq", "frequently", "known", "common", "error")
+TITLE_WORDS = ("trouble", "faq", "frequently", "known", "common", "error")
 _GUIDE_TITLE = (
-    r"troubleshoot|\bfaqs?\b|\bfrequently asked\b"
+    r"trouble ?shoot|\bfaqs?\b|\bfrequently asked\b"
     r"|\b(?:known|common)(?: \w+)? ?(?:issues|problems|errors)\b"
     r"|\berror ?(?:messages|codes|reference|catalog|catalogue|index|list|glossary)\b"
     r"|^(?:\d+ )*(?:(?!handl|\w+ing )\w+ ){0,2}errors(?: reference| and \w+)?$"
@@ -62,9 +62,26 @@ def _has_title_in(path: str) -> bool:
     return _ERROR_FOLDER in folders or any(map(is_guide_title, [*folders, stem]))
 
 
+def is_selected(run: Run[Options], path: str) -> bool | None:
+    """As `Run.user_selected`, where to select a symbolic link is to select the page behind it."""
+    selected = run.user_selected(path)
+    if selected is False and path.lower().endswith((*MARKUP_ENDINGS, *TEXT_ENDINGS)):
+        return path in run.shared(linked_guides).values()
+    return selected
+
+
+def linked_guides(run: Run[Options]) -> dict[str, str | None]:
+    """The file behind each link among the `docs`. None when the repository does not hold it."""
+    if run.own_paths is None:
+        return {}
+    links = [path for path in run.target.symlinks() if path.lower().endswith(MARKUP_ENDINGS)]
+    selected = [path for path in links if run.user_selected(path) and not run.is_suppressed(path)]
+    return run.target.resolve_links(selected)
+
+
 def may_be_guide(run: Run[Options], path: str) -> bool:
     """Whether the file is a guide, or a document that may have a guide among its sections."""
-    selected = run.user_selected(path)
+    selected = is_selected(run, path)
     if selected is None:
         selected = _is_current_document(path)
     elif selected and not path.lower().endswith((*GUIDE_ENDINGS, *TEXT_ENDINGS)):

@@ -48,6 +48,8 @@ _PUNCTUATION = ".,:;!?()[]=*"
 _SEAM = r"""(?<=\w.)(?>(?:[\s\\+.()]++|append|\#.*\n|//.*\n){0,50})[a-z]{0,2}["'`](?=\w)"""
 # Anything but a letter, or the last letter of `%s`, `$name`, `:name` or `\n`.
 _END_OF_HOLE = r"(?:^|[^a-z]|[%$:\\]\S*)\Z"
+# The group steps over a string of several lines, in which such a line is text.
+_COMMENT_LINE = r'\n[ \t]*+// .*|(`[^`]*+`|"""(?s:.*?)""")'
 _ESCAPED_LETTER = r"\\(?:[uN]\{[\w -]+\}|x\w\w|u\w{4}|U\w{8}|[0-7]{3}|\n)"
 
 
@@ -226,7 +228,9 @@ def as_printed(source: str) -> str:
 
 def without_comment_lines(source: str) -> str:
     """Less the lines that start with `// `, whose prose shares words with many a quote."""
-    return re.sub(r"\n[ \t]*+// .*", "", source)
+    if "// " not in source:
+        return source
+    return "".join(filter(None, re.split(_COMMENT_LINE, source)))
 
 
 def _entity(reference: re.Match[str]) -> str:

@@ -22,8 +22,8 @@ _LEVEL = (
 )
 # After a level: a thread, a process, a logger's name, or a file and line.
 _LOGGER = (
-    r"(?:\[[^]]*\]|[\d:.]+ |--- |\w+(?:(?:[./-]|::)\w+)+(?::\d+)?[]: ]|\w+:(?=\w))"
-    r" ?(?:[:|>-] )?"
+    r"(?:\[[^]]*\]|[\d:.]+ |--- |\w+(?:(?:[./-]|::)\w+)+(?::\d+)?[]: ]|\w+:(?=\w)"
+    r"|\w+(?= [-|] )) ?(?:[:|>-] )?"
 )
 _SYMBOL = r"[^\w\s\"'`<{\[(%$./~-]{1,3} |\[[!x]\] "
 _PREFIX = rf"{_LEAD_IN}|{_ERROR_TYPE}|{_SEVERITY}|(?P<log>{_TIME}|{_LEVEL})|{_SYMBOL}"
@@ -101,7 +101,8 @@ _ERRNO_TEXTS = """
     many levels of symbolic links, too many links, too many open files in system, too many open
     files, transport endpoint is not connected, value too large for defined data type,
     segmentation fault, bus error, illegal instruction, core dumped, killed, bad interpreter,
-    cannot execute binary file, unbound variable, bad substitution
+    cannot execute binary file, unbound variable, bad substitution, syntax error near unexpected
+    token
 """
 _SHELL_ERROR = (
     r"(?i)^-?(?:/\S*/)?(?:ba|z|da|k|c|fi)?sh: |^env: |^(?:\S+ )*?command not found(?::? \S+)?\.?$"
@@ -111,8 +112,8 @@ _SHELL_ERROR = (
 # Words that stand around such an error without making it another.
 _FILLER = """
     accept access bind chmod chown close code connect dial err errno error exec fork getaddrinfo
-    http listen mkdir npm open os read readdir remove rename response rmdir scandir spawn stat
-    status tcp udp unix unlink winerror write
+    http listen mkdir npm open os publickey read readdir remove rename response rmdir scandir spawn
+    stat status tcp udp unix unlink winerror write
 """
 _HTTP_ALIASES = (
     "413 Payload Too Large",
