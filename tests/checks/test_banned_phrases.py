@@ -52,6 +52,7 @@ TEXTS = [
     '!!! note "▶TBD"\n    Oil ▶if needed.\n\n    === "A"\n\n        ▶TBD\n\n            TBD',
     "Check if necessary permissions are granted. Verify if needed tools work.",
     "Fail if needed input files are missing. Pad it as needed by the exporter.",
+    "Stop if necessary checks fail.",
     "Mark the field as needed. The pool grows ▶as needed. Create it ▶if needed. Assignee: ▶TBD",
     "▶If needed add an index that is unique. Check ▶if needed. Retry ▶if needed and it is late.",
     "It can fail. Retry ▶if needed; add keys ▶as needed for the export.",
@@ -264,6 +265,9 @@ FINISHED = [
     "> * **[x]** TBD\n\n- ✅ TBD\n- TBD (done)\n- ~~TBD~~\n- [ ] ▶TBD ✅\n- Get ▶TBD done",
     "---\nstatus: Done\nowner: TBD\n---\n# A\n- [ ] TBD\n# B\nTBD",
     "---\ntitle: Phase 1: ovens\nStatus: 'won’t do'\n---\nTBD",
+    "---\ndone: true\n---\nTBD",
+    "---\ncompleted: false\n---\n▶TBD",
+    "**Status:** :white_check_mark: Done\n\nTBD",
     "---\nstatus: In Progress\n---\n- [x] TBD\n\n▶TBD",
     "---\ntodos:\n- do: TBD\n  status: completed\n- do: ▶TBD\n  status: pending\n---\n▶TBD",
     "---\nname: a: b\ntodos:\n  - content: TBD\n    status: done\n  - content: ▶TBD\n---\n▶TBD",
@@ -339,6 +343,7 @@ def test_a_plan_that_lands_with_its_code_is_finished(repo, written, is_refused):
 
 def test_archived_and_foreign_files_are_read_only_by_name(repo):
     paths = ["changes/Archive/a/tasks.md", "tasks/done/a.md", "vendor/tasks.md", "testdata/task.md"]
+    paths += ["tasks/3-done/a.md", "tasks/_Cancelled/a.md", "tasks/archive-2024/a.md"]
     repo.stage(dict.fromkeys(paths, "TBD"))
     assert repo.refused(CHECK) == []
     assert len(repo.refused(CHECK, *paths)) == len(paths)

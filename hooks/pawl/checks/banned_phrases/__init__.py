@@ -6,6 +6,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 
@@ -19,7 +20,11 @@ from pawl.git.snapshot import Snapshot
 from pawl.text.lines import MARKDOWN_ENDINGS, decode
 from pawl.text.roles import ARCHIVED, has_role, is_foreign, is_task_file
 
-_FINISHED_FOLDERS = {"done", "complete", "completed", "finished", "closed", "implemented"}
+# With any number, date or marks around it, as in `3-done` or `archive-2024`.
+_FINISHED_FOLDER = (
+    r"(?i)(?:^|/)[\d_. -]*"
+    r"(?:done|completed?|finished|closed|implemented|cancell?ed|archived?)[\d_. -]*/"
+)
 
 
 def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:
@@ -56,8 +61,7 @@ def _text_of(path: str, data: bytes) -> bytes:
 
 
 def _is_put_away(path: str) -> bool:
-    folders = path.lower().split("/")[:-1]
-    return has_role(path, ARCHIVED) or not _FINISHED_FOLDERS.isdisjoint(folders)
+    return has_role(path, ARCHIVED) or re.search(_FINISHED_FOLDER, path) is not None
 
 
 def status(run: Run[Options], findings: Sequence[Finding]) -> Iterator[Fact]:

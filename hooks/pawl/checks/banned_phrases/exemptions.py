@@ -38,7 +38,7 @@ _LINKING_WORDS = {
     *("because", "since", "based", "using", "it", "this", "there", "we", "you", "they"),
 }
 _ARTICLES = {"a", "an", "the", "that", "which", "what"}
-_STATE_VERB = r"(?:is|are|was|were|has|have|do|does|can|cannot|exists?|remains?)(?:n['’]t)?"
+_STATE_VERB = r"(?:is|are|was|were|has|have|do|does|can|cannot|(?:exist|remain|fail)s?)(?:n['’]t)?"
 _ASKS_WHETHER = r"\b(?:check|verif|validat|confirm|determin|detect|test|see|ask)\w*\s+\Z"
 _CLASSIFIES = r"\b(?:mark|flag|treat|identif|classif|regard)\w*(?:\s+\S+){0,3}\s+\Z"
 

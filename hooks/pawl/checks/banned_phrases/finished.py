@@ -95,8 +95,11 @@ class Progress:
         """A status speaks for the mapping that holds it: the file, or one of Cursor's todos."""
         statuses = {}
         for field in fields:
+            value = "".join(piece.text for piece in field.pieces)
             if field.key.lower() in ("status", "state"):
-                statuses[field.parent] = _is_done("".join(piece.text for piece in field.pieces))
+                statuses[field.parent] = _is_done(value)
+            elif field.key.lower() in ("done", "completed") and value.lower() == "true":
+                statuses.setdefault(field.parent, True)
         for field in fields:
             depths = range(1, len(field.parent) + 1)
             if field.pieces and any(statuses.get(field.parent[:depth]) for depth in depths):
@@ -209,7 +212,8 @@ def _code_files(names: Iterable[str]) -> set[str]:
 
 
 def _is_done(status: str) -> bool:
-    return bool(re.match(_DONE, status))
+    without_emoji = re.sub(r"^\s*:\w+:", "", status)
+    return bool(re.match(_DONE, without_emoji))
 
 
 def _title_key(title: str) -> str:
