@@ -267,3 +267,52 @@ def test_an_oversized_document_that_holds_the_name_is_not_passed(repo):
     result = repo.pawl("doc-symbols", "--staged")
     assert result.code == 2
     assert "a.md is larger" in result.err
+
+
+@pytest.mark.parametrize(
+    ("path", "page"),
+    [
+        ("docs/a.rst", ".. code-block:: python\n\n▶   shelf.restock_jars()\n   # count_jars\n"),
+        (
+            "docs/a.rst",
+            ".. note::\n\n    Not count_jars or :ref:`count_jars`,\n▶    but `weigh()`.",
+        ),
+        ("docs/a.rst", "▶:py:meth:`~Shelf.restock_jars`\n\nChangelog\n=========\n\n``count_jars``"),
+        ("docs/a.adoc", "[source,python]\n----\n▶count_jars()\n----\n\n▶`useCart`"),
+    ],
+)
+def test_other_markups(repo, path, page):
+    repo.commit({**BASE, path: page.replace("▶", "")})
+    repo.stage(EMPTIED)
+    assert repo.refused("doc-symbols") == marked(page, path)
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "fence"),
+    [
+        (
+            "a.rs",
+            "impl<T> Shelf<T> { fn drain() {} }",
+            "rust\nlet mut s = Shelf::new();\ns.drain();",
+        ),
+        ("a.go", "package pantry\nfunc (s *Shelf) drain() {}", "go\ns := pantry.New()\ns.drain()"),
+    ],
+)
+def test_a_method_is_known_by_where_its_receiver_comes_from(repo, path, code, fence):
+    repo.commit({path: code, "README.md": f"```{fence}\nother.drain()\n```"})
+    repo.stage({path: code.replace("drain", "empty")})
+    assert repo.refused("doc-symbols") == ["README.md:3"]
+
+
+@pytest.mark.parametrize(("twin", "is_refused"), [("use.md", False), ("index.md", True)])
+def test_a_numbered_copy_of_the_docs_is_an_older_version(repo, twin, is_refused):
+    pages = {"docs/v2/a.md": "`count_jars`", f"docs/v2/{twin}": "", f"docs/{twin}": ""}
+    repo.commit({**BASE, **pages})
+    repo.stage(EMPTIED)
+    assert bool(repo.refused("doc-symbols")) == is_refused
+
+
+def test_a_page_may_say_what_was_removed(repo):
+    repo.commit(BASE)
+    repo.stage({"README.md": "We removed `a.py`, `pantry.lids` and `pantry.jam`.\n`pantry.jam`"})
+    assert repo.refused("doc-symbols") == ["README.md:2"]

@@ -15,7 +15,7 @@ from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text import roles, syntax
 from pawl.text.lines import decode
-from pawl.text.syntax import text_of
+from pawl.text.syntax import field_text, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -37,6 +37,8 @@ class Definition(NamedTuple):
     name: str
     #: The class or type that it is a member of.
     owner: str
+    #: In Go, the name that the file's package clause gives.
+    package: str
     #: Filled in afterwards, because files are cached by content alone.
     path: str = ""
 
@@ -54,16 +56,23 @@ def _grammar(path: str) -> str:
 def _read_definitions(path: str, data: bytes) -> list[Definition]:
     """What the file defines outside the bodies of its functions."""
     definitions: list[Definition] = []
-    pending = [(syntax.parse(_grammar(path), decode(data).encode()), "")]
+    text = decode(data)
+    clause = re.search(r"(?m)^package (\w+)\s", text)
+    package = clause[1] if clause else ""
+    pending = [(syntax.parse(_grammar(path), text.encode()), "")]
     while pending:
         node, owner = pending.pop()
         if _HOLDS_NO_DEFINITION.search(node.type):
             continue
         names = _names_defined(node, owner)
         for name in names:
-            definitions.append(Definition(name, receiver_type(node) or owner))
+            definitions.append(Definition(name, receiver_type(node) or owner, package))
+        if names:
+            owner = names[0]
+        elif node.type == "impl_item":  # Rust keeps a type's methods apart from its definition.
+            owner = field_text(node, "type").partition("<")[0]
         if not _FUNCTION.search(node.type):
-            pending += ((child, names[0] if names else owner) for child in node.named_children)
+            pending += ((child, owner) for child in node.named_children)
     return definitions
 
 

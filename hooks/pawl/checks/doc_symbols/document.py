@@ -22,6 +22,7 @@ _CREATES = re.compile(r"(?im)^[^\w\n]*creates[ \t]*:(.*)")
 # Words beside a span which say that the name is gone, is cut short, or is not a symbol's.
 _DISCLAIMER_BEFORE = re.compile(
     r"(?i)\b(?:formerly|previously|renamed from|the old|logger(?: named)?"
+    r"|(?:removed|deleted)(?: `[^`]+`,?(?: and)?)*"
     r"|(?:there(?: is|['’]s)|has) no|do(?:es)? ?n[o'’]t have(?: an?(?: \w+)?)?)[\s*_(\[]*\Z"
 )
 _DISCLAIMER_AFTER = re.compile(
@@ -77,7 +78,7 @@ def read_document(path: str, data: bytes) -> Document:
             reference = Reference(language, use.name, use.arguments, use.origin, in_fence, span)
             references.append(reference)
 
-    for block, is_past in blocks_with_tense(source):
+    for block, is_past in blocks_with_tense(markdown.blocks(source)):
         if is_past:
             continue
         if block.kind != "code":
@@ -102,10 +103,10 @@ def _with_origins(reference: Reference, go_origins: dict[str, set[str]]) -> Refe
     return reference._replace(origins_nearby=tuple(sorted(go_origins[reference.package])))
 
 
-def blocks_with_tense(source: bytes) -> Iterator[tuple[Block, bool]]:
+def blocks_with_tense(blocks: Iterator[Block]) -> Iterator[tuple[Block, bool]]:
     """Each block, and whether it is in a section about the past, such as a README's changelog."""
     is_past = False
-    for block, titles in markdown.in_sections(markdown.blocks(source)):
+    for block, titles in markdown.in_sections(blocks):
         if block.kind == "heading":
             is_past = any(map(is_about_the_past, titles))
         yield block, is_past
@@ -113,7 +114,7 @@ def blocks_with_tense(source: bytes) -> Iterator[tuple[Block, bool]]:
 
 def is_disclaimed(source: bytes, block: Block, start: int, end: int) -> bool:
     """Whether the words beside a code span say that it names nothing in today's code."""
-    before = source[max(block.start, start - 40) : start].decode(errors="ignore")
+    before = source[max(block.start, start - 160) : start].decode(errors="ignore")
     after = source[end : min(block.end, end + 160)].decode(errors="ignore")
     return bool(_DISCLAIMER_BEFORE.search(before) or _DISCLAIMER_AFTER.match(after))
 

@@ -15,6 +15,7 @@ from pawl.core.check import Finding
 from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import TooLarge
+from pawl.text import markdown
 from pawl.text.lines import Lines
 from pawl.text.markdown import Block
 
@@ -36,7 +37,7 @@ class Region(NamedTuple):
 
 
 class Page:
-    """A document in the target, in UTF-8. Markdown's rules serve for the other formats too."""
+    """A document in the target, in UTF-8."""
 
     def __init__(self, run: Run[Options], path: str, text: str) -> None:
         self._run = run
@@ -50,17 +51,21 @@ class Page:
     @cached_property
     def regions(self) -> list[Region]:
         """Those that are not prose, in order."""
+        from pawl.text import markup
+
         regions = []
-        for block, is_past in blocks_with_tense(self.source):
+        blocks = markup.blocks(self.path, self.source) or markdown.blocks(self.source)
+        for block, is_past in blocks_with_tense(blocks):
             if is_past:
                 # A block ends with its text, before the target of a last link.
                 line_end = self._lines.offset(self._lines.line(block.end - 1) + 1)
                 regions.append(Region("ignored", block.start, line_end))
             elif block.kind == "code":
-                regions.append(Region("fence", block.start, block.end, block.info))
+                start = block.pieces[0].start if block.pieces else block.end
+                regions.append(Region("fence", start, block.end, block.info))
             else:
                 regions += self._inline_regions(block)
-        return regions
+        return sorted(regions, key=lambda region: region.start)  # A grid table goes by cell.
 
     def _inline_regions(self, block: Block) -> Iterator[Region]:
         if block.kind == "html" and self.source.startswith(b"<!--", block.start):

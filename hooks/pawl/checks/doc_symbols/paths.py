@@ -101,11 +101,16 @@ def _is_current(path: str) -> bool:
 
 
 def without_old_editions(snapshot: Snapshot, paths: list[str]) -> list[str]:
-    """Once docs/v3/ exists, docs/v2/ describes the past."""
+    """docs/v2/ describes the past once docs/v3/ exists, or docs/ itself has the same pages."""
     editions = _editions(paths)
     if not editions:
         return paths
-    newest = dict(sorted(_editions(snapshot.paths()).values()))
+    every_edition = _editions(snapshot.paths())
+    newest = dict(sorted(every_edition.values()))
+    for path, (folder, _) in every_edition.items():
+        is_index = name_of(path).lower().startswith(("index.", "_index.", "readme."))
+        if _is_page(path) and not is_index and re.sub(_EDITION, r"\1", path) in snapshot:
+            newest[folder] = []  # The newest has no number.
     old = {path for path, (folder, version) in editions.items() if version != newest[folder]}
     return [path for path in paths if path not in old]
 

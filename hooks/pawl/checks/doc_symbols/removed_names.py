@@ -38,7 +38,8 @@ _RECEIVER = re.compile(r"(?:\b(\w+)(?:\([^()]*\))?|[)\]]|(?<![\w.]))(?:\??\.|::|
 _BINDINGS = (
     r"(?m)^[ \t>.]*+from (?P<source>[\w.]+) import (?P<names>\([\w\s,]*\)|.*)",
     r"(?m)^[ \t>.]*+import (?=(?P<source>[\w.]+))(?P<names>[\w. ]+)$",
-    r"(?m)^[ \t>.]*+(?:const |let |var )?(?P<names>\w+(?:, \w+)*)(?:: [\w.]+)? :?= (?P<source>.*)",
+    r"(?m)^[ \t>.]*+(?:const |let (?:mut )?|var )?(?P<names>\w+(?:, \w+)*)"
+    r"(?:: [\w.]+)? :?= (?P<source>.*)",
     r"(?m)^[ \t>.]*+(?:async )?with (?P<source>.*) as (?P<names>\w+):",
     r"\b(?:def|class|func|function|fn|type|interface) (?:\([^()]*\) )?(?P<names>\w+)(?P<source>)",
     r"(?m)^[ \t]*+(?:async )?(?P<names>\w+)\([^()]*\) \{$(?P<source>)",
@@ -185,11 +186,10 @@ class _CodeOnPage:
         language = LANGUAGES.get(_language_of(fence))
         if not (language and language.grammar):
             return False
-        code_start = self._source.find(b"\n", fence.start, fence.end) + 1
         if self._last_parsed is None or self._last_parsed[0] != fence:
-            code = self._source[code_start : fence.end].rstrip(b"`~\n ")
+            code = self._source[fence.start : fence.end].rstrip(b"`~\n ")
             self._last_parsed = fence, syntax.parse(language.name, code)
-        return use.start < code_start or is_remark(self._last_parsed[1], use.start - code_start)
+        return is_remark(self._last_parsed[1], use.start - fence.start)
 
     def may_be_ours(self, use: _Use) -> bool:
         """Whether some definition could be what it `means`."""
@@ -207,7 +207,8 @@ class _CodeOnPage:
         if use.region.kind == "fence" and roles.has_role(definition.path, roles.TEST):
             return False  # Examples are about the product, whatever its fixtures are called.
         # The words by which a page can point at the definition: its class, module and package.
-        own_words = {definition.owner, *definition.path.rpartition(".")[0].split("/")} - {""}
+        path_words = definition.path.rpartition(".")[0].split("/")
+        own_words = {definition.owner, definition.package, *path_words} - {""}
         if use.receiver is None:
             return self._bare_name_means(use, definition, own_words)
         receiver = use.receiver

@@ -6,16 +6,15 @@ import html
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from pawl.checks.error_anchors import markup, prefilter
+from pawl.checks.error_anchors import prefilter
 from pawl.checks.error_anchors.guides import ANCHOR_KEY, Claim, Quote
 from pawl.checks.error_anchors.inline import Inline
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import is_guide_title
 from pawl.checks.error_anchors.runtime import is_system_error, readings
 from pawl.checks.error_anchors.templates import MAX_QUOTE_LENGTH, UNSPACED, has_unspaced
-from pawl.text import markdown
+from pawl.text import markdown, markup
 from pawl.text.history import is_about_the_past
-from pawl.text.languages import language_of
 from pawl.text.lines import Lines, plain_words
 from pawl.text.markdown import Block, Piece
 
@@ -37,7 +36,7 @@ def document_quotes(
     path: str, source: bytes, is_whole: bool, options: Options
 ) -> list[Quote] | None:
     """None when the document is no guide: it is not one whole, and has no such section."""
-    document = list(_blocks(path, source))
+    document = list(markup.blocks(path, source) or _markdown_blocks(source))
     guide = document if is_whole else _guide_sections(document)
     if not guide and not is_whole:
         return None
@@ -92,15 +91,6 @@ _WRAPPER = rb"(?m)^[ \t]*(?:</?[A-Z][^<>\n]*>|:::[^|\n]*|\{%[^|\n]*%\}|\{\{[<%][
 _WRAPPER_TITLE = rb'\b(?:title|summary|label)="([^"]+)"|:::+\{?\w+\}?[ \[]([^]\n]+)'
 # With no quotation marks around it, a value that holds ": " is not valid YAML.
 _PAGE_TITLE = rb"""(?m)^title: *(?:"([^"\n]+)"|'([^'\n]+)'|((?:(?!: | #).)+)) *$"""
-
-
-def _blocks(path: str, source: bytes) -> Iterator[Block]:
-    language = language_of(path)
-    if language and language.name == "restructuredtext":
-        return markup.restructuredtext_blocks(source)
-    if language and language.name == "asciidoc":
-        return markup.asciidoc_blocks(source)
-    return _markdown_blocks(source)
 
 
 def _guide_sections(document: list[Block]) -> list[Block]:

@@ -1,6 +1,6 @@
 """reStructuredText and AsciiDoc as the same blocks that `text.markdown` gives for Markdown.
 
-Only what bears on quotes is read: titles, literal blocks, tables, paragraphs and code spans.
+Only what the checks need is read: titles, literal blocks, tables, paragraphs and code spans.
 docutils would be slower to import than a whole commit may take, and it keeps no columns.
 """
 
@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from pawl.text.languages import language_of
 from pawl.text.markdown import Block, Kind, Piece, PieceKind
 
 
@@ -116,13 +117,17 @@ def _code_block(lines: Sequence[_Line], language: bytes = b"") -> Iterator[Block
 _ADORNMENT = rb"""([-=~^"'*+#`_.:])\1{2,}$"""
 _DIRECTIVE = rb"\s*\.\. +([\w:-]+?)::\s*"
 _CODE_DIRECTIVES = (b"code", b"code-block", b"sourcecode", b"parsed-literal")
+# What stands before code in single backticks: a role for code, or no role at all.
+_CODE_ROLE = rb"(?::\w+)?:(?:code|samp|func|meth|class|attr|exc|data|const|obj):|(?<![^\s(])"
 _GRID_BORDER = rb"\s*+(?:\+[-=]++){1,50}\+$"
 _SIMPLE_BORDER = rb"\s*+=++(?: ++=++){1,50}$"
 
 
 class _RestructuredText(_Reader):
     inline = re.compile(
-        rb"``(?P<code>[^`].{0,500}?)``(?!`)|:(?:code|samp):`(?P<role>[^`]{1,2000})`"
+        rb"``(?P<code>[^`].{0,500}?)``(?!`)|(?:"
+        + _CODE_ROLE
+        + rb")`(?P<role>[^`]{1,2000})`(?![_`])"
         rb"|(?::[\w:]{1,40}:)?`(?P<link>[^`<]{1,200}+)(?:<[^`>]{0,400}>)?`_{0,2}|\*\*?(?=\S)|(?<=\S)\*\*?"
     )
 
@@ -327,9 +332,11 @@ def _declared_width(attributes: bytes) -> int:
     return width
 
 
-def restructuredtext_blocks(source: bytes) -> Iterator[Block]:
-    return _RestructuredText(source).blocks()
+_READERS = {"restructuredtext": _RestructuredText, "asciidoc": _AsciiDoc}
 
 
-def asciidoc_blocks(source: bytes) -> Iterator[Block]:
-    return _AsciiDoc(source).blocks()
+def blocks(path: str, source: bytes) -> Iterator[Block] | None:
+    """None for a file in neither markup."""
+    language = language_of(path)
+    reader = _READERS.get(language.name) if language else None
+    return reader(source).blocks() if reader else None
