@@ -166,11 +166,8 @@ class _RestructuredText(_Reader):
         yield self._text_block("heading", [line])._replace(level=level)
 
     def _paragraph_and_literal(self, first: _Line) -> Iterator[Block]:
-        if (
-            self._peek()
-            and _Line(self._peek(), 0).indent > first.indent
-            and not re.match(_LIST_ITEM, first.text)
-        ):
+        next_indent = _Line(self._peek(), 0).indent
+        if next_indent > first.indent and not re.match(_LIST_ITEM, first.text):
             lines = [first]  # A term, with its definition below.
         else:
             lines = self._paragraph(first, ends_before=_LIST_ITEM)

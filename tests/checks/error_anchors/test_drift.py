@@ -74,6 +74,7 @@ def test_what_ties_a_quote_to_a_message(repo):
         ('x = "pool is not ready" in text\n', '"pool is not ready"'),
         ('x = "Getting more help"\n', "Getting more help"),
         (raising("git hooks not installed"), "### Git hooks not working"),
+        ('x = "Fire (a pot with its lid on)"\n', "## Can I fire a pot with its lid on?"),
         ('x = env["KILN_DEBUG"]\n', "Set `KILN_DEBUG` first."),
     ]
     pairs = tied + untied
@@ -126,6 +127,7 @@ OVEN = "oven {} cannot exceed {} degrees"
         (DOOR, "lid is up", f'`{DOOR}` or "{DOOR}"', '`lid is up` or "lid is up"'),
         ("Error: no {} tray", "Fault: {} is gone", "`Error: no A2 tray`", "`Fault: A2 is gone`"),
         (DOOR, "run `kiln shut` now", f"`{DOOR}`", ""),
+        (f"{DOOR} and cannot be shut", "lid is up", f"```\n{DOOR}\nand cannot be shut\n```", ""),
         (DOOR, "no <script> here", f'"{DOOR}"', ""),
     ],
 )

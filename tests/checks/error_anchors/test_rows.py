@@ -354,3 +354,10 @@ def test_an_invented_quote_is_shown_the_nearest_message(repo):
     repo.commit({"app.py": raising("glaze ran", "oven %s must stay below %d degrees")})
     repo.stage({GUIDE: guide("`oven <name> must stay under 260 degrees`")})
     assert '"oven {} must stay below {} degrees" at app.py:2' in repo.pawl(CHECK, "--staged").out
+
+
+def test_a_guide_with_nul_bytes_is_declined_for_that_reason(repo):
+    repo.stage({"faq.md": "# FAQ\n\nThe kiln is slow to heat.\0\n"})
+    result = repo.pawl(CHECK, "--staged")
+    assert result.code == 2
+    assert "faq.md holds NUL bytes" in result.text

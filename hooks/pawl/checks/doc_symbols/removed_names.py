@@ -218,9 +218,8 @@ class _CodeOnPage:
         origins = self._sources.get(receiver, set()) | {receiver}
         if origins & self._imported or origins.intersection(_STANDARD_MODULES.get(language, ())):
             return False
-        may_be_its_holder = (
-            bool(definition.owner or language == "go") and not receiver[:1].isupper()
-        )
+        is_member = bool(definition.owner) or language == "go"
+        may_be_its_holder = is_member and not receiver[:1].isupper()
         return is_named_after_owner or (may_be_its_holder and _is_distinctive(use.name))
 
     def _comes_from(self, name: str, own_words: set[str]) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pawl.checks.error_anchors.guides import Claim, Quote, quotes_in
 from pawl.checks.error_anchors.messages import Message
 from pawl.checks.error_anchors.options import Options
-from pawl.checks.error_anchors.rewording import Removed, reworded
+from pawl.checks.error_anchors.rewording import Removed, with_message_swapped, with_words_swapped
 from pawl.checks.error_anchors.templates import MAX_QUOTE_LENGTH
 from pawl.core.check import Finding, Fix
 from pawl.core.run import Run
@@ -110,7 +110,10 @@ def _fixed_line(run: Run[Options], text: str, line: str, broken: Broken) -> str 
     if not (broken.old and successor and successor.is_plain):
         return None
     quote = broken.quote
-    new_quote = reworded(quote.text, broken.old.text, successor.message.text)
+    old, new = broken.old.text, successor.message.text
+    new_quote = with_words_swapped(quote.text, old, new)
+    if not new_quote and not _wraps(text, quote, old):
+        new_quote = with_message_swapped(quote.text, old, new)
     if not new_quote or not new_quote.isprintable():
         return None
     start = line.find(quote.text, quote.column - 1)
@@ -126,6 +129,15 @@ def _fixed_line(run: Run[Options], text: str, line: str, broken: Broken) -> str 
         if _reads_back(run, broken.path, text, quote.line, new_line, new_quote):
             return new_line
     return None
+
+
+def _wraps(text: str, quote: Quote, message: str) -> bool:
+    """Whether the message runs on from the line above the quote, or into the one below."""
+    lines = ["", *text.split("\n"), ""]
+    words = quote.text.split()
+    upper_seam = [*lines[quote.line - 1].split()[-1:], words[0]]
+    lower_seam = [words[-1], *lines[quote.line + 1].split()[:1]]
+    return any(len(seam) == 2 and " ".join(seam) in message for seam in (upper_seam, lower_seam))
 
 
 def _reads_back(

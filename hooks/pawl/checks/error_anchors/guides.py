@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from pawl.checks.error_anchors.options import Options
 from pawl.checks.error_anchors.paths import (
+    GUIDE_ENDINGS,
     TITLE_WORDS,
     TROUBLESHOOTING,
     has_guide_name,
@@ -124,6 +125,8 @@ def quotes_in(run: Run[Options], path: str, text: str) -> list[Quote] | None:
         return None
     if not (is_whole or _may_have_guide_title(text)) or _is_record(run, path):
         return None
+    if "\0" in text and path.lower().endswith(GUIDE_ENDINGS):
+        raise CannotCheck(f"{path} holds NUL bytes; save it as UTF-8 text")
     if "\0" in text or ending in ("html", "htm", "xml"):
         raise CannotCheck(
             "error-anchors reads Markdown, MDX, reStructuredText, AsciiDoc, JSON and plain text;"

@@ -18,6 +18,7 @@ _QUOTED = r'"[^"]+"|“[^“”]+”'
 _IN_QUOTATION_MARKS = (
     r"""(?<!\w)"[^"]+"|“[^“”]+”|«[^«»]+»|「[^「」]+」|(?<!\w)['‘]\w(?:[^'’]|['’]\w)+['’](?!\w)"""
 )
+_EMPHASIS = (b"*", b"_")
 _PAIRS = ('""', "''", "“”", "‘’", "«»")
 # An MDX comment, or the id that a site generator gives to a heading.
 _UNSEEN = r"\{/\*.*?\*/\}|\{:? ?#[\w-]+ ?\}\s*$"
@@ -94,13 +95,12 @@ class Inline:
             return
         edges = [0]
         for index, (left, right) in enumerate(pairwise(self._pieces), 1):
-            if source[left.end : right.start].strip(b"*_") != source[left.end : right.start]:
+            gap = source[left.end : right.start]
+            if gap.startswith(_EMPHASIS) or gap.endswith(_EMPHASIS):
                 edges.append(index)
         for first, last in pairwise([*edges, len(self._pieces)]):
             start, end = self._pieces[first].start, self._pieces[last - 1].end
-            has_marks = source.endswith((b"*", b"_"), 0, start) and source.startswith(
-                (b"*", b"_"), end
-            )
+            has_marks = source.endswith(_EMPHASIS, 0, start) and source.startswith(_EMPHASIS, end)
             if has_marks and self._offsets[first] < self._offsets[last] <= len(self.outline):
                 yield self.stretch(self._offsets[first], self._offsets[last])
 

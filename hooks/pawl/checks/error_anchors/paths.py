@@ -179,6 +179,5 @@ def may_hold_text(run: Run[Options], path: str) -> bool:
     """Whether it is a shipped file that is no source and no document, such as `locales/en.json`."""
     if not _is_shipped(path) or is_source(run, path) or path == run.options.index:
         return False
-    return not path.lower().endswith((*MARKUP_ENDINGS, ".txt", ".jsonl")) and not may_be_guide(
-        run, path
-    )
+    is_document = path.lower().endswith((*MARKUP_ENDINGS, ".txt", ".jsonl"))
+    return not (is_document or may_be_guide(run, path))

@@ -238,7 +238,8 @@ class _Finder:
         if any(len(piece.text) * 2 >= len(whole.text) for piece in set_off):
             return  # The rest only frames a quote that has been found.
         own_words = re.sub(r'`[^`]*`|"[^"]*"', "", whole.text)
-        is_long = len(own_words.split()) >= prefilter.MANY_WORDS
+        # A reader's question often has the same words as the program's help.
+        is_long = len(own_words.split()) >= prefilter.MANY_WORDS and not own_words.endswith("?")
         is_trouble = prefilter.speaks_of_trouble(own_words)
         if stands_out:
             yield whole, _claim(is_output or is_trouble or is_long or _is_error_code(whole.text))

@@ -107,9 +107,8 @@ def _in_place_of(old: Message, before: list[Message], after: list[Message]) -> l
     for action, start, end, new_start, new_end in diff.get_opcodes():
         if action == "replace" and start <= index < end:
             place = min(new_start + index - start, new_end - 1)
-            return after[
-                max(new_start, place - _NEIGHBOURS) : min(new_end, place + _NEIGHBOURS + 1)
-            ]
+            first = max(new_start, place - _NEIGHBOURS)
+            return after[first : min(new_end, place + _NEIGHBOURS + 1)]
     return []
 
 
@@ -124,12 +123,10 @@ def _code_before(sources: Sources, message: Message) -> list[str]:
     return [re.split(r"""(?:\b[fr])?["'`]""", line, maxsplit=1)[0].strip() for line in lines]
 
 
-def reworded(quote: str, old: str, new: str) -> str | None:
-    """The quote with the change that was made to its message. Values stay where they surely can."""
-    return _with_words_swapped(quote, old, new) or _with_message_swapped(quote, old, new)
+# A quote with the change that was made to its message. Values stay where they surely can.
 
 
-def _with_words_swapped(quote: str, old: str, new: str) -> str | None:
+def with_words_swapped(quote: str, old: str, new: str) -> str | None:
     """When the words that differ stand together in the quote, once, with no hole among them."""
     old_words, new_words = old.split(), new.split()
     same_start = _common_start(old_words, new_words)
@@ -152,7 +149,7 @@ def _common_start(left: list[str], right: list[str]) -> int:
     return count
 
 
-def _with_message_swapped(quote: str, old: str, new: str) -> str | None:
+def with_message_swapped(quote: str, old: str, new: str) -> str | None:
     """Keeps what a runtime put before the message, and the value of an only hole."""
     old_message = [Message(old, 0, Use.OTHER)]
     cores = [text for text, _ in readings(quote) if text in quote and match(text, old_message)]
