@@ -267,6 +267,10 @@ FINISHED = [
     "---\ntitle: Phase 1: ovens\nStatus: 'won’t do'\n---\nTBD",
     "---\ndone: true\n---\nTBD",
     "---\ncompleted: false\n---\n▶TBD",
+    '+++\ntitle = "TBD"\nstatus = "done"\n+++\n\nTBD',
+    "**State:** Done\n\nTBD",
+    "State: open\n\n▶TBD",
+    "Status: done\nState: idle\n\nTBD",
     "**Status:** :white_check_mark: Done\n\nTBD",
     "---\nstatus: In Progress\n---\n- [x] TBD\n\n▶TBD",
     "---\ntodos:\n- do: TBD\n  status: completed\n- do: ▶TBD\n  status: pending\n---\n▶TBD",
@@ -350,3 +354,11 @@ def test_archived_and_foreign_files_are_read_only_by_name(repo):
     repo.commit({})
     repo.stage({"tasks/done/a.md": None, "tasks/a.md": "TBD"})
     assert repo.refused(CHECK) == ["tasks/a.md:1"]
+
+
+def test_a_file_with_too_many_findings_is_not_passed(repo, monkeypatch):
+    monkeypatch.setattr("pawl.checks.banned_phrases.MAX_MATCHES", 3)
+    repo.stage({"tasks/a.md": "Owner: TBD\n\n" * 4})
+    result = repo.pawl("banned-phrases", "--staged")
+    assert result.code == 2
+    assert "tasks/a.md: it has over 3 findings" in result.err

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
+from itertools import islice
 
 from pawl.checks.banned_phrases.options import Options
 from pawl.checks.banned_phrases.phrases import Prefilter, phrases_in_force
@@ -18,6 +19,7 @@ from pawl.core.run import Run
 from pawl.errors import CannotCheck
 from pawl.git.snapshot import Snapshot
 from pawl.text.lines import MARKDOWN_ENDINGS, decode
+from pawl.text.patterns import MAX_MATCHES
 from pawl.text.roles import ARCHIVED, has_role, is_foreign, is_task_file
 
 # With any number, date or marks around it, as in `3-done` or `archive-2024`.
@@ -44,7 +46,11 @@ def check_tree(run: Run[Options], tree: Snapshot) -> Iterable[Finding]:
         from pawl.checks.banned_phrases.search import TaskFile
 
         task_file = TaskFile(path, source, candidates, run.options)
-        return list(task_file.findings(run.changed or (), is_base=tree is not run.target))
+        findings = task_file.findings(run.changed or (), is_base=tree is not run.target)
+        first = list(islice(findings, MAX_MATCHES + 1))
+        if len(first) > MAX_MATCHES:
+            raise CannotCheck(f"it has over {MAX_MATCHES:,} findings; split it, or exclude it")
+        return first
 
     by_path = run.read_files(tree, paths, read, prefilter=prefilter.words)
     return [finding for findings in by_path.values() for finding in findings]

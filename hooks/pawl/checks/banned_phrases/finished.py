@@ -22,8 +22,9 @@ _TICK = r"(?:[✅✔✓☑]\ufe0f?|\[x\])"
 # The value of a status. "Done | Blocked", "done when it ships" and "completed 3 of 9" are not.
 _DONE = rf"(?i)\W*{_DONE_WORD}\b(?!\s*(?:[|/:]|(?:when|once|if)\b|\d+ ?(?:/|of|%)))|\s*{_TICK}\s*$"
 _STATUS = r"(?:(?:current|overall|task|story|plan|implementation) )?status"
+_DONE_STATE = rf"state(?=\W{{1,4}}{_DONE_WORD})"  # Any other state may be the product's.
 # It starts a line, or follows another field: "Owner: Kim | Status: done".
-_STATUS_LINE = rf"(?im)(?:^|[|·•])[^\w\n|·•]{{0,20}}{_STATUS} ?:(.*)"
+_STATUS_LINE = rf"(?im)(?:^|[|·•])[^\w\n|·•]{{0,20}}(?:{_STATUS}|{_DONE_STATE}) ?[:=](.*)"
 # A heading or an item that says it is done: "✅ Step", "Step [done]", "Step - DONE", "~~Step~~".
 _MARKED_DONE = (
     rf"(?i)^(?:{_TICK}|~~.*~~$|{_DONE_WORD}(?::| tasks$| work$| items$|$))"
