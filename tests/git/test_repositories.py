@@ -166,3 +166,14 @@ def test_a_file_that_was_only_announced_is_not_staged(repo):
 def test_a_path_may_be_typed_in_another_letter_case(repo, command, typed):
     repo.commit({"tasks/Plan.md": "Owner: TBD\n"})
     assert repo.refused(command, typed) == ["tasks/Plan.md:1"]
+
+
+@pytest.mark.parametrize("folders", [{"b"}, {"[b]"}, {"", "b/e"}, {"z"}])
+def test_asking_about_some_folders_agrees_with_the_whole_listing(repo, folders):
+    repo.commit(dict.fromkeys(["a", "b/c", "b/d", "b/e/f", "bb/g", "[b]/h"], "text"))
+    repo.stage({"b/d": None, "b/new": "text"})
+    repository = Repository(repo.root)
+    edits = {"b/c": None, "b/laid": b"text"}
+    for make in (Index, WorkingTree, lambda repository: Overlay(Index(repository), edits)):
+        expected = [path for path in make(repository).paths() if os.path.dirname(path) in folders]
+        assert make(repository).files_in(folders) == expected

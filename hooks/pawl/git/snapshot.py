@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
 from pawl.errors import CannotCheck
 from pawl.git.repository import Repository
@@ -75,6 +75,10 @@ class Snapshot(ABC):
     def not_ending_in(self, endings: tuple[str, ...]) -> list[str]:
         """The files with none of these endings, exactly as written."""
         return [path for path in self.paths() if not path.endswith(endings)]
+
+    def files_in(self, folders: Set[str]) -> list[str]:
+        """The files that lie directly in these folders."""
+        return [path for path in self.paths() if folder_of(path) in folders]
 
     def existing(self, paths: Iterable[str]) -> list[str]:
         """Those of `paths` that are files here. One call for many paths costs one lookup."""
@@ -187,6 +191,10 @@ class Overlay(Snapshot):
     def _load(self, path: str, blob_id: str) -> bytes:
         data = self.files.get(path)
         return self.under.read(path) if data is None else data
+
+    def files_in(self, folders: Set[str]) -> list[str]:
+        laid_over = [path for path in self.files if folder_of(path) in folders]
+        return self.existing(sorted({*self.under.files_in(folders), *laid_over}))
 
     def symlinks(self) -> list[str]:
         return [path for path in self.under.symlinks() if path not in self.files]

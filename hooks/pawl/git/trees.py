@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 
 from pawl.errors import CannotCheck, ReadError
 from pawl.git.repository import Command, Repository
 from pawl.git.snapshot import MAX_FILE_BYTES, Overlay, Snapshot
+from pawl.text.paths import folder_of
 
 _REGULAR_MODE = "100"
 _LINK_MODE = "120000"
@@ -158,6 +159,12 @@ class Index(Snapshot):
         if self._paths is not None:
             return super().not_ending_in(endings)
         return self._matching([f":!*{ending}" for ending in endings])
+
+    def files_in(self, folders: Set[str]) -> list[str]:
+        if self._paths is not None or "" in folders or len(folders) > MAX_PATHSPECS:
+            return super().files_in(folders)
+        below = self._matching([f":(literal){folder}/" for folder in folders])
+        return [path for path in below if folder_of(path) in folders]
 
     def _matching(self, globs: Sequence[str]) -> list[str]:
         """Git filters a large index several times as fast as Python can list it."""

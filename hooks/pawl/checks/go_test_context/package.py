@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from binascii import crc32
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -105,20 +105,13 @@ class Packages:
         again = [path for path in paths if folder_of(path) in misjudged]
         return summaries | self._summaries(target, again, must_read=suspects)
 
-    @cached_property
-    def _go_files(self) -> dict[str, list[str]]:
-        by_folder: dict[str, list[str]] = {}
-        for path in self._run.target.ending_in((".go",)):
-            by_folder.setdefault(folder_of(path), []).append(path)
-        return by_folder
-
-    def _files_in(self, folders: Iterable[str]) -> list[str]:
+    def _files_in(self, folders: Set[str]) -> list[str]:
         """The target's Go files in these folders that may bear on a call."""
         paths = []
-        for folder in folders:
-            for path in self._go_files.get(folder, ()):
-                if path not in self._irrelevant and not self._run.is_excluded(path):
-                    paths.append(path)
+        for path in self._run.target.files_in(folders) if folders else ():
+            is_known = path in self._irrelevant
+            if path.endswith(".go") and not is_known and not self._run.is_excluded(path):
+                paths.append(path)
         return paths
 
     # From one file to another
@@ -182,7 +175,7 @@ class Packages:
         for folder, names in wanted.items():
             for imported in self._folders_of(imports[folder]) if names else ():
                 importers[imported].append(folder)
-        files = [path for path in self._files_in(importers) if not path.endswith("_test.go")]
+        files = [path for path in self._files_in(set(importers)) if not path.endswith("_test.go")]
         helpers = self._summaries(self._run.target, files)
         self._learn(helpers)
         for path, helper in self._settled(self._run.target, helpers).items():
@@ -195,11 +188,15 @@ class Packages:
             if need.part == ARGUMENT and need.name.lstrip(".") in names:
                 self._needs[folder].add(need)
 
+    @cached_property
+    def _go_folders(self) -> set[str]:
+        return set(map(folder_of, self._run.target.ending_in((".go",))))
+
     def _folders_of(self, import_paths: Iterable[str]) -> set[str]:
         """The repository's folders that these imports may mean, by how their paths end."""
         folders = set()
         for ending in import_paths:
-            while ending and ending not in self._go_files:
+            while ending and ending not in self._go_folders:
                 ending = ending.partition("/")[2]
             folders.add(ending)
         return folders - {""}
