@@ -18,6 +18,7 @@ from pawl.text import roles
         ("src/examples/a.py", roles.SAMPLE),
         ("tasks/_archive/a.md", roles.ARCHIVED),
         ("web/app.min.js", roles.GENERATED),
+        (".yarn/releases/yarn-4.1.0.cjs", roles.VENDORED),
         ("pnpm-lock.yaml", roles.GENERATED),
     ],
 )

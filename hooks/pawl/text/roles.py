@@ -31,8 +31,8 @@ _FOLDERS = {
     ARCHIVED: "archive archives archived versioneddocs",
 }
 _ROLE_OF_FOLDER = {name: role for role, names in _FOLDERS.items() for name in names.split()}
-# Without their underscores, these are ordinary names for a project's own packages.
-_JEST_FOLDERS = {"__snapshots__": FIXTURE, "__mocks__": FIXTURE}
+# Without their dot or underscores, these are ordinary names for a project's own packages.
+_EXACT_FOLDERS = {"__snapshots__": FIXTURE, "__mocks__": FIXTURE, ".yarn": VENDORED}
 # Under a source folder these name packages, as in Java's `src/main/java/com/example/demo`.
 _SOURCE_FOLDERS = ("src", "lib", "internal", "pkg", "cmd", "app")
 _PACKAGE_NAMES = ("example", "sample", "demo", "doc", "archive")
@@ -71,7 +71,7 @@ def folder_roles(folder: str) -> frozenset[str]:
             continue
         is_in_source = is_in_source or name in _SOURCE_FOLDERS
         bare_name = name.lstrip(".").replace("-", "").replace("_", "")
-        role = _JEST_FOLDERS.get(name) or _ROLE_OF_FOLDER.get(bare_name)
+        role = _EXACT_FOLDERS.get(name) or _ROLE_OF_FOLDER.get(bare_name)
         if name.endswith(_FIXTURE_SUFFIXES) or (TEST in roles and name in _DATA_FOLDERS_IN_TESTS):
             role = FIXTURE
         if role:
