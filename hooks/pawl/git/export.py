@@ -9,9 +9,8 @@ from pathlib import Path
 
 from pawl.git.repository import Command, Repository
 from pawl.git.snapshot import Snapshot
-from pawl.git.trees import Commit, Index, WorkingTree
+from pawl.git.trees import SUBMODULE_MODE, Commit, Index, WorkingTree
 
-_SUBMODULE_MODE = "160000"
 # The copy holds what git stores, and making it must leave the real repository as it is.
 _PLAIN_GIT = ("core.autocrlf=false", "core.eol=lf", "core.sparseCheckout=false")
 _EVERY_CORE = "checkout.workers=0"
@@ -53,7 +52,7 @@ def left_out(repository: Repository) -> list[str]:
     paths = repository.start("ls-files", "-z", *ignored).records()
     if os.path.exists(os.path.join(repository.root, ".gitmodules")):
         for record in repository.start("ls-files", "-z", "--stage").records():
-            if record.startswith(_SUBMODULE_MODE):
+            if record.startswith(SUBMODULE_MODE):
                 paths.append(record.partition("\t")[2] + "/")
     return sorted(paths)
 

@@ -72,10 +72,6 @@ class Snapshot(ABC):
         """The files with one of these lower-case endings, in any letter case."""
         return [path for path in self.paths() if path.lower().endswith(endings)]
 
-    def not_ending_in(self, endings: tuple[str, ...]) -> list[str]:
-        """The files with none of these endings, exactly as written."""
-        return [path for path in self.paths() if not path.endswith(endings)]
-
     def files_in(self, folders: Set[str]) -> list[str]:
         """The files that lie directly in these folders."""
         return [path for path in self.paths() if folder_of(path) in folders]

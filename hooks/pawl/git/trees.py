@@ -16,7 +16,7 @@ from pawl.text.paths import folder_of
 _REGULAR_MODE = "100"
 _LINK_MODE = "120000"
 _CLEAN_FILE = f"H {_REGULAR_MODE}"
-_SUBMODULE_MODE = "160000"
+SUBMODULE_MODE = "160000"
 # The id of an empty file, in SHA-1 and SHA-256 repositories.
 _EMPTY_FILE = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185")
 _RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=all")
@@ -154,11 +154,6 @@ class Index(Snapshot):
         if self._paths is not None:
             return super().ending_in(endings)
         return self._matching([f":(icase)*{ending}" for ending in endings])
-
-    def not_ending_in(self, endings: tuple[str, ...]) -> list[str]:
-        if self._paths is not None:
-            return super().not_ending_in(endings)
-        return self._matching([f":!*{ending}" for ending in endings])
 
     def files_in(self, folders: Set[str]) -> list[str]:
         if self._paths is not None or "" in folders or len(folders) > MAX_PATHSPECS:
@@ -349,7 +344,7 @@ def links(snapshot: Snapshot) -> list[str]:
     found = [
         record.partition("\t")[2]
         for record in records
-        if record.startswith((_LINK_MODE, _SUBMODULE_MODE))
+        if record.startswith((_LINK_MODE, SUBMODULE_MODE))
     ]
     if not isinstance(snapshot, WorkingTree):
         return found
