@@ -68,7 +68,7 @@ class Baseline(NamedTuple):
         tips = dict(line.split(" ") for line in listing.output().splitlines())
         left = set(tips.values()) - {*self.tips, repository.head}
         if left:
-            left &= _commits_made(repository, "HEAD")
+            left &= _commits_made(_reflog(repository, "HEAD"))
             left &= _parents_of(repository, sorted(left), "--not", "HEAD").keys()
         scopes = {}
         for ref, tip in tips.items():
@@ -111,7 +111,7 @@ class Baseline(NamedTuple):
         # A new commit is someone else's only when it was fetched. One pushed from here was not.
         own = set(_parents_of(repository, since, "--not", "--remotes", "FETCH_HEAD"))
         if own != new.keys():
-            own |= _commits_made(repository, "--branches", "HEAD") & new.keys()
+            own |= _commits_made(_reflog(repository, "--branches", "HEAD")) & new.keys()
         return heads.union(*(new[commit] for commit in own)) - own
 
     def _bases(self, commits: list[Commit]) -> list[Snapshot]:
@@ -137,7 +137,7 @@ def baseline_of_new_worktree(repository: Repository) -> Baseline:
     """The commit that a worktree started from. The agent may have worked there since."""
     reflog = _reflog(repository, "HEAD")
     start = reflog[-1][0] if reflog else "HEAD"
-    tips = _tips(repository) - _commits_made(repository, "HEAD")
+    tips = _tips(repository) - _commits_made(reflog)
     return Baseline(time.time(), _lineage(repository, start), sorted(tips), {}, [])
 
 
@@ -202,6 +202,5 @@ def _reflog(repository: Repository, *refs: str) -> list[tuple[str, str]]:
     return re.findall(r"(?m)^(\w+) (.*)", log)
 
 
-def _commits_made(repository: Repository, *refs: str) -> set[str]:
-    entries = _reflog(repository, *refs)
-    return {commit for commit, action in entries if re.match(_MAKES_A_COMMIT, action)}
+def _commits_made(reflog: Iterable[tuple[str, str]]) -> set[str]:
+    return {commit for commit, action in reflog if re.match(_MAKES_A_COMMIT, action)}
