@@ -158,6 +158,7 @@ def telling_lines(output: str) -> list[str]:
     """What matters of a failing test's own output: its last complaints, or else its last line."""
     lines = [line for line in output.split("\n")[-200:] if line.strip()]
     unindented = [line for line in lines if line[0] != " "]  # The others are frames and source.
-    failures = [line for line in unindented if classify(line) is Rank.FAILURE]
-    hints = [line for line in unindented if classify(line) is Rank.HINT]
+    ranked = [(line, classify(line)) for line in unindented]
+    failures = [line for line, rank in ranked if rank is Rank.FAILURE]
+    hints = [line for line, rank in ranked if rank is Rank.HINT]
     return failures[-3:] or hints[-2:] or lines[-1:]
