@@ -106,11 +106,12 @@ def read_stack(log: Log) -> Iterator[Failure]:
     log.claim_before(title.start() if title else start)
     test = " ".join(title[1].split()) if title else ""
     if mocha_title:
-        yield from failures(message + stack, FailureKind.TEST, test)
+        kind = FailureKind.TEST
+    elif is_crash:
+        kind = FailureKind.CRASH
     else:
-        yield from failures(
-            message + stack, FailureKind.CRASH if is_crash else FailureKind.PRINTED, test
-        )
+        kind = FailureKind.PRINTED
+    yield from failures(message + stack, kind, test)
 
 
 def read_crash(log: Log) -> Iterator[Failure]:
