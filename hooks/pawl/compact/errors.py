@@ -145,9 +145,8 @@ class Errors:
 
     def _message(self, failure: Failure, place: str | None) -> str:
         message = failure.message
-        if (
-            failure.kind is FailureKind.STATIC and not place
-        ):  # The message alone would lead nowhere.
+        # With no place, a compiler's message alone would lead nowhere.
+        if failure.kind is FailureKind.STATIC and not place:
             message = f"{message.rstrip()}\nat {':'.join(failure.frames[0])}"
         return self._project.without_root(message)
 
