@@ -111,9 +111,10 @@ def _pushed_scopes(repository: Repository) -> list[Scope] | None:
     known = [ref.remote_commit for ref in refs if ref.remote_commit]
     scopes: dict[str, Scope] = {}
     for ref in refs:
-        scope = scopes.setdefault(ref.commit, _push_scope(repository, ref.commit, known))
+        if ref.commit not in scopes:
+            scopes[ref.commit] = _push_scope(repository, ref.commit, known)
         if ref.commit != repository.head:
-            scope.label = ref.name
+            scopes[ref.commit].label = ref.name
     return list(scopes.values())
 
 
