@@ -103,8 +103,9 @@ def _service_range(repository: Repository, head: str) -> _Range:
     targets = []
 
     # GitHub checks out a trial merge, whose first parent is the target as it stands now.
-    if pull_request and repository.parents(head)[1:] == [_field(pull_request, "head", "sha")]:
-        targets.append(repository.parents(head)[0])
+    parents = repository.parents(head) if pull_request else []
+    if parents[1:] == [_field(pull_request, "head", "sha")]:
+        targets.append(parents[0])
     branch = next(filter(None, map(variables.get, _TARGET_VARIABLES)), "")
     branch = branch.removeprefix("refs/heads/")
     if branch:
