@@ -122,8 +122,6 @@ class NamedPaths(Selection):
         resolved = scope.target.resolve_links(paths)
         self._files = {file for file in resolved.values() if file}
         others = [path for path in paths if not resolved.get(path)]
-        if widen:
-            self.named = resolved
         self._folders = tuple(f"{path}/".lstrip("/") for path in others)
         for path in others:
             on_disk = os.path.join(scope.target.repository.root, path)
@@ -133,6 +131,8 @@ class NamedPaths(Selection):
                 self._files.add(path)
             elif os.path.isfile(on_disk) and path not in scope.changed:
                 resolved[path] = None
+        if widen:
+            self.named = resolved
 
     def names(self, path: str) -> bool:
         return self._widen and path in self._files
