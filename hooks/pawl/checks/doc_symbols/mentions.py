@@ -89,6 +89,11 @@ class Page:
         return Region("prose", offset, offset)
 
     @cached_property
+    def is_maintained(self) -> bool:
+        """False for a note, of which only the links count."""
+        return self._run.shared(Manual).includes(self.path, self.text)
+
+    @cached_property
     def old_path(self) -> str:
         """Where it was in the base."""
         if self.path in (self._run.changed or ()) and self.path not in self._run.base:
@@ -135,10 +140,10 @@ def pages_holding(
         try:
             # Not `git grep`, which cannot see into a file that was saved as UTF-16.
             text = run.target.text(path)
-            is_wanted = words is None or path in also or _holds_any(text, words)
-            is_note = is_wanted and notes and manual.has_live_links(path, text)
-            if is_note or (is_wanted and manual.includes(path, text)):
-                yield Page(run, path, text)
+            if words is None or path in also or _holds_any(text, words):
+                page = Page(run, path, text)
+                if (notes and manual.has_live_links(path, text)) or page.is_maintained:
+                    yield page
         except CannotCheck as error:
             if words is None or run.target.search(words, [f":(literal){path}"]):
                 reason = str(error) if path in str(error) else f"{path}: {error}"

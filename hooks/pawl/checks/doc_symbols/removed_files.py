@@ -11,13 +11,8 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from pawl.checks.doc_symbols.maintained import TOOL_FOLDER, Manual
-from pawl.checks.doc_symbols.mentions import (
-    Page,
-    deleted_paths,
-    new_paths,
-    pages_holding,
-)
+from pawl.checks.doc_symbols.maintained import TOOL_FOLDER
+from pawl.checks.doc_symbols.mentions import Page, deleted_paths, new_paths, pages_holding
 from pawl.checks.doc_symbols.options import Options
 from pawl.checks.doc_symbols.paths import is_prose
 from pawl.checks.doc_symbols.table import table_of
@@ -152,7 +147,7 @@ def _names_our_file(run: Run[Options], page: Page, mention: _Mention, target: st
         return False
     if _is_too_far(mention, page, target) or _comes_and_goes(run, target):
         return False
-    if not run.shared(Manual).includes(page.path, page.text):
+    if not page.is_maintained:
         return False
     answers = run.shared(_answers)
     key = (mention.path, target)
