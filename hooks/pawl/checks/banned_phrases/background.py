@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from functools import cached_property
 
 from pawl.checks.banned_phrases.exemptions import CONDITIONS
 from pawl.checks.banned_phrases.phrases import Phrase
@@ -32,8 +33,10 @@ class Background:
     def __init__(self, source: bytes) -> None:
         self._source = source
         self._is_long_plan = len(source) >= _BYTES_IN_A_LONG_PLAN and b"\n#" in source
-        asides = re.finditer(_ASIDE, source)
-        self._aside_edges = [edge for aside in asides for edge in aside.span()]
+
+    @cached_property
+    def _aside_edges(self) -> list[int]:
+        return [edge for aside in re.finditer(_ASIDE, self._source) for edge in aside.span()]
 
     def holds(self, phrase: Phrase, passage: Passage, start: int) -> bool:
         """Whether the phrase at `start` asks nothing of whoever carries out the plan."""
