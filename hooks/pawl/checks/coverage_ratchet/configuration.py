@@ -150,7 +150,8 @@ def read_both_sides(
     # The base differs only in what changed, which spares listing its tree.
     base_listed = [path for path in listed if path not in changed]
     base_listed = sorted(base_listed + run.base.existing(sorted(changed)))
-    projects = _projects(listed) & _projects(base_listed)
+    base_projects, target_projects = _projects(base_listed), _projects(listed)
+    projects = base_projects & target_projects
     affected = _projects_around(projects, moved)
     enclosing = {folder for project in affected for folder in lineage(project)}
 
@@ -165,15 +166,15 @@ def read_both_sides(
     before = {path: contents for path, contents in after.items() if path not in differing}
     before |= scan(run, run.base, sorted(differing))
     return (
-        Configuration(run, run.base, base_listed, before),
-        Configuration(run, run.target, listed, after),
+        Configuration(run, run.base, base_listed, base_projects, before),
+        Configuration(run, run.target, listed, target_projects, after),
     )
 
 
 def read_target(run: Run[Options]) -> Configuration:
     listed = run.target.paths()
     paths = files.candidates(run, listed + run.target.symlinks())
-    return Configuration(run, run.target, listed, scan(run, run.target, paths))
+    return Configuration(run, run.target, listed, _projects(listed), scan(run, run.target, paths))
 
 
 def _projects(paths: Sequence[str]) -> set[str]:
@@ -190,7 +191,12 @@ def _nearest(projects: Collection[str], path: str) -> str:
 
 class Configuration:
     def __init__(
-        self, run: Run[Options], snapshot: Snapshot, listed: list[str], said: Mapping[str, Contents]
+        self,
+        run: Run[Options],
+        snapshot: Snapshot,
+        listed: list[str],
+        projects: set[str],
+        said: Mapping[str, Contents],
     ) -> None:
         self.snapshot = snapshot
         self.opener = Opener(run, snapshot)
@@ -199,7 +205,7 @@ class Configuration:
         self.contents = dict(sorted(said.items()))
         #: Why each file that cannot be parsed cannot.
         self.faults = {path: one.fault for path, one in self.contents.items() if one.fault}
-        self._projects = _projects(listed)
+        self._projects = projects
         self._layers = defaultdict[tuple[str, str, str], list[Layer]](list)
         self._directories = defaultdict[str, set[str]](set)
         self._commands = defaultdict[tuple[str, str], Counter[tuple[str, ...]]](Counter)
