@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from pawl.checks.coverage_ratchet import files, prefilter
@@ -210,6 +210,7 @@ class Configuration:
         self._directories = defaultdict[str, set[str]](set)
         self._commands = defaultdict[tuple[str, str], Counter[tuple[str, ...]]](Counter)
         self._named: dict[tuple[str, str], Layer] = {}
+        self._is_in_a_program = cache(self._search_programs)
         layers = [layer for contents in self.contents.values() for layer in contents.layers]
         # Commands come last, since where one runs depends on where its tool's files are.
         for layer in sorted(layers, key=lambda layer: layer.role == COMMAND):
@@ -256,7 +257,10 @@ class Configuration:
 
     def is_asked_by_program(self, tool: Tool) -> bool:
         """Whether a program, whose commands are not read, holds a flag that asks for coverage."""
-        quoted = [f"{quote}{flag}" for flag in tool.on_flags for quote in "\"'"]
+        return self._is_in_a_program(tuple(tool.on_flags))
+
+    def _search_programs(self, flags: tuple[str, ...]) -> bool:
+        quoted = [f"{quote}{flag}" for flag in flags for quote in "\"'"]
         for path in self.snapshot.search(quoted):
             is_program = files.syntax_of(path) == files.PROGRAM and files.is_the_projects(path)
             if is_program and any(flag in self.snapshot.text(path) for flag in quoted):
