@@ -43,8 +43,9 @@ class Measurements:
         """`near` is the folder that holds the report, or else the one that the user is in."""
         self._report = report
         self._tree = tree
+        self._endings = report.endings
         code = [path for path in tree.paths() if not is_candidate(path)]
-        self._sources = [path for path in code if path.endswith(tuple(report.endings))]
+        self._sources = [path for path in code if path.endswith(tuple(self._endings))]
         self._has_totals = any(map(_takes_totals, floors))
         has_code = any(path.endswith(SOURCE_ENDINGS) for path in code)
         self._is_in_other_language = bool(report.files and has_code and not self._sources)
@@ -129,9 +130,8 @@ class Measurements:
     # Which project the report is for
 
     def _is_for_language(self, floor: Floor) -> bool:
-        endings = self._report.endings
         if floor.tool.endings:
-            fits = not endings or not endings.isdisjoint(floor.tool.endings)
+            fits = not self._endings or not self._endings.isdisjoint(floor.tool.endings)
         else:
             fits = not self._is_in_other_language
         return fits and (_takes_totals(floor) or not self._has_totals)
