@@ -67,8 +67,8 @@ def newly_forgiven(run: Run[Options], paths: Sequence[str]) -> list[TaskCall]:
     if not forgiven:
         return []
     counted = {call.wording for call in _calls(run, run.base, paths) if not call.forgiven}
-    still_counting = {call.wording for call in after if not call.forgiven}
-    return [call for call in forgiven if call.wording in counted - still_counting]
+    counted -= {call.wording for call in after if not call.forgiven}
+    return [call for call in forgiven if call.wording in counted]
 
 
 def with_new_arguments(run: Run[Options], paths: Sequence[str]) -> list[TaskCall]:
