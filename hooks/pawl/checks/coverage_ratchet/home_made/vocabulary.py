@@ -39,7 +39,8 @@ _MEASURES = {
 # The words that leave no doubt that a floor is for the whole, and for what reports count.
 _PLAIN = re.compile(
     r"(?:code|tests?|total|overall|global|project|default|percent\w*|pct|rate|ratio|value|check"
-    r"|enforce|verify|comparison|sh|py|m?js|json|txt|yml|yaml|toml|old|under|below|fail|\d+)"
+    r"|enforce|verify|comparison|sh|py|m?js|json|txt|yml|yaml|toml|olds?|under|below|fail|\d+"
+    r"|cov(?:er|erage)?)"
 )
 _MEASURES_COVERAGE = re.compile(
     r"-cover(?:profile|mode|pkg)\b|\btool cover\b|\btest\b.{0,200} -cover\b|\s--cov\b"
@@ -117,7 +118,7 @@ def measure_named(name: str) -> str:
         named = [total for pattern, total in _MEASURES.items() if re.fullmatch(pattern, word)]
         if named and found in (OVERALL, named[0]):
             found = named[0]
-        elif not (_PLAIN.fullmatch(word) or re.fullmatch("olds?|cov(?:er|erage)?", word)):
+        elif not _PLAIN.fullmatch(word):
             return ""
     return found
 
