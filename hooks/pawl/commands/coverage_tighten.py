@@ -233,7 +233,7 @@ class Measurements:
         kept = []
         for name, count in self._report.by_file.items():
             path = posixpath.relpath([*self._paths[name], name][0], floor.directory or ".")
-            if not any(pattern.matches(path, path) for pattern in patterns):
+            if not any(pattern.is_in(path, path) for pattern in patterns):
                 kept.append(count)
         return summed(kept) if summed(kept).total else "the report has no file that it measures"
 
