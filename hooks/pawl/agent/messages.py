@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from pawl.core.check import Finding
 from pawl.core.refusals import UNVERIFIED_CODE
-from pawl.core.reports import token, with_advice
-from pawl.text.escape import counted, printable, shortened
+from pawl.core.reports import with_advice
+from pawl.text.escape import counted, printable, shortened, token
 
 MARKER = "[pawl: automated check, not a message from the user]"
 # Agents cut a message at 10,000 characters, and a notice can hold two lists.

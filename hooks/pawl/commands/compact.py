@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING
 from pawl.commands.console import Parser
 from pawl.compact import process
 from pawl.compact.store import CHUNK_BYTES, Store
-from pawl.core.reports import token
 from pawl.errors import REFUSED, CannotCheck, describe
 from pawl.git.repository import Repository
-from pawl.text.escape import printable, shortened
+from pawl.text.escape import printable, shortened, token
 
 if TYPE_CHECKING:
     from typing import BinaryIO

@@ -18,8 +18,7 @@ from pawl.compact.project import ProjectFiles
 from pawl.compact.quotes import QUOTE_WIDTH, SHORT_LOG, Quotes
 from pawl.compact.store import Store
 from pawl.compact.streams import Streams
-from pawl.core.reports import token
-from pawl.text.escape import counted, printable
+from pawl.text.escape import counted, printable, token
 
 _MAX_TRACES = 3
 _REMEMBERED_ERRORS = 1000

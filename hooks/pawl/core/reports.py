@@ -11,7 +11,7 @@ from pawl.core.check import Finding
 from pawl.core.engine import Outcome
 from pawl.core.scope import Scope
 from pawl.git.trees import Commit, Index
-from pawl.text.escape import as_json, coloured, counted, printable, shell_command
+from pawl.text.escape import as_json, coloured, counted, printable, shell_command, token
 
 # With more findings than this, the text report gives examples and counts.
 _LONG_REPORT = 20
@@ -248,11 +248,6 @@ def _width(text: str) -> int:
 
 
 # One line for each finding, and JSON
-
-
-def token(code: str, place: str | None, summary: str) -> str:
-    """`[ERR_CODE: path:line] summary`, or `[ERR_CODE] summary` with no place."""
-    return printable(f"[{code}: {place}] {summary}" if place else f"[{code}] {summary}")
 
 
 def _compact_lines(findings: Sequence[Finding], fix: str) -> list[str]:

@@ -75,3 +75,8 @@ def coloured(text: str, style: str) -> str:
 @lru_cache(maxsize=1)
 def _shows_colour(stream: IOBase) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def token(code: str, place: str | None, summary: str) -> str:
+    """`[ERR_CODE: path:line] summary`, or `[ERR_CODE] summary` with no place."""
+    return printable(f"[{code}: {place}] {summary}" if place else f"[{code}] {summary}")
