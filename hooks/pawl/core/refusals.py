@@ -98,7 +98,7 @@ def _start_status(repository: Repository, globs: Iterable[str]) -> Command:
 
 
 def _committed_on_branch(repository: Repository) -> list[str]:
-    trunks = [ref for ref in repository.trunks if ref != f"refs/heads/{repository.branch}"]
+    trunks = repository.other_trunks
     if not trunks:
         return []
     options = ("--name-only", "-z", "--no-renames", "--no-relative")

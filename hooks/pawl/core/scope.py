@@ -95,7 +95,7 @@ class Scope:
         commits = [_commit_under(base) for base in self.bases]
         tips = [commit.id for commit in commits]
         # Commits on the trunk itself are a branch too, until they are pushed.
-        trunks = [ref for ref in repository.trunks if ref != f"refs/heads/{repository.branch}"]
+        trunks = repository.other_trunks
         if not trunks or repository.empty_tree in tips:
             return commits[0]
         fork_points = repository.fork_points(tips, trunks)

@@ -132,6 +132,11 @@ class Repository:
         """The refs of the main branch, here and on each remote."""
         return self.start("for-each-ref", "--format=%(refname)", *_TRUNKS).output().split()
 
+    @property
+    def other_trunks(self) -> list[str]:
+        """The same, less the branch that is checked out."""
+        return [ref for ref in self.trunks if ref != f"refs/heads/{self.branch}"]
+
     @cached_property
     def branch(self) -> str:
         """The name of the branch that is checked out. Empty when HEAD is detached."""
