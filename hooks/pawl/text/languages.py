@@ -146,6 +146,12 @@ def language_of(path: str, data: bytes = b"") -> Language | None:
     return next((one for one in _TABLE if not tags.isdisjoint(one.interpreters.split())), None)
 
 
+def is_code_file(path: str) -> bool:
+    """Whether its ending is that of a programming language."""
+    language = language_of(path)
+    return language is not None and language.is_code
+
+
 def interpreter_tags(script: bytes) -> set[str]:
     """What `identify` calls the program on its #! line, such as "shell" and "bash"."""
     if not script.startswith(b"#!"):

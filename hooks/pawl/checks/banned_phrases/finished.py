@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pawl.checks.banned_phrases.prose import Field
 from pawl.text import markdown
-from pawl.text.languages import language_of
+from pawl.text.languages import is_code_file
 from pawl.text.lines import plain_words
 from pawl.text.markdown import Block, ListItem
 from pawl.text.paths import name_of
@@ -209,7 +209,7 @@ def is_carried_out(source: bytes, changed: Collection[str]) -> bool:
 
 
 def _code_files(names: Iterable[str]) -> set[str]:
-    return {name for name in set(names) if (language := language_of(name)) and language.is_code}
+    return set(filter(is_code_file, set(names)))
 
 
 def _is_done(status: str) -> bool:

@@ -22,7 +22,7 @@ from pawl.git.snapshot import Snapshot
 from pawl.git.trees import links
 from pawl.text import roles
 from pawl.text.history import is_history
-from pawl.text.languages import language_of
+from pawl.text.languages import is_code_file, language_of
 from pawl.text.paths import folder_of, lineage, name_of, under
 
 CODE = "ERR_DOC_FILE_MISSING"
@@ -159,13 +159,8 @@ def _names_our_file(run: Run[Options], page: Page, mention: _Mention, target: st
 def _comes_and_goes(run: Run[Options], target: str) -> bool:
     """Plans and a tool's pages do. So does a folder with no code, such as one for open tasks."""
     if target not in run.base:
-        return not any(map(_is_code, under(target, run.base.paths())))
+        return not any(map(is_code_file, under(target, run.base.paths())))
     return is_prose(target) and (is_history(target) or bool(re.search(TOOL_FOLDER, target)))
-
-
-def _is_code(path: str) -> bool:
-    language = language_of(path)
-    return bool(language and language.is_code)
 
 
 def _is_too_far(mention: _Mention, page: Page, target: str) -> bool:
@@ -179,7 +174,7 @@ def _is_too_far(mention: _Mention, page: Page, target: str) -> bool:
         return False
     if page.source.endswith((b'"', b"'"), 0, mention.start):
         return True  # It is a string in an example.
-    is_source = is_prose(target) or _is_code(target)
+    is_source = is_prose(target) or is_code_file(target)
     return not is_source or "/." in f"/{target}"  # Every project has a package.json.
 
 
@@ -202,7 +197,7 @@ def _is_known_to_code(run: Run[Options], name: str) -> bool:
     for path in table.holders([f'{name}"', f"{name}'"]):
         if is_prose(path) or roles.has_role(path, roles.TEST, *_NOT_THE_PRODUCT):
             continue
-        if _is_code(path) and re.search(quoted, table.text(path)):
+        if is_code_file(path) and re.search(quoted, table.text(path)):
             return True
     return False
 

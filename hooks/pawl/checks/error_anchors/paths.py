@@ -8,7 +8,7 @@ from pawl.checks.error_anchors.options import Options
 from pawl.core.run import Run
 from pawl.text import roles
 from pawl.text.globs import Globs
-from pawl.text.languages import LANGUAGES, language_of
+from pawl.text.languages import LANGUAGES, is_code_file
 from pawl.text.lines import plain_words
 from pawl.text.paths import ending_of, name_of
 
@@ -101,7 +101,7 @@ def _is_named_as_guide(run: Run[Options], path: str) -> bool:
     if any(_spells_out_ending(glob, path) and Globs([glob])(path) for glob in globs):
         return True
     if run.scope.selection.names(path):
-        return not _is_code(path)
+        return not is_code_file(path)
     return ending_of(path) in _OTHER_DOCUMENTS and _is_meant_by_hook(run, path)
 
 
@@ -117,7 +117,8 @@ def _is_meant_by_hook(run: Run[Options], path: str) -> bool:
 def _hook_selects_source(run: Run[Options]) -> bool:
     files = run.scope.selection.files(run.check_id)
     assert files
-    return any(files(path) and _is_code(path) and _is_shipped(path) for path in run.target.paths())
+    selected = filter(files, run.target.paths())
+    return any(is_code_file(path) and _is_shipped(path) for path in selected)
 
 
 def _spells_out_ending(glob: str, path: str) -> bool:
@@ -156,14 +157,9 @@ def _asks_for(run: Run[Options], glob: str, path: str) -> bool:
     return _spells_out_ending(glob, path)
 
 
-def _is_code(path: str) -> bool:
-    language = language_of(path)
-    return language is not None and language.is_code
-
-
 def _may_be_code(path: str) -> bool:
     """A file with no ending may be a script, which its first line will tell."""
-    return _is_code(path) or not ending_of(path)
+    return is_code_file(path) or not ending_of(path)
 
 
 def _is_shipped(path: str) -> bool:
@@ -172,7 +168,7 @@ def _is_shipped(path: str) -> bool:
 
 def is_guide_or_source(path: str) -> bool:
     """The check's default paths, as far as a name tells."""
-    return _is_shipped(path) if _is_code(path) else _is_current_document(path)
+    return _is_shipped(path) if is_code_file(path) else _is_current_document(path)
 
 
 def may_hold_text(run: Run[Options], path: str) -> bool:
