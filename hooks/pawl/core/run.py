@@ -255,7 +255,7 @@ def _may_matter(
         return True
     if error.start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True  # Git searches bytes, so it would find no word.
-    return path in snapshot.search(words, [f":(literal){path}"], any_case=True)
+    return snapshot.may_hold(path, words)
 
 
 def working_run(check_id: str, repository: Repository, registry: Registry) -> Run[Any]:

@@ -61,6 +61,10 @@ class Snapshot(ABC):
         Binary files, and so files in UTF-16, are searched as raw bytes.
         """
 
+    def may_hold(self, path: str, words: Collection[str]) -> bool:
+        """Whether a file that is too large to read has any of the words, in any letter case."""
+        return path in self.search(words, [f":(literal){path}"], any_case=True)
+
     def paths(self) -> list[str]:
         if self._paths is None:
             listing = self._list(())

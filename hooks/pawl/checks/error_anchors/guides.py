@@ -168,4 +168,4 @@ def _may_matter(run: Run[Options], snapshot: Snapshot, path: str) -> bool:
         return True
     else:
         words = [f"# {word}" for word in TITLE_WORDS] + [TROUBLESHOOTING]
-    return path in snapshot.search(words, [f":(literal){path}"], any_case=True)
+    return snapshot.may_hold(path, words)

@@ -159,8 +159,7 @@ class Search:
                     break
 
     def _has_words(self, path: str, probe: prefilter.Probe) -> bool:
-        only_it = [f":(literal){path}"]
-        return all(path in self._snapshot.search(one, only_it, any_case=True) for one in probe)
+        return all(self._snapshot.may_hold(path, group) for group in probe)
 
     # A quote is most often still where it was last found.
 
