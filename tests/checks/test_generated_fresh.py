@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pawl.checks.generated_fresh.process import run_generator
 from support import PAWL, Repo
 
 CHECK = "generated-fresh"
@@ -323,6 +324,23 @@ def test_an_interrupted_pawl_ends_its_generator(repo, tmp_path, stop):
             time.sleep(0.01)
         pawl.send_signal(stop)
     assert pawl.returncode == 130
+    assert not is_running(child)
+
+
+def test_an_interrupt_just_as_the_generator_starts_ends_it(tmp_path, monkeypatch):
+    child = tmp_path / "child"
+    start = subprocess.Popen
+
+    def interrupted_start(*arguments, **options):
+        start(*arguments, **options)
+        while not child.exists():
+            time.sleep(0.01)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(subprocess, "Popen", interrupted_start)
+    command = ["sh", "-c", "sleep 20 & echo $! >child.new; mv child.new child; wait"]
+    with pytest.raises(KeyboardInterrupt):
+        run_generator(command, "sh", tmp_path, os.environ, 60, tmp_path / "out")
     assert not is_running(child)
 
 

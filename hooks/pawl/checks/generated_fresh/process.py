@@ -57,8 +57,9 @@ def run_generator(
 ) -> bytes:
     """What the command printed. `shown` names it in errors, and it may also write `output`."""
     mark, deadline = os.urandom(8).hex(), time.monotonic() + timeout
-    process = _start(command, folder, {**env, _MARK: mark})
+    process = None
     try:
+        process = _start(command, folder, {**env, _MARK: mark})
         out, err = _Reader(process.stdout), _Reader(process.stderr)
         while process.poll() is None:
             if time.monotonic() > deadline or _flooded(out, err, output):
@@ -142,18 +143,21 @@ def _failure(code: int, complaint: str) -> str:
     return f"{ending} ({complaint})" if complaint else ending
 
 
-def _end(process: subprocess.Popen[bytes], mark: str) -> None:
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()
+def _end(process: subprocess.Popen[bytes] | None, mark: str) -> None:
+    """A signal can come before `process` is known. Then the mark alone finds the generator."""
+    group = process.pid if process else None
+    if process:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.wait()
     deadline = time.monotonic() + 2
-    while _kill_descendants(process.pid, mark) and time.monotonic() < deadline:
+    while _kill_descendants(group, mark) and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
 
 
-def _kill_descendants(group: int, mark: str) -> bool:
+def _kill_descendants(group: int | None, mark: str) -> bool:
     """Whether any was still running."""
     started, found = psutil.Process().create_time(), False
     for process_id in psutil.pids():
